@@ -1,0 +1,175 @@
+package diagnose
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/opreqstatus/opreq-status/internal/reasons"
+	"github.com/opreqstatus/opreq-status/internal/text"
+	"github.com/opreqstatus/opreq-status/pkg/conditions"
+)
+
+const causesShown = 3
+
+// A restarted manager finds these two in the messages that it stored.
+var moreCauses = regexp.MustCompile(`\(and \d+ more\) See `)
+
+func reasonTag(reason string) string { return " (" + reason + "): " }
+
+// fold makes the eight conditions from a report's rows, without their times.
+func fold(r *Report, withoutOLM bool) []metav1.Condition {
+	held := r.Select(func(row *Row) bool { return !row.Status.Available() })
+	plans := stageCondition(conditions.InstallPlansReady, reasons.Plan, held, r.planSummary())
+	if withoutOLM {
+		plans = condition(conditions.InstallPlansReady, metav1.ConditionTrue, conditions.ReasonSucceeded, "There are no plans without OLM.")
+	}
+	worst := r.Worst()
+	stalled := raised(conditions.Stalled, r.withStatus(Error), "Nothing has failed.")
+	available := r.availableCondition(held)
+	if worst == Unknown {
+		stalled = explained(conditions.Stalled, metav1.ConditionUnknown, r.withStatus(Unknown))
+		available.Status = metav1.ConditionUnknown
+	}
+	underWay := r.Select(func(row *Row) bool { return row.Status.UnderWay() && worst != Error })
+	return []metav1.Condition{
+		stageCondition(conditions.SubscriptionsReady, reasons.Subscription, held, "No operator waits for a Subscription."),
+		plans,
+		stageCondition(conditions.CSVsReady, reasons.CSV, held, r.versionSummary()),
+		stageCondition(conditions.OperandsReady, reasons.Operand, held, "No operand is missing or reports trouble."),
+		raised(conditions.UpgradeBlocked, r.withStatus(UpgradeBlocked), "No upgrade is blocked."),
+		raised(conditions.Reconciling, underWay, "Nothing is under way that will finish by itself."),
+		stalled,
+		available,
+	}
+}
+
+func (r *Report) withStatus(status Status) []*Row {
+	return r.Select(func(row *Row) bool { return row.Status == status })
+}
+
+func condition(conditionType string, status metav1.ConditionStatus, reason, message string) metav1.Condition {
+	return metav1.Condition{Type: conditionType, Status: status, Reason: reason, Message: message}
+}
+
+// raised makes one of the three conditions that are False when all is well.
+func raised(conditionType string, rows []*Row, allWell string) metav1.Condition {
+	if len(rows) == 0 {
+		return condition(conditionType, metav1.ConditionFalse, conditions.ReasonAsExpected, allWell)
+	}
+	return explained(conditionType, metav1.ConditionTrue, rows)
+}
+
+func explained(conditionType string, status metav1.ConditionStatus, rows []*Row) metav1.Condition {
+	var message strings.Builder
+	groups := GroupByCause(rows)
+	for _, group := range groups[:min(len(groups), causesShown)] {
+		row := group[0]
+		message.WriteString(text.List(group.Services(), causesShown) + reasonTag(row.Reason) + row.Message + " ")
+		if row.Warn || row.Pinned() {
+			message.WriteString("Culprit: " + row.Culprit.String() + ". ")
+		}
+	}
+	if len(groups) > causesShown {
+		fmt.Fprintf(&message, "(and %d more) ", len(groups)-causesShown)
+	}
+	return condition(conditionType, status, rows[0].Reason, message.String()+"See "+rows[0].Link)
+}
+
+func stageCondition(conditionType string, stage reasons.Stage, held []*Row, passed string) metav1.Condition {
+	var here, before []*Row
+	for _, row := range held {
+		switch at := max(row.stage, reasons.Subscription); {
+		case at == stage:
+			here = append(here, row)
+		case at < stage:
+			before = append(before, row)
+		}
+	}
+	known := slices.DeleteFunc(slices.Clone(here), func(row *Row) bool { return row.Status == Unknown })
+	switch {
+	case len(known) > 0:
+		return explained(conditionType, metav1.ConditionFalse, known)
+	case len(here) > 0:
+		return explained(conditionType, metav1.ConditionUnknown, here)
+	case len(before) > 0:
+		waiting := Group(before).Services()
+		slices.Sort(waiting)
+		return condition(conditionType, metav1.ConditionUnknown, conditions.ReasonStageNotReached, "Not yet reached by "+text.List(waiting, causesShown)+".")
+	default:
+		return condition(conditionType, metav1.ConditionTrue, conditions.ReasonSucceeded, passed)
+	}
+}
+
+func (r *Report) availableCondition(held []*Row) metav1.Condition {
+	result := condition(conditions.Available, metav1.ConditionTrue, conditions.ReasonSucceeded, "The request asks for nothing.")
+	unsettled := r.Select(func(row *Row) bool { return !row.Status.Settled() })
+	switch {
+	case len(held) > 0:
+		result = explained(conditions.Available, metav1.ConditionFalse, held)
+	case len(unsettled) > 0:
+		result = explained(conditions.Available, metav1.ConditionTrue, unsettled)
+		result.Message = "Every service runs. " + result.Message
+	case r.Worst() == Skipped:
+		result.Reason, result.Message = r.Rows[0].Reason, "Nothing is ODLM's to install."
+	case len(r.Rows) > 0:
+		result.Message = "Every service runs."
+	}
+	// ODLM's schema has no observedGeneration.
+	result.Message = fmt.Sprintf("Generation %d: %s", r.Generation, result.Message)
+	return result
+}
+
+func (r *Report) planSummary() string {
+	return r.summary("Plans: ", "No operator waits for a plan.", func(row *Row) string { return row.InstallPlan })
+}
+
+func (r *Report) versionSummary() string {
+	return r.summary("Running: ", "No operator is waited for.", func(row *Row) string {
+		if row.OperandOf != "" || row.Status == Skipped || !row.Status.Available() {
+			return ""
+		}
+		return strings.TrimSpace(row.Service + " " + row.RunningVersion)
+	})
+}
+
+func (r *Report) summary(prefix, none string, item func(*Row) string) string {
+	const itemsShown = 20
+	var items []string
+	for _, row := range r.Rows {
+		if name := item(row); name != "" {
+			items = append(items, name)
+		}
+	}
+	if len(items) == 0 {
+		return none
+	}
+	slices.Sort(items)
+	return prefix + text.List(slices.Compact(items), itemsShown) + "."
+}
+
+// stamp moves a condition's lastTransitionTime only when its status moves.
+func (d *Diagnoser) stamp(r *Report, previous *Report, stored []metav1.Condition, now time.Time) {
+	known := [][]metav1.Condition{stored}
+	if previous != nil {
+		known = append(known, previous.Conditions)
+	}
+	if !d.options.Watching && len(r.Rows) > 0 {
+		now = r.Rows[0].Since
+	}
+	for i := range r.Conditions {
+		c := &r.Conditions[i]
+		c.LastTransitionTime = metav1.NewTime(now.Truncate(time.Second))
+		for _, conditions := range known {
+			if old := meta.FindStatusCondition(conditions, c.Type); old != nil && old.Status == c.Status && !old.LastTransitionTime.IsZero() {
+				c.LastTransitionTime = old.LastTransitionTime
+				break
+			}
+		}
+	}
+}

@@ -1,0 +1,176 @@
+package diagnose
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+)
+
+// Every pattern that reads another component's message is in this file. Where
+// none matches, the caller gives its stage's general reason with the words as they are.
+
+const (
+	lastWord = `([^\s,\]]+)`
+	// A resolver's message can run to megabytes, and repeats itself long before that.
+	maxParsed = 64 << 10
+)
+
+var (
+	noCatalog = regexp.MustCompile(`no operators found from catalog (\S*) in namespace (\S*) referenced by subscription ` + lastWord)
+	noPackage = regexp.MustCompile(`no operators found in package (\S*) in the catalog referenced by subscription ` + lastWord)
+	noChannel = regexp.MustCompile(`no operators found in channel (\S*) of package \S+ in the catalog referenced by subscription ` + lastWord)
+	noStart   = regexp.MustCompile(`no operators found with name (\S+) in channel \S* of package \S+ in the catalog referenced by subscription ` + lastWord)
+
+	subscriptionClause = regexp.MustCompile(`\bsubscription (\S+) (?:exists|requires)\b`)
+	orphanClause       = regexp.MustCompile(`clusterserviceversion (\S+) exists and is not referenced by a subscription`)
+	rivalAPIClause     = regexp.MustCompile(` provide (\S+ \([^\s)]*\))`)
+	conflictClause     = regexp.MustCompile(`originate from package|conflicts with|permits at most`)
+	dependencyClause   = regexp.MustCompile(`bundle (\S+) requires an operator ((?:providing an API with group: \S*, version: \S*, kind: )?[^,]+)`)
+	noCandidateClause  = regexp.MustCompile(`has a dependency without any candidates`)
+	clauseStart        = regexp.MustCompile(`, (subscription |bundle |clusterserviceversion |no operators |[^\s,]+/[^\s,]+ and )`)
+
+	catalogByNamespace = regexp.MustCompile(`error using catalogsource ([^\s/]+)/([^\s:]+)`)
+	catalogByName      = regexp.MustCompile(`failed to populate resolver cache from source ([^\s/]+)/([^\s:]+)`)
+	catalogInNamespace = regexp.MustCompile(`error using catalog (\S+) \(in namespace ([^\s)]+)\)`)
+	targetedMissing    = regexp.MustCompile(`targeted catalogsource ([^\s/]*)/(\S+) missing`)
+
+	bundlePullFailure = regexp.MustCompile(`(?i)pull failed|failed to pull|ImagePullBackOff|ErrImagePull`)
+	unpackFailure     = regexp.MustCompile(`(?i)bundle unpacking failed`)
+
+	planNamesAPI       = regexp.MustCompile(`GroupVersionKind (\S*), Kind=(\w+) not found on the cluster`)
+	planLacksAPI       = regexp.MustCompile(`the server could not find the requested resource|api-server resource not found|no matches for kind|GroupVersion "[^"]*" not found`)
+	planWebhookDown    = regexp.MustCompile(`conversion webhook for .* failed`)
+	planCRDRejected    = regexp.MustCompile(`(?i)error validating existing CRs|risk of data loss|error validating custom resource against new schema|must appear in spec\.versions`)
+	planForbidden      = regexp.MustCompile(`\bis forbidden:`)
+	planAccountMissing = regexp.MustCompile(`(?i)make sure the service account exists`)
+	planManyGroups     = regexp.MustCompile(`more than one operator group`)
+
+	rejectedDeployment = regexp.MustCompile(`[Dd]eployments?\.(?:apps|extensions) "([^"]+)"|\bDeployment[ /](?:[a-z0-9-]+/)?"?([a-z0-9][a-z0-9.-]*)`)
+	apiServiceWait     = regexp.MustCompile(`(?i)api ?services? not installed`)
+	minKubeVersion     = regexp.MustCompile(`minKubeVersion`)
+	notUpgradeable     = regexp.MustCompile(`^(?i:(?:the )?operator is not upgradeable: )+`)
+
+	refusedPod      = regexp.MustCompile(`^pods "[^"]*" is forbidden: `)
+	pullBackOff     = regexp.MustCompile(`^Back-off pulling image "[^"]*"(?:: (?:ErrImagePull: )?)?`)
+	longestBackOff  = regexp.MustCompile(`(?i)back-off 5m0s restarting`)
+	schedulerAsides = regexp.MustCompile(`(?:,? no new claims to deallocate,?| preemption: ).*$`)
+)
+
+// missing is what the resolver could not find for a Subscription.
+type missing int
+
+const (
+	nothingMissing missing = iota
+	missingCatalog
+	missingPackage
+	missingChannel
+	missingStartingCSV
+)
+
+// resolverWords is a ResolutionFailed message taken apart. The order of its clauses carries no meaning.
+type resolverWords struct {
+	// subscriptions are all that the message names, sorted.
+	subscriptions []string
+	catalogs      []types.NamespacedName
+	orphans       []string
+	rivalAPI      string
+	// needs describes the dependencies, unless they exist and conflict.
+	needs []string
+
+	missing missing
+	// missingName is the catalog, package, channel or CSV that missingFor asks for.
+	missingName, missingFor string
+
+	// sorted is the message with its clauses in a fixed order.
+	sorted string
+}
+
+func parseResolver(message string) resolverWords {
+	message = message[:min(len(message), maxParsed)]
+	words := resolverWords{
+		subscriptions: sortedMatches(subscriptionClause, message),
+		orphans:       sortedMatches(orphanClause, message),
+		catalogs:      parseCatalogs(message),
+		sorted:        sortClauses(message),
+	}
+	if apis := sortedMatches(rivalAPIClause, message); len(apis) > 0 {
+		words.rivalAPI = apis[0]
+	}
+	if words.rivalAPI == "" && !conflictClause.MatchString(message) {
+		for _, m := range dependencyClause.FindAllStringSubmatch(message, -1) {
+			words.needs = append(words.needs, "bundle "+m[1]+" needs an operator "+m[2])
+		}
+		if slices.Sort(words.needs); len(words.needs) == 0 && noCandidateClause.MatchString(message) {
+			words.needs = []string{"a dependency has no candidates"}
+		}
+	}
+	for i, pattern := range []*regexp.Regexp{noCatalog, noPackage, noChannel, noStart} {
+		if m := pattern.FindStringSubmatch(message); m != nil {
+			words.missing, words.missingName, words.missingFor = missingCatalog+missing(i), m[1], m[len(m)-1]
+			break
+		}
+	}
+	return words
+}
+
+func sortedMatches(pattern *regexp.Regexp, message string) []string {
+	var all []string
+	for _, m := range pattern.FindAllStringSubmatch(message, -1) {
+		all = append(all, m[1])
+	}
+	slices.Sort(all)
+	return slices.Compact(all)
+}
+
+func parseCatalogs(message string) []types.NamespacedName {
+	var catalogs []types.NamespacedName
+	for _, m := range catalogByNamespace.FindAllStringSubmatch(message, -1) {
+		catalogs = append(catalogs, types.NamespacedName{Namespace: m[1], Name: m[2]})
+	}
+	for _, m := range slices.Concat(catalogByName.FindAllStringSubmatch(message, -1), catalogInNamespace.FindAllStringSubmatch(message, -1)) {
+		// The CSVs of the namespace itself are a source too, and no CatalogSource.
+		if m[1] != "@existing" {
+			catalogs = append(catalogs, types.NamespacedName{Namespace: m[2], Name: m[1]})
+		}
+	}
+	slices.SortFunc(catalogs, func(a, b types.NamespacedName) int { return strings.Compare(a.String(), b.String()) })
+	return slices.Compact(catalogs)
+}
+
+var clausePair = regexp.MustCompile(`^([^\s,]+) and ([^\s,]+) `)
+
+func sortClauses(message string) string {
+	const prefix = "constraints not satisfiable: "
+	body, ok := strings.CutPrefix(message, prefix)
+	if !ok {
+		return message
+	}
+	clauses := strings.Split(clauseStart.ReplaceAllString(body, "\n$1"), "\n")
+	for i, clause := range clauses {
+		if m := clausePair.FindStringSubmatch(clause); m != nil && m[1] > m[2] {
+			clauses[i] = m[2] + " and " + m[1] + " " + clause[len(m[0]):]
+		}
+	}
+	slices.Sort(clauses)
+	return prefix + strings.Join(clauses, ", ")
+}
+
+// apiNamedIn returns the API that newer OLM says it could not find.
+func apiNamedIn(planMessage string) (schema.GroupVersionKind, bool) {
+	m := planNamesAPI.FindStringSubmatch(planMessage)
+	if m == nil {
+		return schema.GroupVersionKind{}, false
+	}
+	return schema.FromAPIVersionAndKind(m[1], m[2]), true
+}
+
+// deploymentsNamedIn returns what may be the names of Deployments in a CSV's message.
+func deploymentsNamedIn(csvMessage string) (deployments []string) {
+	for _, m := range rejectedDeployment.FindAllStringSubmatch(csvMessage, -1) {
+		deployments = append(deployments, m[1]+m[2])
+	}
+	return deployments
+}

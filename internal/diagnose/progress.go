@@ -1,0 +1,58 @@
+package diagnose
+
+import (
+	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
+
+	"github.com/opreqstatus/opreq-status/pkg/conditions"
+)
+
+// progress says how far the install has come, faults aside.
+func (in *install) progress() *finding {
+	switch {
+	case in.steady():
+		return in.succeeded()
+	case in.csvName == "" && in.condition(olm.SubscriptionBundleUnpacking) != nil:
+		return found(conditions.ReasonBundleUnpacking, in.subCulprit(), "OLM is unpacking bundles for namespace %s.", in.sub.Namespace).
+			after(in.sub.CreationTimestamp.Time)
+	case in.csvName == "":
+		return found(conditions.ReasonResolving, in.subCulprit(), "Subscription %s waits for OLM to make its InstallPlan.", in.sub.Name).
+			after(in.sub.CreationTimestamp.Time)
+	case in.planUnfinished() && (in.csv == nil || in.csvAwaitsPlan()):
+		return in.applyingPlan()
+	case in.csv == nil:
+		return found(conditions.ReasonWaitingForCSV, in.csvCulprit(), "Subscription %s waits for CSV %s.", in.sub.Name, in.csvName).
+			after(in.sub.CreationTimestamp.Time)
+	}
+	if in.reachedRollout() {
+		if f := in.workload.waiting(in.troubleStart()); f != nil {
+			return f
+		}
+	}
+	return found(conditions.ReasonWaitingForCSV, in.csvCulprit(), "CSV %s has not succeeded yet.", in.csvName).
+		dated(latest(in.troubleStart(), in.workload.availableSince()))
+}
+
+func (in *install) succeeded() *finding {
+	note := ""
+	switch {
+	case in.workload.scaledToZero():
+		note = "Its Deployment is scaled to zero."
+	case in.plan != nil && in.plan.Status.Phase == olm.InstallPlanPhaseFailed:
+		note = "Its InstallPlan, " + in.plan.Name + ", failed all the same."
+	}
+	return found(conditions.ReasonSucceeded, in.csvCulprit(), "CSV %s has succeeded in namespace %s. %s", in.csvName, in.csv.Namespace, note).
+		dated(firstKnown(timeOf(in.csv.Status.LastTransitionTime), in.csv.CreationTimestamp.Time))
+}
+
+func (in *install) applyingPlan() *finding {
+	plan := in.plan
+	f := found(conditions.ReasonApplyingInstallPlan, in.planCulprit(), "OLM is applying InstallPlan %s. %s", plan.Name, says("OLM", planWords(plan)))
+	if len(plan.Status.Plan) == 0 && len(plan.Status.BundleLookups) > 0 {
+		f = found(conditions.ReasonBundleUnpacking, in.planCulprit(), "OLM is unpacking the bundles of InstallPlan %s.", plan.Name)
+	}
+	// The time that a plan waited for approval is not time spent applying it.
+	if plan.Spec.Approval != olm.ApprovalManual {
+		f.since = plan.CreationTimestamp.Time
+	}
+	return f.dated(firstKnown(timeOf(plan.Status.StartTime), f.since)).after(plan.CreationTimestamp.Time)
+}

@@ -1,0 +1,67 @@
+package diagnose
+
+import (
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+)
+
+// Report is the verdict on one request, or on one plain Subscription. Its JSON
+// is a public contract. It is never changed once made.
+type Report struct {
+	Namespace  string             `json:"namespace"`
+	Name       string             `json:"name"`
+	Conditions []metav1.Condition `json:"conditions"`
+	// Rows are sorted worst first.
+	Rows []*Row `json:"services"`
+
+	UID        types.UID `json:"-"`
+	Generation int64     `json:"-"`
+	Created    time.Time `json:"-"`
+	// Recheck is when time alone would change a verdict, or zero.
+	Recheck time.Time `json:"-"`
+}
+
+// Row returns the service's row. It returns nil if there is none, or no report.
+func (r *Report) Row(service string) *Row {
+	if r == nil {
+		return nil
+	}
+	for _, row := range r.Rows {
+		if row.Service == service {
+			return row
+		}
+	}
+	return nil
+}
+
+// Worst is the status of the worst row. A request for nothing is Installed.
+func (r *Report) Worst() Status {
+	if len(r.Rows) == 0 {
+		return Installed
+	}
+	return r.Rows[0].Status
+}
+
+// Complete reports whether the request is Available and no longer Reconciling.
+func (r *Report) Complete() bool { return r.Worst().Available() && !r.Worst().UnderWay() }
+
+// Select returns the rows that keep accepts.
+func (r *Report) Select(keep func(*Row) bool) (rows []*Row) {
+	for _, row := range r.Rows {
+		if keep(row) {
+			rows = append(rows, row)
+		}
+	}
+	return rows
+}
+
+// InstallTime is how long the request waited for a row, as its objects date it.
+// For an operator that was there before the request, that is zero.
+func (r *Report) InstallTime(row *Row) (took time.Duration, known bool) {
+	if row.Times == nil || row.Times.Finished.IsZero() {
+		return 0, false
+	}
+	return max(row.Times.Finished.Sub(latest(r.Created, row.Times.Started())), 0), true
+}

@@ -1,0 +1,209 @@
+package diagnose
+
+import (
+	"cmp"
+	"slices"
+
+	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/opreqstatus/opreq-status/internal/view"
+	"github.com/opreqstatus/opreq-status/pkg/conditions"
+)
+
+func catalogOf(sub *olm.Subscription) types.NamespacedName {
+	return types.NamespacedName{Namespace: cmp.Or(sub.Spec.CatalogSourceNamespace, sub.Namespace), Name: sub.Spec.CatalogSource}
+}
+
+func catalogCulprit(ref types.NamespacedName) Culprit {
+	return culprit(view.CatalogKind, ref.Namespace, ref.Name)
+}
+
+func (in *install) ownCatalog() (*olm.CatalogSource, *view.Gap) {
+	ref := catalogOf(in.sub)
+	return in.view.Catalog(ref.Namespace, ref.Name)
+}
+
+// olmMissesCatalog reports whether OLM says that it cannot see the catalog that the Subscription names now.
+func (in *install) olmMissesCatalog() *olm.SubscriptionCondition {
+	c := in.condition(olm.SubscriptionCatalogSourcesUnhealthy)
+	if c == nil {
+		return nil
+	}
+	if m := targetedMissing.FindStringSubmatch(c.Message); m == nil || m[2] != in.sub.Spec.CatalogSource {
+		return nil
+	}
+	return c
+}
+
+// globalNamespace is OLM's, which shows only as the other namespace in catalogHealth.
+func (in *install) globalNamespace() string {
+	for _, health := range in.sub.Status.CatalogHealth {
+		if namespace := health.CatalogSourceRef.Namespace; namespace != in.sub.Namespace {
+			return namespace
+		}
+	}
+	return ""
+}
+
+func (in *install) excludesGlobalCatalogs() bool {
+	return len(in.groups) == 1 && in.groups[0].Annotations[view.ExcludeGlobalCatalogsAnnotation] == "true"
+}
+
+// hiddenFrom reports whether the Subscription's namespace is known not to see the catalogs of another.
+func (in *install) hiddenFrom(namespace string) bool {
+	switch global := in.globalNamespace(); {
+	case namespace == in.sub.Namespace:
+		return false
+	case in.excludesGlobalCatalogs():
+		return true
+	case global != "":
+		return namespace != global
+	default:
+		return in.olmMissesCatalog() != nil && namespace != "openshift-marketplace" && namespace != "olm"
+	}
+}
+
+// visibleCatalogs lists those that OLM says the Subscription sees.
+func (in *install) visibleCatalogs() (refs []types.NamespacedName) {
+	for _, health := range in.sub.Status.CatalogHealth {
+		if ref := health.CatalogSourceRef; !in.hiddenFrom(ref.Namespace) {
+			refs = append(refs, types.NamespacedName{Namespace: ref.Namespace, Name: ref.Name})
+		}
+	}
+	slices.SortFunc(refs, func(a, b types.NamespacedName) int { return cmp.Compare(a.String(), b.String()) })
+	return refs
+}
+
+func (in *install) catalogsOnOffer() string {
+	var offered []string
+	for _, ref := range in.visibleCatalogs() {
+		if ref != catalogOf(in.sub) {
+			offered = append(offered, ref.String())
+		}
+	}
+	return onOffer("Catalogs", offered)
+}
+
+func onOffer(what string, offered []string) string {
+	if len(offered) == 0 {
+		return ""
+	}
+	return what + " on offer: " + names(offered) + "."
+}
+
+func catalogNotFound(in *install) *finding {
+	ref, confirmed := catalogOf(in.sub), in.olmMissesCatalog()
+	catalog, gap := in.ownCatalog()
+	resolverMissesIt := in.resolverWords().missing == missingCatalog && in.resolverWords().missingFor == in.sub.Name
+	switch {
+	case catalog != nil:
+		return nil
+	case gap != nil && (confirmed == nil || in.hiddenFrom(ref.Namespace)):
+		return nil
+	case in.steady() && confirmed == nil && !resolverMissesIt:
+		return nil
+	}
+	f := found(conditions.ReasonCatalogSourceNotFound, catalogCulprit(ref),
+		"Subscription %s names CatalogSource %s, which does not exist. %s", in.sub.Name, ref, in.catalogsOnOffer())
+	if confirmed != nil {
+		f.since = timeOf(confirmed.LastTransitionTime)
+	}
+	return f
+}
+
+func catalogNotVisible(in *install) *finding {
+	ref := catalogOf(in.sub)
+	if !in.hiddenFrom(ref.Namespace) {
+		return nil
+	}
+	why := "it sees only its own catalogs and the global ones"
+	if in.excludesGlobalCatalogs() {
+		why = "OperatorGroup " + in.groups[0].Name + " excludes the global catalogs"
+	}
+	return found(conditions.ReasonCatalogSourceNotVisible, catalogCulprit(ref),
+		"CatalogSource %s is in namespace %s, which namespace %s cannot use: %s. %s", ref.Name, ref.Namespace, in.sub.Namespace, why, in.catalogsOnOffer())
+}
+
+// catalogUnreachable covers OLM that is too old, or too slow, to say so on the Subscription.
+func catalogUnreachable(in *install) *finding {
+	refs := []types.NamespacedName{catalogOf(in.sub)}
+	if !in.steady() && in.condition(olm.SubscriptionBundleUnpacking) == nil {
+		refs = append(refs, in.visibleCatalogs()...)
+	}
+	for _, ref := range refs {
+		if catalog, _ := in.view.Catalog(ref.Namespace, ref.Name); catalog != nil && in.isDown(catalog) {
+			return in.unreachable(ref, catalog, catalog.Status.Message)
+		}
+	}
+	return nil
+}
+
+func connectionState(catalog *olm.CatalogSource) string {
+	if catalog.Status.GRPCConnectionState == nil {
+		return ""
+	}
+	return catalog.Status.GRPCConnectionState.LastObservedState
+}
+
+// A catalog that is down moves between TRANSIENT_FAILURE and CONNECTING. IDLE only means unused.
+func (in *install) isDown(catalog *olm.CatalogSource) bool {
+	switch connectionState(catalog) {
+	case "TRANSIENT_FAILURE", "CONNECTING", "SHUTDOWN":
+		return true
+	case "":
+		return catalog.Status.Reason != "" || (!in.steady() && in.catalogPodFault(catalog) != nil)
+	default:
+		return false
+	}
+}
+
+func (in *install) catalogPodFault(catalog *olm.CatalogSource) *finding {
+	if catalog.Spec.Image == "" && catalog.Spec.SourceType == olm.SourceTypeGrpc {
+		return nil
+	}
+	pods, _ := in.view.Pods(catalog.Namespace, &metav1.LabelSelector{MatchLabels: map[string]string{"olm.catalogSource": catalog.Name}})
+	return firstPodFault(unreadyPods(pods))
+}
+
+// unreachable words the fault. The catalog is nil if it cannot be read.
+func (in *install) unreachable(ref types.NamespacedName, catalog *olm.CatalogSource, olmWords string) *finding {
+	effect := ""
+	if ref != catalogOf(in.sub) {
+		effect = ", and that blocks every Subscription that can see it"
+	}
+	var pod *finding
+	detail := says("OLM", olmWords)
+	if catalog != nil {
+		if pod = in.catalogPodFault(catalog); pod != nil {
+			detail = pod.message
+		}
+	}
+	f := found(conditions.ReasonCatalogSourceUnreachable, catalogCulprit(ref), "OLM cannot reach CatalogSource %s%s. %s", ref, effect, detail)
+	if catalog != nil {
+		f.notBefore = catalog.CreationTimestamp.Time
+	}
+	f.vague = detail == "" || (pod != nil && pod.vague)
+	return f
+}
+
+// blamedCatalog checks the resolver's claim against the catalogs that it names.
+func (in *install) blamedCatalog(refs []types.NamespacedName, olmWords string) *finding {
+	if len(refs) > 1 {
+		olmWords = "" // Their order changes from run to run.
+	}
+	if i := slices.Index(refs, catalogOf(in.sub)); i > 0 {
+		refs = append([]types.NamespacedName{refs[i]}, refs...)
+	}
+	for _, ref := range refs {
+		switch catalog, gap := in.view.Catalog(ref.Namespace, ref.Name); {
+		case catalog == nil && gap == nil:
+			return found(conditions.ReasonCatalogSourceUnreachable, catalogCulprit(ref),
+				"OLM still tries to use CatalogSource %s, which no longer exists, and that blocks resolution.", ref)
+		case catalog == nil || connectionState(catalog) != "READY":
+			return in.unreachable(ref, catalog, olmWords)
+		}
+	}
+	return nil
+}

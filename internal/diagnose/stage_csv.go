@@ -1,0 +1,196 @@
+package diagnose
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/opreqstatus/opreq-status/internal/view"
+	"github.com/opreqstatus/opreq-status/pkg/conditions"
+)
+
+var operatorConditionKind = schema.GroupVersionKind{Group: olm.GroupName, Version: "v2", Kind: "OperatorCondition"}
+
+func csvNotFound(in *install) *finding {
+	if in.csv != nil || in.csvGap != nil || in.planUnfinished() {
+		return nil
+	}
+	wasInstalled := in.sub.Status.InstalledCSV == in.csvName
+	if in.plan == nil && in.planGap != nil && !wasInstalled {
+		return nil
+	}
+	why := "It was deleted, and OLM does not create it again."
+	if in.plan == nil && !wasInstalled {
+		why = "The InstallPlan that should create it is gone."
+	}
+	return found(conditions.ReasonCSVNotFound, in.csvCulprit(), "Subscription %s names CSV %s, which does not exist. %s", in.sub.Name, in.csvName, why)
+}
+
+func installModeUnsupported(in *install) *finding {
+	if in.csv.Status.Reason != olm.CSVReasonUnsupportedOperatorGroup {
+		return nil
+	}
+	var supported []string
+	for _, mode := range in.csv.Spec.InstallModes {
+		if mode.Supported {
+			supported = append(supported, string(mode.Type))
+		}
+	}
+	blamed, group := in.csvCulprit(), "its OperatorGroup"
+	if len(in.groups) == 1 {
+		blamed, group = culpritOf(view.OperatorGroupKind, in.groups[0]), "OperatorGroup "+in.groups[0].Name
+	}
+	return found(conditions.ReasonInstallModeUnsupported, blamed, "CSV %s supports %s, which does not fit what %s targets. %s",
+		in.csvName, cmp.Or(names(supported), "no install mode"), group, says("OLM", in.csv.Status.Message)).dated(in.troubleStart())
+}
+
+func apiOwnerConflict(in *install) *finding {
+	status := in.csv.Status
+	if status.Reason != olm.CSVReasonInterOperatorGroupOwnerConflict && status.Reason != olm.CSVReasonOwnerConflict {
+		return nil
+	}
+	var kinds []string
+	for _, crd := range in.csv.Spec.CustomResourceDefinitions.Owned {
+		kinds = append(kinds, crd.Kind)
+	}
+	rival := "Another operator"
+	if replaced, _ := in.view.CSVOrCopy(in.csv.Namespace, in.csv.Spec.Replaces); replaced != nil && view.CopiedFrom(replaced) != "" {
+		rival = fmt.Sprintf("%s in namespace %s", replaced.Name, view.CopiedFrom(replaced))
+	}
+	return found(conditions.ReasonAPIOwnerConflict, in.csvCulprit(), "%s already provides an API of CSV %s (%s) to this namespace. %s",
+		rival, in.csvName, cmp.Or(names(kinds), "an APIService"), says("OLM", status.Message)).dated(in.troubleStart())
+}
+
+func deploymentRejected(in *install) *finding {
+	failure := in.failure()
+	if failure == nil || (failure.Reason != olm.CSVReasonComponentFailed && failure.Reason != olm.CSVReasonComponentFailedNoRetry) {
+		return nil
+	}
+	for _, name := range deploymentsNamedIn(failure.Message) {
+		if slices.Contains(deploymentNames(in.csv), name) {
+			return found(conditions.ReasonDeploymentRejected, culprit(view.DeploymentKind, in.csv.Namespace, name),
+				"The API server refuses Deployment %s of CSV %s. %s", name, in.csvName, says("OLM", failure.Message)).dated(in.troubleStart())
+		}
+	}
+	return nil
+}
+
+func deploymentNotFound(in *install) *finding {
+	status := in.csv.Status
+	if len(in.workload.absent) == 0 || (status.Phase != olm.CSVPhaseInstalling && !isTimeout(csvState{Phase: status.Phase, Reason: status.Reason})) {
+		return nil
+	}
+	absent := in.workload.absent[0]
+	return found(conditions.ReasonDeploymentNotFound, absent, "CSV %s waits for Deployment %s, which does not exist.", in.csvName, absent.Name).
+		after(in.troubleStart())
+}
+
+func upgradeHeldByOperator(in *install) *finding {
+	if in.csv.Status.Reason != olm.CSVReasonOperatorConditionNotUpgradeable {
+		return nil
+	}
+	holder := cmp.Or(in.csv.Spec.Replaces, in.csvName)
+	return found(conditions.ReasonUpgradeHeldByOperator, culprit(operatorConditionKind, in.csv.Namespace, holder),
+		"%s holds its upgrade to %s. %s", holder, in.csvName, says("It", notUpgradeable.ReplaceAllString(in.csv.Status.Message, ""))).
+		dated(in.troubleStart())
+}
+
+func requirementsNotMet(in *install) *finding {
+	if in.csv.Status.Reason != olm.CSVReasonRequirementsNotMet || (in.planUnfinished() && in.csvAwaitsPlan()) {
+		return nil
+	}
+	since := latest(in.troubleStart(), in.planFinished())
+	var absentAPIs, unmet, accounts []string
+	for _, r := range in.csv.Status.RequirementStatus {
+		line := fmt.Sprintf("%s %s (%s)", r.Kind, r.Name, cmp.Or(r.Message, string(r.Status)))
+		switch {
+		case minKubeVersion.MatchString(r.Message):
+			return found(conditions.ReasonKubernetesVersionUnsupported, in.csvCulprit(),
+				"CSV %s needs a newer Kubernetes. %s", in.csvName, says("OLM", r.Message)).dated(since)
+		case r.Kind == "ServiceAccount":
+			accounts = append(accounts, line)
+		case r.Status == olm.RequirementStatusReasonNotPresent && !in.bringsItself(r):
+			absentAPIs = append(absentAPIs, r.Kind+" "+r.Name)
+		default:
+			unmet = append(unmet, line)
+		}
+	}
+	if slices.Sort(absentAPIs); len(absentAPIs) > 0 {
+		return found(conditions.ReasonRequiredAPIMissing, in.csvCulprit(),
+			"CSV %s requires an API that the cluster does not serve: %s.", in.csvName, names(absentAPIs)).dated(since)
+	}
+	// The ServiceAccount is listed as missing beside any other unmet requirement.
+	if len(unmet) == 0 {
+		unmet = accounts
+	}
+	slices.Sort(unmet)
+	return found(conditions.ReasonRequirementsNotMet, in.csvCulprit(),
+		"CSV %s has unmet requirements: %s.", in.csvName, cmp.Or(names(unmet), in.csv.Status.Message)).dated(since)
+}
+
+// bringsItself reports whether a requirement is a CRD of the CSV's own first install, which OLM can be slow to notice.
+func (in *install) bringsItself(r olm.RequirementStatus) bool {
+	return in.troubleStart().Equal(in.csv.CreationTimestamp.Time) &&
+		slices.ContainsFunc(in.csv.Spec.CustomResourceDefinitions.Owned, func(crd olm.CRDDescription) bool { return crd.Name == r.Name })
+}
+
+func apiServiceUnavailable(in *install) *finding {
+	var services []string
+	for _, api := range in.csv.Spec.APIServiceDefinitions.Owned {
+		services = append(services, api.Version+"."+api.Group)
+	}
+	waited := slices.ContainsFunc(in.recentHistory(), func(state csvState) bool {
+		return apiServiceWait.MatchString(state.Message) || strings.HasPrefix(string(state.Reason), "APIService")
+	})
+	if len(services) == 0 || !waited || !in.workload.knownHealthy() {
+		return nil
+	}
+	slices.Sort(services)
+	return found(conditions.ReasonAPIServiceUnavailable, in.csvCulprit(),
+		"The pod of CSV %s is ready, but APIService %s is not available.", in.csvName, names(slices.Compact(services))).
+		dated(latest(in.troubleStart(), in.workload.availableSince()))
+}
+
+func csvFailed(in *install) *finding {
+	failed := func(state csvState) *finding {
+		return found(conditions.ReasonCSVFailed, in.csvCulprit(), "CSV %s failed with reason %s. %s", in.csvName, state.Reason, says("OLM", state.Message))
+	}
+	if failure := in.failure(); failure != nil && !isTimeout(*failure) {
+		return failed(*failure).dated(in.troubleStart())
+	}
+	if !in.workload.knownHealthy() {
+		return nil
+	}
+	// A timeout that no Deployment explains is left undated: the CSV may be a moment behind a pod that has just mended.
+	available := in.workload.availableSince()
+	for _, state := range slices.Backward(in.recentHistory()) {
+		if isTimeout(state) && (in.csv.Status.Phase == olm.CSVPhaseFailed || timeOf(state.LastTransitionTime).After(available)) {
+			return failed(state).after(latest(in.troubleStart(), available))
+		}
+	}
+	return nil
+}
+
+// replacedVersionDown comes before the plan: an outage matters more than the upgrade that it holds back.
+func replacedVersionDown(in *install) *finding {
+	if in.previous == nil || in.serving != nil {
+		return nil
+	}
+	return in.workload.fault()
+}
+
+func workloadFault(in *install) *finding { return in.workload.fault() }
+
+func podNotReady(in *install) *finding { return in.workload.podNotReady() }
+
+// rolloutFault finds a new pod that cannot replace the one that runs.
+func rolloutFault(in *install) *finding {
+	if !in.workload.rollingOut() {
+		return nil
+	}
+	return cmp.Or(in.workload.fault(), in.workload.podNotReady())
+}

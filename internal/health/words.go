@@ -1,0 +1,49 @@
+package health
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+func mainField(field string) bool {
+	return slices.Contains([]string{"phase", "state", "status", "health", "ready"}, field)
+}
+
+func hasSuffix(s string, suffixes ...string) bool {
+	return slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(s, suffix) })
+}
+
+var (
+	camelHump = regexp.MustCompile(`([a-z0-9])([A-Z])`)
+	nonLetter = regexp.MustCompile(`[^a-z]+`)
+
+	failureWords = regexp.MustCompile(`\b(fail|failed|failure|failures|err|error|errors|errored|invalid|exception|red|crashed)\b`)
+	noFailure    = regexp.MustCompile(`\b(no|not|without) (\w+ )?(failed|failures?|errors?)\b|\bfail over\b`)
+	waitingWords = regexp.MustCompile(`\b(not (ready|available|running|healthy)|notready|false|unavailable|unhealthy|degraded|pending|waiting|` +
+		`in ?progress|progressing|creating|initializing|installing|provisioning|deploying|starting|setting up|` +
+		`updating|upgrading|applying|migrating|reconciling|restoring|restarting|stopping|failing over)\b`)
+	readyWords = regexp.MustCompile(`\b(ready|true|running|healthy|available|active|green|success|successful|succeeded|` +
+		`complete|completed|installed|deployed|initialized|provisioned|reconciled|bound|online)\b`)
+	negation = regexp.MustCompile(`\b(no|not)\b`)
+)
+
+// spaced turns "DEPLOYED_NOT_READY" and "UpdateFailed" into plain lower-case words.
+func spaced(s string) string {
+	return nonLetter.ReplaceAllString(strings.ToLower(camelHump.ReplaceAllString(s, "$1 $2")), " ")
+}
+
+// classify says what a phase or reason means. Words that it does not know mean nothing.
+func classify(phrase string) State {
+	phrase = spaced(phrase)
+	switch {
+	case failureWords.MatchString(phrase) && !noFailure.MatchString(phrase):
+		return Failed
+	case waitingWords.MatchString(phrase):
+		return NotReady
+	case readyWords.MatchString(phrase) && !negation.MatchString(phrase):
+		return Ready
+	default:
+		return Silent
+	}
+}

@@ -1,0 +1,28 @@
+// Package odlm holds slim types for ODLM's three kinds, and ODLM's rules for
+// turning a request into Subscriptions and operands. The types leave out every
+// field that diagnosis does not read, and with them any secret in a spec.
+package odlm
+
+import "k8s.io/apimachinery/pkg/runtime/schema"
+
+// GroupVersion is ODLM's API.
+var GroupVersion = schema.GroupVersion{Group: "operator.ibm.com", Version: "v1alpha1"}
+
+// Marks that ODLM leaves on objects.
+const (
+	RequestFinalizer = "finalizer.request.ibm.com"
+	// ControlLabel marks a Subscription that ODLM made and may edit.
+	ControlLabel = "operator.ibm.com/opreq-control"
+	// ChannelAnnotationSuffix ends NAMESPACE.REQUEST.OPERAND, whose value is the channel asked for.
+	ChannelAnnotationSuffix = "/request"
+	// PackageAnnotation finds an operator's Deployment where there is no OLM.
+	PackageAnnotation  = "packageName"
+	ExamplesAnnotation = "alm-examples"
+)
+
+// Phases of a request, and states of an operand in a config's status.
+const (
+	Running  = "Running"
+	Creating = "Creating"
+	Failed   = "Failed"
+)

@@ -1,0 +1,78 @@
+package odlm
+
+import (
+	"cmp"
+	"slices"
+
+	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// Registry is an OperandRegistry.
+type Registry struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata"`
+	Spec              RegistrySpec `json:"spec"`
+}
+
+// RegistrySpec lists the operators on offer.
+type RegistrySpec struct {
+	Operators []Entry `json:"operators"`
+}
+
+// Entry says how one operator is installed.
+type Entry struct {
+	Name             string   `json:"name"`
+	PackageName      string   `json:"packageName,omitempty"`
+	Channel          string   `json:"channel,omitempty"`
+	FallbackChannels []string `json:"fallbackChannels,omitempty"`
+	SourceName       string   `json:"sourceName,omitempty"`
+	SourceNamespace  string   `json:"sourceNamespace,omitempty"`
+	Namespace        string   `json:"namespace,omitempty"`
+	Scope            string   `json:"scope,omitempty"`
+	InstallMode      string   `json:"installMode,omitempty"`
+	ConfigName       string   `json:"configName,omitempty"`
+	UserManaged      bool     `json:"userManaged,omitempty"`
+}
+
+// Entry returns the operator of that name, or nil.
+func (r *Registry) Entry(name string) *Entry {
+	for i := range r.Spec.Operators {
+		if r.Spec.Operators[i].Name == name {
+			return &r.Spec.Operators[i]
+		}
+	}
+	return nil
+}
+
+// OperatorNamespace is where the entry's operator is installed.
+func (r *Registry) OperatorNamespace(entry *Entry, clusterOperatorNamespace string) string {
+	if entry.InstallMode == "cluster" && clusterOperatorNamespace != "" {
+		return clusterOperatorNamespace
+	}
+	return cmp.Or(entry.Namespace, r.Namespace)
+}
+
+// Hides reports whether the entry is private to a namespace other than the request's.
+func (r *Registry) Hides(entry *Entry, request *Request) bool {
+	return entry.Scope != "public" && r.Namespace != request.Namespace
+}
+
+// NoOp reports whether ODLM creates nothing for the entry.
+func (e *Entry) NoOp() bool { return e.InstallMode == "no-op" }
+
+// Accepts reports whether channel is the entry's own or one of its fallbacks.
+func (e *Entry) Accepts(channel string) bool {
+	return e.Channel == "" || channel == e.Channel || slices.Contains(e.FallbackChannels, channel)
+}
+
+// ServedBy reports whether ODLM would use the Subscription for the entry.
+func (e *Entry) ServedBy(sub *olm.Subscription) bool {
+	return sub.Name == e.Name || (e.PackageName != "" && sub.Spec.Package == e.PackageName)
+}
+
+// Owns reports whether ODLM made the Subscription, and so undoes edits to it.
+func Owns(sub *olm.Subscription) bool {
+	_, labelled := sub.Labels[ControlLabel]
+	return labelled
+}

@@ -1,0 +1,112 @@
+package view
+
+import (
+	"encoding/json"
+	"strings"
+
+	olmv1 "github.com/operator-framework/api/pkg/operators/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/opreqstatus/opreq-status/internal/health"
+	"github.com/opreqstatus/opreq-status/internal/odlm"
+)
+
+type typedObject interface {
+	metav1.Object
+	GetObjectKind() schema.ObjectKind
+}
+
+type decoder func(raw []byte) (typedObject, error)
+
+var decoders = map[schema.GroupKind]decoder{
+	RequestKind.GroupKind():       decodeAs(func(*odlm.Request) {}),
+	RegistryKind.GroupKind():      decodeAs(func(*odlm.Registry) {}),
+	ConfigKind.GroupKind():        decodeAs(func(*odlm.Config) {}),
+	PackageKind.GroupKind():       decodeAs(func(*Package) {}),
+	SubscriptionKind.GroupKind():  decodeAs(slimSubscription),
+	InstallPlanKind.GroupKind():   decodeAs(slimPlan),
+	CSVKind.GroupKind():           decodeAs(slimCSV),
+	CatalogKind.GroupKind():       decodeAs(slimCatalog),
+	OperatorGroupKind.GroupKind(): decodeAs(slimOperatorGroup),
+	DeploymentKind.GroupKind():    decodeAs(slimDeployment),
+	PodKind.GroupKind():           decodeAs(slimPod),
+	EventKind.GroupKind():         decodeAs(slimEvent),
+}
+
+func decodeAs[T any, P interface {
+	*T
+	typedObject
+}](slim func(P)) decoder {
+	return func(raw []byte) (typedObject, error) {
+		object := P(new(T))
+		if err := json.Unmarshal(raw, object); err != nil {
+			return nil, err
+		}
+		slim(object)
+		return object, nil
+	}
+}
+
+// Reads reports whether diagnosis could ever look at an object of the kind.
+func Reads(kind schema.GroupKind) bool { return decoders[kind] != nil || IsOperandKind(kind) }
+
+// Decode turns an object's JSON into its type, less all that diagnosis does not
+// read. So caches stay small, changes to the rest wake nobody, and a dump holds
+// no environment values.
+func Decode(kind schema.GroupVersionKind, raw []byte) (metav1.Object, error) {
+	decode := decoders[kind.GroupKind()]
+	if decode == nil {
+		decode = decodeAs(func(operand *Operand) {
+			judge := health.Judge
+			if kind.GroupKind() == JobKind.GroupKind() {
+				judge = health.JudgeJob
+			}
+			operand.Verdict = judge(operand.Status)
+			operand.Labels, operand.Annotations = nil, nil
+		})
+	}
+	object, err := decode(raw)
+	if err != nil {
+		return nil, err
+	}
+	object.GetObjectKind().SetGroupVersionKind(kind)
+	object.SetManagedFields(nil)
+	object.SetAnnotations(usedAnnotations(object.GetAnnotations()))
+	if kind.GroupKind() != PodKind.GroupKind() {
+		object.SetOwnerReferences(nil)
+	}
+	// Only requests are written to.
+	if kind.GroupKind() != RequestKind.GroupKind() {
+		object.SetResourceVersion("")
+		object.SetGeneration(0)
+	}
+	return object, nil
+}
+
+// ExcludeGlobalCatalogsAnnotation on an OperatorGroup hides the global catalogs from its namespace.
+const ExcludeGlobalCatalogsAnnotation = "olm.operatorframework.io/exclude-global-namespace-resolution"
+
+func usedAnnotations(all map[string]string) map[string]string {
+	var used map[string]string
+	for key, value := range all {
+		switch key {
+		case odlm.ExamplesAnnotation:
+			examples, err := json.Marshal(odlm.Examples(all))
+			if err != nil {
+				continue
+			}
+			value = string(examples)
+		case odlm.PackageAnnotation, ExcludeGlobalCatalogsAnnotation, olmv1.OperatorGroupNamespaceAnnotationKey:
+		default:
+			if !strings.HasSuffix(key, odlm.ChannelAnnotationSuffix) {
+				continue
+			}
+		}
+		if used == nil {
+			used = map[string]string{}
+		}
+		used[key] = value
+	}
+	return used
+}

@@ -1,0 +1,70 @@
+package view
+
+import (
+	olmv1 "github.com/operator-framework/api/pkg/operators/v1"
+	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/kubernetes/scheme"
+
+	"github.com/opreqstatus/opreq-status/internal/health"
+	"github.com/opreqstatus/opreq-status/internal/odlm"
+)
+
+// The kinds that diagnosis knows. Any other is an operand.
+var (
+	RequestKind       = odlm.GroupVersion.WithKind("OperandRequest")
+	RegistryKind      = odlm.GroupVersion.WithKind("OperandRegistry")
+	ConfigKind        = odlm.GroupVersion.WithKind("OperandConfig")
+	SubscriptionKind  = olm.SchemeGroupVersion.WithKind("Subscription")
+	InstallPlanKind   = olm.SchemeGroupVersion.WithKind("InstallPlan")
+	CSVKind           = olm.SchemeGroupVersion.WithKind("ClusterServiceVersion")
+	CatalogKind       = olm.SchemeGroupVersion.WithKind("CatalogSource")
+	OperatorGroupKind = olmv1.SchemeGroupVersion.WithKind("OperatorGroup")
+	PackageKind       = schema.GroupVersionKind{Group: "packages.operators.coreos.com", Version: "v1", Kind: "PackageManifest"}
+	DeploymentKind    = appsv1.SchemeGroupVersion.WithKind("Deployment")
+	PodKind           = corev1.SchemeGroupVersion.WithKind("Pod")
+	EventKind         = corev1.SchemeGroupVersion.WithKind("Event")
+	JobKind           = schema.GroupVersionKind{Group: "batch", Version: "v1", Kind: "Job"}
+)
+
+// IsOperandKind reports whether objects of the kind get a row of their own.
+// Built-in kinds other than Job do not, which keeps Secrets unread.
+func IsOperandKind(kind schema.GroupKind) bool {
+	builtIn := scheme.Scheme.IsGroupRegistered(kind.Group) ||
+		kind.Group == "apiextensions.k8s.io" || kind.Group == "apiregistration.k8s.io"
+	return kind == JobKind.GroupKind() || (!builtIn && kind != RequestKind.GroupKind())
+}
+
+// Operand is an object of any kind, with the health that it reports.
+type Operand struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata"`
+	Status            health.Status `json:"status"`
+	// Verdict is judged once, for many requests may share the operand.
+	Verdict health.Verdict `json:"-"`
+}
+
+// Package is a PackageManifest: what one catalog offers of one package.
+type Package struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata"`
+	Status            struct {
+		Catalog          string `json:"catalogSource"`
+		CatalogNamespace string `json:"catalogSourceNamespace"`
+		Channels         []struct {
+			Name string `json:"name"`
+		} `json:"channels"`
+	} `json:"status"`
+}
+
+// Identity tells an object from the others of its kind and namespace. That is
+// its name, except that each catalog has its own PackageManifest of a package.
+func Identity(object metav1.Object) string {
+	if manifest, ok := object.(*Package); ok {
+		return manifest.Name + " " + manifest.Status.CatalogNamespace + "/" + manifest.Status.Catalog
+	}
+	return object.GetName()
+}

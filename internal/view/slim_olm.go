@@ -1,0 +1,109 @@
+package view
+
+import (
+	"slices"
+
+	olmv1 "github.com/operator-framework/api/pkg/operators/v1"
+	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+func slimSubscription(sub *olm.Subscription) {
+	if sub.Spec == nil {
+		sub.Spec = &olm.SubscriptionSpec{}
+	}
+	sub.Spec.Config = nil
+	status := &sub.Status
+	status.LastUpdated = metav1.Time{}
+	if status.InstallPlanRef == nil && status.Install != nil {
+		status.InstallPlanRef = &corev1.ObjectReference{Name: status.Install.Name}
+	}
+	status.Install, status.InstallPlanRef = nil, nameOnly(status.InstallPlanRef)
+	status.CatalogHealth = slices.DeleteFunc(status.CatalogHealth, func(h olm.SubscriptionCatalogHealth) bool {
+		return h.CatalogSourceRef == nil
+	})
+	for i, catalog := range status.CatalogHealth {
+		status.CatalogHealth[i] = olm.SubscriptionCatalogHealth{CatalogSourceRef: nameOnly(catalog.CatalogSourceRef), Healthy: catalog.Healthy}
+	}
+	status.Conditions = slices.DeleteFunc(status.Conditions, func(c olm.SubscriptionCondition) bool {
+		return c.Status != corev1.ConditionTrue
+	})
+}
+
+func nameOnly(ref *corev1.ObjectReference) *corev1.ObjectReference {
+	if ref == nil {
+		return nil
+	}
+	return &corev1.ObjectReference{Namespace: ref.Namespace, Name: ref.Name}
+}
+
+func slimPlan(plan *olm.InstallPlan) {
+	plan.Labels = nil
+	status := &plan.Status
+	for i := range status.Conditions {
+		status.Conditions[i].LastUpdateTime = nil
+	}
+	if status.Phase == olm.InstallPlanPhaseComplete {
+		status.Plan, status.BundleLookups = nil, nil
+	}
+	status.Plan = slices.DeleteFunc(status.Plan, func(step *olm.Step) bool { return step == nil })
+	for _, step := range status.Plan {
+		r := step.Resource
+		step.Resource = olm.StepResource{Group: r.Group, Version: r.Version, Kind: r.Kind, Name: r.Name}
+	}
+	for i, lookup := range status.BundleLookups {
+		status.BundleLookups[i] = olm.BundleLookup{Path: lookup.Path, Identifier: lookup.Identifier, Conditions: lookup.Conditions}
+	}
+}
+
+func slimCSV(csv *olm.ClusterServiceVersion) {
+	full := csv.Spec
+	csv.Spec = olm.ClusterServiceVersionSpec{Version: full.Version, Replaces: full.Replaces, InstallModes: full.InstallModes}
+	slim := &csv.Spec
+	for _, deployment := range full.InstallStrategy.StrategySpec.DeploymentSpecs {
+		specs := &slim.InstallStrategy.StrategySpec.DeploymentSpecs
+		*specs = append(*specs, olm.StrategyDeploymentSpec{Name: deployment.Name})
+	}
+	for _, crd := range full.CustomResourceDefinitions.Owned {
+		owned := &slim.CustomResourceDefinitions.Owned
+		*owned = append(*owned, olm.CRDDescription{Name: crd.Name, Version: crd.Version, Kind: crd.Kind})
+	}
+	for _, api := range full.APIServiceDefinitions.Owned {
+		owned := &slim.APIServiceDefinitions.Owned
+		*owned = append(*owned, olm.APIServiceDescription{Group: api.Group, Version: api.Version, Kind: api.Kind})
+	}
+
+	status := &csv.Status
+	status.LastUpdateTime, status.CertsLastUpdated, status.CertsRotateAt = nil, nil, nil
+	for i := range status.Conditions {
+		status.Conditions[i].LastUpdateTime = nil
+	}
+	status.RequirementStatus = slices.Clone(slices.DeleteFunc(status.RequirementStatus, func(r olm.RequirementStatus) bool {
+		return r.Status == olm.RequirementStatusReasonPresent || r.Status == "DeploymentFound"
+	}))
+	for i := range status.RequirementStatus {
+		status.RequirementStatus[i].Dependents = nil
+	}
+	if origin := CopiedFrom(csv); origin != "" {
+		// A dump can hold tens of thousands, and a copy only points to its original.
+		csv.Labels, csv.Annotations = map[string]string{olm.CopiedLabelKey: origin}, nil
+		csv.Spec = olm.ClusterServiceVersionSpec{Version: full.Version}
+		csv.Status = olm.ClusterServiceVersionStatus{Phase: status.Phase, Reason: status.Reason, LastTransitionTime: status.LastTransitionTime}
+	}
+}
+
+func slimCatalog(catalog *olm.CatalogSource) {
+	catalog.Labels = nil
+	catalog.Spec = olm.CatalogSourceSpec{SourceType: catalog.Spec.SourceType, Image: catalog.Spec.Image}
+	status := olm.CatalogSourceStatus{Reason: catalog.Status.Reason, Message: catalog.Status.Message}
+	if state := catalog.Status.GRPCConnectionState; state != nil {
+		status.GRPCConnectionState = &olm.GRPCConnectionState{LastObservedState: state.LastObservedState}
+	}
+	catalog.Status = status
+}
+
+func slimOperatorGroup(group *olmv1.OperatorGroup) {
+	group.Status.LastUpdated = nil
+	group.Status.ServiceAccountRef = nameOnly(group.Status.ServiceAccountRef)
+}

@@ -1,0 +1,79 @@
+package view
+
+import (
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+func slimDeployment(deployment *appsv1.Deployment) {
+	deployment.Spec = appsv1.DeploymentSpec{Replicas: deployment.Spec.Replicas, Selector: deployment.Spec.Selector}
+	for i := range deployment.Status.Conditions {
+		deployment.Status.Conditions[i].LastUpdateTime = metav1.Time{}
+	}
+}
+
+func slimPod(pod *corev1.Pod) {
+	pod.Annotations = nil
+	pod.Spec = corev1.PodSpec{InitContainers: slimContainers(pod.Spec.InitContainers), Containers: slimContainers(pod.Spec.Containers)}
+	pod.Status = corev1.PodStatus{
+		Phase:                 pod.Status.Phase,
+		Conditions:            pod.Status.Conditions,
+		InitContainerStatuses: slimContainerStatuses(pod.Status.InitContainerStatuses),
+		ContainerStatuses:     slimContainerStatuses(pod.Status.ContainerStatuses),
+	}
+}
+
+func slimContainers(containers []corev1.Container) []corev1.Container {
+	for i, c := range containers {
+		containers[i] = corev1.Container{Name: c.Name, Image: c.Image}
+		if limit, ok := c.Resources.Limits[corev1.ResourceMemory]; ok {
+			containers[i].Resources.Limits = corev1.ResourceList{corev1.ResourceMemory: limit}
+		}
+	}
+	return containers
+}
+
+func slimContainerStatuses(statuses []corev1.ContainerStatus) []corev1.ContainerStatus {
+	for i, s := range statuses {
+		// A termination message can be the tail of the container's log, with anything in it.
+		for _, ended := range []*corev1.ContainerStateTerminated{s.State.Terminated, s.LastTerminationState.Terminated} {
+			if ended != nil && ended.Reason != "StartError" && ended.Reason != "ContainerCannotRun" {
+				ended.Message = ""
+			}
+		}
+		statuses[i] = corev1.ContainerStatus{
+			Name: s.Name, Image: s.Image, Ready: s.Ready, RestartCount: s.RestartCount,
+			State: s.State, LastTerminationState: s.LastTerminationState,
+		}
+	}
+	return statuses
+}
+
+func slimEvent(event *corev1.Event) {
+	last := event.LastTimestamp
+	if last.IsZero() {
+		last = metav1.Time(event.EventTime)
+	}
+	about := event.InvolvedObject
+	*event = corev1.Event{
+		ObjectMeta:     event.ObjectMeta,
+		InvolvedObject: corev1.ObjectReference{Kind: about.Kind, Name: about.Name},
+		Type:           event.Type, Reason: event.Reason, Message: event.Message, LastTimestamp: last,
+	}
+}
+
+// PodReady reports whether the Pod's Ready condition is True.
+func PodReady(pod *corev1.Pod) bool {
+	return PodCondition(pod, corev1.PodReady).Status == corev1.ConditionTrue
+}
+
+// PodCondition returns the Pod's condition of that type, or a zero one.
+func PodCondition(pod *corev1.Pod, conditionType corev1.PodConditionType) corev1.PodCondition {
+	for _, condition := range pod.Status.Conditions {
+		if condition.Type == conditionType {
+			return condition
+		}
+	}
+	return corev1.PodCondition{}
+}

@@ -1,0 +1,166 @@
+package view
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+)
+
+// Snapshot is a Source of objects held in memory. Its zero value is empty.
+type Snapshot struct {
+	// Complete declares that whatever the snapshot lacks does not exist.
+	Complete bool
+	// APIs lists the served kinds, and is nil if that is not known. A version
+	// whose kinds are nil is served, but did not say what it holds.
+	APIs map[schema.GroupVersion][]string
+
+	shelves map[shelfKey]*shelf
+	edits   int
+}
+
+// An empty namespace holds the cluster-scoped objects, and the marks that hold for every namespace.
+type shelfKey struct {
+	kind      schema.GroupKind
+	namespace string
+}
+
+type shelf struct {
+	objects   map[string]metav1.Object
+	sorted    []metav1.Object
+	collected bool
+	gap       *Gap
+}
+
+func (s *Snapshot) edit(kind schema.GroupKind, namespace string) *shelf {
+	s.edits++
+	if s.shelves == nil {
+		s.shelves = map[shelfKey]*shelf{}
+	}
+	key := shelfKey{kind, namespace}
+	if s.shelves[key] == nil {
+		s.shelves[key] = &shelf{objects: map[string]metav1.Object{}}
+	}
+	s.shelves[key].sorted = nil
+	return s.shelves[key]
+}
+
+// Put adds or replaces an object. Its kind then counts as collected in its namespace.
+func (s *Snapshot) Put(kind schema.GroupKind, object metav1.Object) {
+	shelf := s.edit(kind, object.GetNamespace())
+	shelf.objects[Identity(object)] = object
+	shelf.collected = shelf.collected || object.GetNamespace() != ""
+}
+
+// Remove takes an object out.
+func (s *Snapshot) Remove(kind schema.GroupKind, object metav1.Object) {
+	delete(s.edit(kind, object.GetNamespace()).objects, Identity(object))
+}
+
+// MarkCollected declares that all objects of a kind in a namespace, or in every one if it is empty, are here.
+func (s *Snapshot) MarkCollected(kind schema.GroupKind, namespace string) {
+	s.edit(kind, namespace).collected = true
+}
+
+// MarkGap records why a kind could not be collected.
+func (s *Snapshot) MarkGap(gap Gap) { s.edit(gap.Kind, gap.Namespace).gap = &gap }
+
+// Read implements Source.
+func (s *Snapshot) Read(query Query) ([]metav1.Object, *Gap) {
+	kind := query.Kind.GroupKind()
+	here, everywhere := s.shelves[shelfKey{kind, query.Namespace}], s.shelves[shelfKey{kind, ""}]
+	if query.Namespace == "" {
+		return query.filter(s.all(kind)), nil
+	}
+	found := here.matching(query)
+	if len(found) == 0 && query.Name != "" {
+		found = everywhere.matching(query)
+	}
+	switch {
+	case here != nil && here.collected, everywhere != nil && everywhere.collected:
+		return found, nil
+	case here != nil && here.gap != nil:
+		return found, here.gap
+	case s.Complete:
+		return found, nil
+	default:
+		return found, &Gap{Cause: NotCollected, Kind: kind, Namespace: query.Namespace}
+	}
+}
+
+func (s *shelf) matching(query Query) []metav1.Object {
+	if s == nil {
+		return nil
+	}
+	if object, ok := s.objects[query.Name]; ok {
+		return []metav1.Object{object}
+	}
+	if query.Name != "" && query.Kind != PackageKind {
+		return nil
+	}
+	return query.filter(s.list())
+}
+
+func (s *shelf) list() []metav1.Object {
+	if s.sorted == nil {
+		for _, identity := range slices.Sorted(maps.Keys(s.objects)) {
+			s.sorted = append(s.sorted, s.objects[identity])
+		}
+	}
+	return s.sorted
+}
+
+func (s *Snapshot) all(kind schema.GroupKind) (objects []metav1.Object) {
+	for key, shelf := range s.shelves {
+		if key.kind == kind {
+			objects = append(objects, shelf.list()...)
+		}
+	}
+	slices.SortStableFunc(objects, func(a, b metav1.Object) int { return cmp.Compare(a.GetNamespace(), b.GetNamespace()) })
+	return objects
+}
+
+func (q Query) filter(objects []metav1.Object) (matching []metav1.Object) {
+	if q.Name == "" && q.Labels == "" && q.About == "" {
+		return objects
+	}
+	selector, err := labels.Parse(q.Labels)
+	if err != nil {
+		return nil
+	}
+	for _, object := range objects {
+		event, isEvent := object.(*corev1.Event)
+		if (q.Name == "" || q.Name == object.GetName()) && selector.Matches(labels.Set(object.GetLabels())) &&
+			(!isEvent || (IsPodWarning(event) && event.InvolvedObject.Name == q.About)) {
+			matching = append(matching, object)
+		}
+	}
+	return matching
+}
+
+// IsPodWarning reports whether the Event is of the one sort that diagnosis reads.
+func IsPodWarning(event *corev1.Event) bool {
+	return event.Type == corev1.EventTypeWarning && event.InvolvedObject.Kind == PodKind.Kind
+}
+
+// Serves implements Source.
+func (s *Snapshot) Serves(kind schema.GroupVersionKind) (bool, *Gap) {
+	kinds, listed := s.APIs[kind.GroupVersion()]
+	if s.APIs == nil || (listed && kinds == nil) {
+		return false, &Gap{Cause: NotCollected, Kind: kind.GroupKind()}
+	}
+	return slices.Contains(kinds, kind.Kind), nil
+}
+
+// Record implements Source.
+func (s *Snapshot) Record(read func()) Receipt {
+	read()
+	return s.edits
+}
+
+// Reuse implements Source.
+func (s *Snapshot) Reuse(receipt Receipt) bool { return receipt == Receipt(s.edits) }

@@ -1,0 +1,96 @@
+// Package view is what diagnosis sees of a cluster or a dump. A look-up has four
+// answers: found (an object), absent (nil and no Gap), cannot tell (a Gap), and
+// loading (a Gap whose cause is Loading).
+package view
+
+import (
+	"fmt"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+)
+
+// Source supplies objects as Decode returns them. They are shared: never change them.
+type Source interface {
+	// Read returns the matching objects by name. With a Gap there may be more.
+	Read(Query) ([]metav1.Object, *Gap)
+	// Serves reports whether the cluster has the API.
+	Serves(schema.GroupVersionKind) (bool, *Gap)
+	// Record runs read and returns a receipt for what it looked at.
+	Record(read func()) Receipt
+	// Reuse reports whether all that a receipt covers is unchanged, and counts it as read again.
+	Reuse(Receipt) bool
+}
+
+// Receipt is known only to the Source that issued it.
+type Receipt any
+
+// Query selects objects of one kind.
+type Query struct {
+	Kind schema.GroupVersionKind
+	// Namespace is empty for all namespaces.
+	Namespace string
+	Name      string
+	// Labels selects Pods.
+	Labels string
+	// About selects the Warning Events of the Pod of that name.
+	About string
+	// Thorough also finds what the usual watches leave out: copied CSVs, and Deployments that are not OLM's.
+	Thorough bool
+}
+
+// Cause is why a look-up cannot tell. Saved dumps hold these values.
+type Cause string
+
+// The causes of a Gap.
+const (
+	Loading      Cause = "Loading"
+	NotCollected Cause = "NotCollected"
+	Forbidden    Cause = "Forbidden"
+	NotWatched   Cause = "NotWatched"
+	NotServed    Cause = "NotServed"
+	Unreadable   Cause = "Unreadable"
+)
+
+// Gap is something that could not be seen.
+type Gap struct {
+	Cause     Cause
+	Kind      schema.GroupKind
+	Namespace string
+	Detail    string
+}
+
+// String says what is missing, and what would show it.
+func (g Gap) String() string {
+	what := Resource(g.Kind)
+	if g.Namespace != "" {
+		what += " in namespace " + g.Namespace
+	}
+	switch g.Cause {
+	case NotCollected:
+		return "the input holds no " + what
+	case Forbidden:
+		return "permission to list and watch " + what + " is missing"
+	case NotWatched:
+		return what + " are not watched (see --namespaces)"
+	case NotServed:
+		return "the cluster does not serve " + Resource(g.Kind)
+	case Loading:
+		return what + " are still loading"
+	default:
+		return fmt.Sprintf("%s could not be read: %s", what, g.Detail)
+	}
+}
+
+// Resource names a kind as kubectl takes it, with its group, for other products have a Subscription too.
+func Resource(kind schema.GroupKind) string {
+	name := strings.ToLower(kind.Kind)
+	switch {
+	case kind == RegistryKind.GroupKind():
+		name = "operandregistries"
+	case decoders[kind] != nil, kind == JobKind.GroupKind():
+		name += "s"
+	}
+	return schema.GroupResource{Group: kind.Group, Resource: name}.String()
+}
