@@ -1,0 +1,163 @@
+// Package controller joins the watches, the diagnosis and its four outlets: conditions, Events, log and metrics.
+package controller
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/opreqstatus/opreq-status/internal/announce"
+	"github.com/opreqstatus/opreq-status/internal/diagnose"
+	"github.com/opreqstatus/opreq-status/internal/live"
+	"github.com/opreqstatus/opreq-status/internal/metrics"
+	"github.com/opreqstatus/opreq-status/internal/report"
+	"github.com/opreqstatus/opreq-status/internal/view"
+	"github.com/opreqstatus/opreq-status/pkg/conditions"
+	"github.com/opreqstatus/opreq-status/pkg/events"
+	"github.com/opreqstatus/opreq-status/pkg/watchers"
+)
+
+// reconciler does no I/O: it reads caches and fills queues. So one worker is enough, and the Diagnoser needs no lock.
+type reconciler struct {
+	cluster   *live.Cluster
+	diagnoser *diagnose.Diagnoser
+	announce  announce.Options
+	sender    *events.Sender
+	// writer is nil with --write-conditions=false.
+	writer  *writer
+	log     *report.Log
+	metrics *metrics.Collector
+
+	// The mutex guards the map and each state's report, which scrapes and the periodic log read.
+	mutex    sync.Mutex
+	subjects map[watchers.Subject]*subjectState
+}
+
+type subjectState struct {
+	uid       types.UID
+	report    *diagnose.Report
+	announced announce.Memory
+}
+
+// Reconcile looks at one request or Subscription.
+func (r *reconciler) Reconcile(ctx context.Context, subject watchers.Subject) (reconcile.Result, error) {
+	pass := r.cluster.Pass(subject)
+	v, now := &view.View{Source: pass}, time.Now()
+	look := r.request
+	if subject.Kind == view.SubscriptionKind.Kind {
+		look = r.subscription
+	}
+	state := look(ctx, v, subject, now)
+	pass.Done()
+	if state == nil {
+		r.forget(subject)
+		return reconcile.Result{}, nil
+	}
+	if v.Loading() {
+		return reconcile.Result{}, nil
+	}
+	next := state.report.Recheck
+	if due := state.announced.Due(); next.IsZero() || (!due.IsZero() && due.Before(next)) {
+		next = due
+	}
+	if next.IsZero() {
+		return reconcile.Result{}, nil
+	}
+	return reconcile.Result{RequeueAfter: max(time.Until(next), time.Millisecond)}, nil
+}
+
+func (r *reconciler) request(ctx context.Context, v *view.View, subject watchers.Subject, now time.Time) *subjectState {
+	request, _ := v.Request(subject.Namespace, subject.Name)
+	if request == nil {
+		return nil
+	}
+	state := r.state(subject, request.UID)
+	previous := state.report
+	current := r.diagnoser.Request(v, request, previous, now)
+	var want []metav1.Condition
+	if current != nil {
+		want = current.Conditions
+		sent := r.publish(ctx, state, current, reference(view.RequestKind, request), request.Status.Stored.Ours(), now)
+		r.metrics.Observe(previous, current)
+		switch {
+		case slices.ContainsFunc(sent, func(e events.Event) bool { return e.Reason == conditions.ReasonInstallCompleted }):
+			r.log.Summary(current, now)
+		case report.Changed(previous, current) && (previous != nil || len(sent) > 0):
+			r.log.Change(current, now)
+		}
+	}
+	if r.writer != nil {
+		r.writer.offer(request, want, now)
+	}
+	return state
+}
+
+func (r *reconciler) subscription(ctx context.Context, v *view.View, subject watchers.Subject, now time.Time) *subjectState {
+	sub, _ := v.Subscription(subject.Namespace, subject.Name)
+	if sub == nil {
+		return nil
+	}
+	state := r.state(subject, sub.UID)
+	if current := r.diagnoser.Subscription(v, sub, state.report, now); current != nil {
+		r.publish(ctx, state, current, reference(view.SubscriptionKind, sub), nil, now)
+	}
+	return state
+}
+
+func reference(kind schema.GroupVersionKind, object metav1.Object) corev1.ObjectReference {
+	return corev1.ObjectReference{
+		APIVersion: kind.GroupVersion().String(), Kind: kind.Kind,
+		Namespace: object.GetNamespace(), Name: object.GetName(), UID: object.GetUID(),
+	}
+}
+
+func (r *reconciler) publish(ctx context.Context, state *subjectState, current *diagnose.Report, about corev1.ObjectReference, stored []metav1.Condition, now time.Time) []events.Event {
+	news := state.announced.Next(r.announce, current, stored, now)
+	for _, event := range news {
+		event.About = about
+		r.sender.Send(ctx, event)
+	}
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	state.report = current
+	return news
+}
+
+// state starts afresh for an object that was made again under its old name.
+func (r *reconciler) state(subject watchers.Subject, uid types.UID) *subjectState {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if state := r.subjects[subject]; state == nil || state.uid != uid {
+		r.subjects[subject] = &subjectState{uid: uid}
+	}
+	return r.subjects[subject]
+}
+
+func (r *reconciler) forget(subject watchers.Subject) {
+	r.cluster.Pass(subject).Done()
+	if r.writer != nil && subject.Kind == view.RequestKind.Kind {
+		r.writer.forget(types.NamespacedName{Namespace: subject.Namespace, Name: subject.Name})
+	}
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	delete(r.subjects, subject)
+}
+
+// requestReports is empty on a manager that is not the leader, for that never reconciles.
+func (r *reconciler) requestReports() (reports []*diagnose.Report) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	for subject, state := range r.subjects {
+		if subject.Kind == view.RequestKind.Kind && state.report != nil {
+			reports = append(reports, state.report)
+		}
+	}
+	return reports
+}

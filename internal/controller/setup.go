@@ -1,0 +1,166 @@
+package controller
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/go-logr/logr"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	typedcorev1 "k8s.io/client-go/kubernetes/typed/core/v1"
+	"k8s.io/client-go/util/workqueue"
+	"sigs.k8s.io/controller-runtime/pkg/controller"
+	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	ctrlmetrics "sigs.k8s.io/controller-runtime/pkg/metrics"
+
+	"github.com/opreqstatus/opreq-status/internal/announce"
+	"github.com/opreqstatus/opreq-status/internal/diagnose"
+	"github.com/opreqstatus/opreq-status/internal/live"
+	"github.com/opreqstatus/opreq-status/internal/metrics"
+	"github.com/opreqstatus/opreq-status/internal/report"
+	"github.com/opreqstatus/opreq-status/internal/view"
+	"github.com/opreqstatus/opreq-status/pkg/events"
+	"github.com/opreqstatus/opreq-status/pkg/watchers"
+)
+
+// Name is the source of our Events, and the name of our lease.
+const Name = "opreq-status"
+
+// Options are the controller's flags.
+type Options struct {
+	Diagnosis          diagnose.Options
+	Namespaces         []string
+	WriteConditions    bool
+	SubscriptionEvents bool
+	MaxHold            time.Duration
+	ReportInterval     time.Duration
+	RepeatWarnings     time.Duration
+}
+
+// Setup adds the controller to a manager. The watches start at once, so that a
+// standby is warm. All that writes waits for the lease.
+func Setup(ctx context.Context, mgr manager.Manager, options Options, log *report.Log) error {
+	queue := priorityqueue.New[watchers.Subject](Name)
+	// A change that touches a thousand requests must not hold up one that touches one.
+	wake := func(subjects []watchers.Subject) {
+		queue.AddWithOpts(priorityqueue.AddOpts{Priority: new(-len(subjects))}, subjects...)
+	}
+	required := options.requiredKinds()
+	cluster, err := live.Connect(ctx, mgr.GetConfig(), live.Options{
+		Namespaces: options.Namespaces, ClusterWide: len(options.Namespaces) == 0, Required: required, Wake: wake,
+	})
+	if err != nil {
+		return err
+	}
+	r, err := newReconciler(mgr, cluster, options, log)
+	if err != nil {
+		return err
+	}
+	options.follow(cluster, wake)
+	readiness := &readiness{cluster: cluster, kinds: required, namespaces: options.scopes(), subjectKind: options.subjectKind()}
+	go readiness.logUntilReady(ctx)
+
+	_, err = controller.NewTyped(Name, mgr, controller.TypedOptions[watchers.Subject]{
+		Reconciler: r,
+		NewQueue: func(string, workqueue.TypedRateLimiter[watchers.Subject]) workqueue.TypedRateLimitingInterface[watchers.Subject] {
+			return queue
+		},
+	})
+	return errors.Join(err,
+		ctrlmetrics.Registry.Register(r.metrics),
+		mgr.AddReadyzCheck("watches", readiness.check),
+		mgr.Add(manager.RunnableFunc(func(leading context.Context) error {
+			r.runOutlets(logr.NewContext(leading, mgr.GetLogger()), options.ReportInterval)
+			return nil
+		})),
+	)
+}
+
+func newReconciler(mgr manager.Manager, cluster *live.Cluster, options Options, log *report.Log) (*reconciler, error) {
+	eventClient, err := typedcorev1.NewForConfig(mgr.GetConfig())
+	if err != nil {
+		return nil, err
+	}
+	options.Diagnosis.Watching = true
+	r := &reconciler{
+		cluster: cluster, diagnoser: diagnose.New(options.Diagnosis), log: log,
+		announce: announce.Options{Repeat: options.RepeatWarnings, Started: time.Now()},
+		sender:   events.NewSender(eventClient, Name),
+		subjects: map[watchers.Subject]*subjectState{},
+	}
+	r.metrics = metrics.NewCollector(r.requestReports)
+	if options.WriteConditions {
+		statusClient, err := live.NewStatusClient(mgr.GetConfig())
+		if err != nil {
+			return nil, err
+		}
+		r.writer = newWriter(statusClient, options.MaxHold)
+	}
+	return r, nil
+}
+
+func (r *reconciler) runOutlets(ctx context.Context, reportInterval time.Duration) {
+	var running sync.WaitGroup
+	defer running.Wait()
+	running.Go(func() { r.sender.Run(ctx) })
+	if r.writer != nil {
+		running.Go(func() { r.writer.run(ctx) })
+	}
+	// With an interval of zero there is no tick.
+	for ticks := time.Tick(reportInterval); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case now := <-ticks:
+			r.log.Unfinished(r.requestReports(), now)
+		}
+	}
+}
+
+// scopes are the namespaces to watch, where "" is all.
+func (o Options) scopes() []string {
+	if len(o.Namespaces) == 0 {
+		return []string{""}
+	}
+	return o.Namespaces
+}
+
+func (o Options) requiredKinds() []schema.GroupVersionKind {
+	switch {
+	case o.Diagnosis.WithoutOLM:
+		return live.ODLMKinds
+	case o.SubscriptionEvents:
+		return live.OLMKinds
+	default:
+		return slices.Concat(live.ODLMKinds, live.OLMKinds)
+	}
+}
+
+// subjectKind is the kind without which the manager has nothing to do.
+func (o Options) subjectKind() schema.GroupVersionKind {
+	if o.SubscriptionEvents {
+		return view.SubscriptionKind
+	}
+	return view.RequestKind
+}
+
+func (o Options) follow(cluster *live.Cluster, wake func([]watchers.Subject)) {
+	kinds := slices.Concat(live.ODLMKinds, live.OLMKinds, []schema.GroupVersionKind{view.DeploymentKind})
+	if o.Diagnosis.WithoutOLM {
+		kinds = live.ODLMKinds
+	}
+	for _, kind := range kinds {
+		var changed func(namespace, name string)
+		if kind == view.RequestKind || kind == o.subjectKind() {
+			changed = func(namespace, name string) {
+				wake([]watchers.Subject{{Kind: kind.Kind, Namespace: namespace, Name: name}})
+			}
+		}
+		for _, namespace := range o.scopes() {
+			cluster.Follow(kind, namespace, changed)
+		}
+	}
+}

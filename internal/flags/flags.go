@@ -1,0 +1,55 @@
+// Package flags holds the flags that the manager and the plugin share.
+package flags
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/opreqstatus/opreq-status/internal/diagnose"
+	"github.com/opreqstatus/opreq-status/internal/text"
+)
+
+// The names of the flags that a cluster or a dump can decide when the user does not.
+const (
+	OLM                      = "olm"
+	ClusterOperatorNamespace = "cluster-operator-namespace"
+)
+
+// Diagnosis is the flags that change a verdict.
+type Diagnosis struct {
+	options diagnose.Options
+	olm     bool
+}
+
+// Bind adds the flags to a set.
+func (d *Diagnosis) Bind(set *pflag.FlagSet) {
+	d.options = diagnose.DefaultOptions()
+	o := &d.options
+	set.DurationVar(&o.Grace, "grace", o.Grace, "How long a fault must last before it is named")
+	set.DurationVar(&o.ErrorAfter, "error-after", o.ErrorAfter, "How long a fault that may mend itself must last before it is an Error")
+	set.DurationVar(&o.StallAfter, "stall-after", o.StallAfter, "How long a step with no known fault may last before it is an Error")
+	set.StringVar(&o.DocsBaseURL, "docs-base-url", "", "Point every link at `URL`#reason, in lower case, in place of the upstream pages")
+	set.StringVar(&o.ClusterOperatorNamespace, ClusterOperatorNamespace, o.ClusterOperatorNamespace, "The `namespace` in which ODLM installs operators whose installMode is cluster")
+	set.BoolVar(&d.olm, OLM, true, "Operators come from OLM; set to false where ODLM runs with NO_OLM=true")
+}
+
+// Options checks the parsed flags.
+func (d *Diagnosis) Options() (diagnose.Options, error) {
+	options := d.options
+	options.WithoutOLM = !d.olm
+	if options.Grace < 0 || options.ErrorAfter < 0 || options.StallAfter < 0 {
+		return options, errors.New("--grace, --error-after and --stall-after cannot be negative")
+	}
+	// A link is never cut, and must leave an Event room for its message.
+	const longestURL = 400
+	base := options.DocsBaseURL
+	if parsed, err := url.Parse(base); base != "" &&
+		(err != nil || !parsed.IsAbs() || strings.ContainsAny(base, "# ") || text.Clean(base) != base || len(base) > longestURL) {
+		return options, fmt.Errorf("--docs-base-url must be an absolute URL of at most %d bytes, with no #fragment", longestURL)
+	}
+	return options, nil
+}

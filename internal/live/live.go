@@ -1,0 +1,163 @@
+// Package live shows a running cluster to diagnosis. It decides which watch answers which look-up.
+package live
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/client-go/discovery"
+	"k8s.io/client-go/rest"
+
+	"github.com/opreqstatus/opreq-status/internal/view"
+	"github.com/opreqstatus/opreq-status/pkg/watchers"
+)
+
+// The kinds that nearly every diagnosis reads.
+var (
+	ODLMKinds = []schema.GroupVersionKind{view.RequestKind, view.RegistryKind, view.ConfigKind}
+	OLMKinds  = []schema.GroupVersionKind{view.SubscriptionKind, view.InstallPlanKind, view.CSVKind, view.OperatorGroupKind, view.CatalogKind}
+)
+
+// Options configure a Cluster.
+type Options struct {
+	// Namespaces, if any, are the only ones that may be read.
+	Namespaces []string
+	// ClusterWide reads each common kind once for all namespaces, where that is allowed.
+	ClusterWide bool
+	// Required kinds count as loading for as long as they are not served.
+	Required []schema.GroupVersionKind
+	// Wake is as in watchers.Options.
+	Wake func([]watchers.Subject)
+}
+
+// Cluster is a running cluster.
+type Cluster struct {
+	options Options
+	set     *watchers.Set
+}
+
+// Connect fails, and names the server, if that does not answer.
+func Connect(ctx context.Context, config *rest.Config, options Options) (*Cluster, error) {
+	const patience = 15 * time.Second
+	client, err := discovery.NewDiscoveryClientForConfig(config)
+	if err == nil {
+		err = client.RESTClient().Get().AbsPath("/api").Timeout(patience).Do(ctx).Error()
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot reach the API server at %s: %w", config.Host, err)
+	}
+	set, err := watchers.New(ctx, config, watchers.Options{Decode: view.Decode, Wake: options.Wake})
+	return &Cluster{options: options, set: set}, err
+}
+
+// Follow keeps a kind loaded in a namespace, or in all if that is empty. Changed is as in watchers.Set.Follow.
+func (c *Cluster) Follow(kind schema.GroupVersionKind, namespace string, changed func(namespace, name string)) {
+	c.set.Follow(c.translate(view.Query{Kind: kind, Namespace: namespace}), changed)
+}
+
+func (c *Cluster) translate(q view.Query) watchers.Query {
+	query := watchers.Query{Kind: q.Kind, Namespace: q.Namespace, Name: q.Name, Labels: q.Labels}
+	switch {
+	case q.Kind == view.EventKind:
+		query.Fields = fields.AndSelectors(
+			fields.OneTermEqualSelector("involvedObject.kind", view.PodKind.Kind),
+			fields.OneTermEqualSelector("involvedObject.name", q.About),
+			fields.OneTermEqualSelector("type", "Warning"),
+		).String()
+	case q.Thorough, q.Kind == view.PackageKind:
+		query.Unwatchable = q.Kind == view.PackageKind
+		if q.Name != "" {
+			query.Fields = fields.OneTermEqualSelector("metadata.name", q.Name).String()
+		}
+	case q.Kind == view.PodKind, q.Kind == view.JobKind:
+		// Most of a cluster's are none of our business.
+	case q.Kind == view.CSVKind:
+		query.Labels, query.ClusterWide = "!"+olm.CopiedLabelKey, c.options.ClusterWide
+	case q.Kind == view.DeploymentKind:
+		query.Labels, query.ClusterWide = "olm.owner.kind="+view.CSVKind.Kind, c.options.ClusterWide
+	default:
+		query.ClusterWide = c.options.ClusterWide
+	}
+	return query
+}
+
+// Pass is a view.Source for one look at one subject. Call Done at its end.
+type Pass struct {
+	*watchers.Reader
+	cluster *Cluster
+}
+
+// Pass begins a look at a subject, which is then woken by any change to what was read.
+func (c *Cluster) Pass(subject watchers.Subject) *Pass { return &Pass{c.set.Reader(subject), c} }
+
+// Read implements view.Source.
+func (p *Pass) Read(q view.Query) ([]metav1.Object, *view.Gap) {
+	options := &p.cluster.options
+	if len(options.Namespaces) > 0 && !slices.Contains(options.Namespaces, q.Namespace) {
+		return nil, &view.Gap{Cause: view.NotWatched, Kind: q.Kind.GroupKind(), Namespace: q.Namespace}
+	}
+	query := p.cluster.translate(q)
+	if query.ClusterWide {
+		// One who may not list everywhere may still list here.
+		if objects, err := p.List(query); !apierrors.IsForbidden(err) || q.Namespace == "" {
+			return objects, p.gap(q, err)
+		}
+		query.ClusterWide = false
+	}
+	if q.Namespace != "" && len(validation.IsDNS1123Label(q.Namespace)) > 0 {
+		return nil, nil // No namespace can have that name.
+	}
+	objects, err := p.List(query)
+	return objects, p.gap(q, err)
+}
+
+func (p *Pass) gap(q view.Query, err error) *view.Gap {
+	if err == nil {
+		return nil
+	}
+	gap := &view.Gap{Kind: q.Kind.GroupKind(), Namespace: q.Namespace}
+	switch notServed := errors.Is(err, watchers.ErrNotServed); {
+	case errors.Is(err, watchers.ErrLoading), notServed && slices.Contains(p.cluster.options.Required, q.Kind):
+		gap.Cause = view.Loading
+	case notServed:
+		gap.Cause = view.NotServed
+	case apierrors.IsForbidden(err):
+		gap.Cause = view.Forbidden
+	default:
+		gap.Cause, gap.Detail = view.Unreadable, err.Error()
+	}
+	return gap
+}
+
+// Serves implements view.Source.
+func (p *Pass) Serves(kind schema.GroupVersionKind) (bool, *view.Gap) {
+	err := p.Reader.Serves(kind)
+	if errors.Is(err, watchers.ErrNotServed) {
+		return false, nil
+	}
+	return err == nil, p.gap(view.Query{Kind: kind}, err)
+}
+
+// State returns nil once a kind is loaded in a namespace, and otherwise an error as watchers.Reader.List does.
+func (p *Pass) State(kind schema.GroupVersionKind, namespace string) error {
+	_, err := p.List(p.cluster.translate(view.Query{Kind: kind, Namespace: namespace}))
+	return err
+}
+
+// Record implements view.Source.
+func (p *Pass) Record(read func()) view.Receipt { return p.Reader.Record(read) }
+
+// Reuse implements view.Source.
+func (p *Pass) Reuse(receipt view.Receipt) bool {
+	own, ok := receipt.(watchers.Receipt)
+	return ok && p.Reader.Reuse(own)
+}

@@ -1,0 +1,82 @@
+package report
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/mitchellh/go-wordwrap"
+
+	"github.com/opreqstatus/opreq-status/internal/diagnose"
+	"github.com/opreqstatus/opreq-status/internal/reasons"
+	"github.com/opreqstatus/opreq-status/internal/text"
+)
+
+const (
+	defaultWidth = 80
+	widestProse  = 100
+	namesShown   = 5
+)
+
+// cause is the rows of any number of reports that share a reason and a culprit.
+type cause struct {
+	rows diagnose.Group
+	// blocks names each report once.
+	blocks []string
+}
+
+// causesOf groups the rows that keep accepts, worst first.
+func causesOf(reports []*diagnose.Report, keep func(*diagnose.Row) bool) []cause {
+	var rows []*diagnose.Row
+	owner := map[*diagnose.Row]string{}
+	for _, r := range reports {
+		for _, row := range r.Select(keep) {
+			rows, owner[row] = append(rows, row), r.Namespace+"/"+r.Name
+		}
+	}
+	slices.SortStableFunc(rows, diagnose.Compare)
+	var causes []cause
+	for _, group := range diagnose.GroupByCause(rows) {
+		c := cause{rows: group}
+		for _, row := range group {
+			c.blocks = append(c.blocks, owner[row])
+		}
+		slices.Sort(c.blocks)
+		c.blocks = slices.Compact(c.blocks)
+		causes = append(causes, c)
+	}
+	return causes
+}
+
+// Unsettled accepts the rows that --problems shows.
+func Unsettled(row *diagnose.Row) bool { return !row.Status.Settled() }
+
+// Causes describes each distinct cause once, with what it blocks.
+func (s Style) Causes(reports []*diagnose.Report) string {
+	var out strings.Builder
+	for _, c := range causesOf(reports, Unsettled) {
+		row := c.rows[0]
+		advice, command := reasons.SplitAdvice(row.Advice)
+		out.WriteString("\n" + s.paint(bold, s.paint(colorOf(row.Status), row.Reason)) + "\n")
+		out.WriteString(s.Paragraph("  ", row.Message))
+		out.WriteString(s.Paragraph("  Culprit: ", row.Culprit.String()))
+		out.WriteString(s.Paragraph("  Blocks:  ", text.List(c.blocks, namesShown)+" ("+text.List(c.rows.Services(), namesShown)+")"))
+		out.WriteString(s.Paragraph("  Advice:  ", advice))
+		// A command or a link is never wrapped, so that it can be copied.
+		if command != "" {
+			out.WriteString("    " + command + "\n")
+		}
+		out.WriteString("  Link:    " + row.Link + "\n")
+	}
+	return out.String()
+}
+
+// Paragraph wraps words after a label, and indents them to its length.
+func (s Style) Paragraph(label, words string) string {
+	const narrowest = 20
+	width := defaultWidth
+	if s.Width > 0 {
+		width = min(s.Width, widestProse)
+	}
+	wrapped := wordwrap.WrapString(words, uint(max(width-len(label), narrowest)))
+	return label + strings.ReplaceAll(wrapped, "\n", "\n"+strings.Repeat(" ", len(label))) + "\n"
+}

@@ -1,0 +1,142 @@
+// Package report shows reports to people: as tables, as causes, and in the manager's log.
+package report
+
+import (
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/opreqstatus/opreq-status/internal/diagnose"
+	"github.com/opreqstatus/opreq-status/internal/text"
+)
+
+// Style is how the output is to look.
+type Style struct {
+	// Width is the terminal's, or zero if rows must stay on one line each.
+	Width int
+	Color bool
+	Wide  bool
+}
+
+const (
+	bold   = "1"
+	red    = "31"
+	green  = "32"
+	yellow = "33"
+	gutter = 2
+)
+
+func (s Style) paint(color, words string) string {
+	if !s.Color || color == "" {
+		return words
+	}
+	return "\x1b[" + color + "m" + words + "\x1b[0m"
+}
+
+func colorOf(status diagnose.Status) string {
+	switch status {
+	case diagnose.Error:
+		return red
+	case diagnose.Unknown, diagnose.Pending, diagnose.UpgradeBlocked:
+		return yellow
+	case diagnose.Installed:
+		return green
+	default:
+		return ""
+	}
+}
+
+// table lays out cells whose first column is a service and whose second is a
+// status. text/tabwriter cannot: it counts colours as text, and fits no width.
+func (s Style) table(cells [][]string) string {
+	widths := make([]int, len(cells[0]))
+	for _, row := range cells {
+		for i, cell := range row {
+			widths[i] = max(widths[i], utf8.RuneCountInString(cell))
+		}
+	}
+	if s.Width > 0 && !s.Wide {
+		room := s.Width
+		for _, width := range widths[1:] {
+			room -= width + gutter
+		}
+		widths[0] = max(min(widths[0], room), len(cells[0][0]))
+	}
+	var out strings.Builder
+	for _, row := range cells {
+		for i, cell := range row[:len(row)-1] {
+			padding := widths[i] - utf8.RuneCountInString(cell)
+			if i == 1 {
+				cell = s.paint(colorOf(diagnose.Status(cell)), cell)
+			}
+			if out.WriteString(cell); padding < 0 {
+				// A name that is too long gets a line to itself, so that it is never cut.
+				out.WriteByte('\n')
+				padding = widths[i]
+			}
+			out.WriteString(strings.Repeat(" ", padding+gutter))
+		}
+		out.WriteString(row[len(row)-1] + "\n")
+	}
+	return out.String()
+}
+
+var columns = []string{"SERVICE", "STATUS", "REASON", "TIME ELAPSED"}
+
+func elapsed(row *diagnose.Row, now time.Time) string {
+	if row.SinceApproximate {
+		return "~" + text.Duration(row.Elapsed(now))
+	}
+	return text.Duration(row.Elapsed(now))
+}
+
+func orDash(cell string) string {
+	if cell == "" {
+		return "-"
+	}
+	return cell
+}
+
+// Table is the rows under a heading.
+func (s Style) Table(heading string, rows []*diagnose.Row, now time.Time) string {
+	cells := [][]string{columns}
+	if s.Wide {
+		cells[0] = slices.Concat(columns, []string{"VERSION", "CSV PHASE", "INSTALLPLAN", "CULPRIT"})
+	}
+	for _, row := range rows {
+		line := []string{row.Service, string(row.Status), row.Reason, elapsed(row, now)}
+		if s.Wide {
+			culprit := "-"
+			if row.Culprit.Kind != "" {
+				culprit = row.Culprit.String()
+			}
+			line = append(line, orDash(row.Version), orDash(row.CSVPhase), orDash(row.InstallPlan), culprit)
+		}
+		cells = append(cells, line)
+	}
+	return s.paint(bold, heading) + "\n" + s.table(cells)
+}
+
+// Heading names a request.
+func Heading(r *diagnose.Report) string { return "OperandRequest " + r.Namespace + "/" + r.Name }
+
+// Summary is the table of a finished request, with each service's install time.
+func (s Style) Summary(r *diagnose.Report) string {
+	cells := [][]string{{"SERVICE", "STATUS", "REASON", "INSTALL TIME"}}
+	for _, row := range r.Rows {
+		took := "-"
+		if d, known := r.InstallTime(row); known {
+			took = text.Duration(d)
+		}
+		cells = append(cells, []string{row.Service, string(row.Status), row.Reason, took})
+	}
+	return s.paint(bold, Heading(r)+" is available") + "\n" + s.table(cells)
+}
+
+// Changed reports whether a table of the report would differ from the previous one's, times aside.
+func Changed(previous, r *diagnose.Report) bool {
+	return previous == nil || !slices.EqualFunc(previous.Rows, r.Rows, func(a, b *diagnose.Row) bool {
+		return a.Service == b.Service && a.Status == b.Status && a.Cause() == b.Cause()
+	})
+}

@@ -1,0 +1,125 @@
+package watchers
+
+import (
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+)
+
+// A topic is one object, or one namespace, of one informer.
+type topic struct {
+	informer *informer
+	key      types.NamespacedName
+	readers  map[Subject]struct{}
+	version  uint64
+}
+
+type reading struct {
+	topic   *topic
+	version uint64
+}
+
+// Reader reads on behalf of one subject. A subject has one Reader at a time.
+type Reader struct {
+	set      *Set
+	subject  Subject
+	readings []reading
+}
+
+// Reader begins a pass over a subject.
+func (s *Set) Reader(subject Subject) *Reader { return &Reader{set: s, subject: subject} }
+
+// List returns the query's objects, which are shared and must not be changed.
+// With an error there may be more: it is ErrLoading, ErrNotServed, or the server's or the decoder's own.
+func (r *Reader) List(query Query) ([]metav1.Object, error) { return r.read(keyOf(query), query) }
+
+// Serves returns nil if the cluster serves the kind, and otherwise an error as List does.
+func (r *Reader) Serves(kind schema.GroupVersionKind) error {
+	_, err := r.read(informerKey{kind: kind, discoverOnly: true}, Query{})
+	return err
+}
+
+func (r *Reader) read(key informerKey, query Query) ([]metav1.Object, error) {
+	r.set.mutex.Lock()
+	defer r.set.mutex.Unlock()
+	informer := r.set.informer(key)
+	if r.set.options.Wake == nil {
+		r.set.mutex.Unlock()
+		<-informer.done
+		r.set.mutex.Lock()
+	}
+	picked := types.NamespacedName{Namespace: query.Namespace, Name: query.Name}
+	if informer.clusterScoped {
+		picked.Namespace = ""
+	}
+	t := informer.topics[picked]
+	if t == nil {
+		t = &topic{informer: informer, key: picked, readers: map[Subject]struct{}{}}
+		informer.topics[picked] = t
+	}
+	t.readers[r.subject] = struct{}{}
+	r.readings = append(r.readings, reading{t, t.version})
+	return informer.pick(picked)
+}
+
+// Done ends the pass. From now on the subject is woken by changes to what this
+// Reader read, and by nothing else. So a pass that reads nothing forgets the subject.
+func (r *Reader) Done() {
+	s := r.set
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	current := make(map[*topic]bool, len(s.interests[r.subject]))
+	var topics []*topic
+	for _, reading := range r.readings {
+		if !current[reading.topic] {
+			current[reading.topic] = true
+			topics = append(topics, reading.topic)
+		}
+	}
+	for _, t := range s.interests[r.subject] {
+		if !current[t] {
+			r.leave(t)
+		}
+	}
+	if s.interests[r.subject] = topics; len(topics) == 0 {
+		delete(s.interests, r.subject)
+	}
+	r.readings = nil
+}
+
+func (r *Reader) leave(t *topic) {
+	if delete(t.readers, r.subject); len(t.readers) > 0 {
+		return
+	}
+	// Changes no longer reach the topic, so its receipts must lapse.
+	t.version++
+	if delete(t.informer.topics, t.key); len(t.informer.topics) == 0 {
+		r.set.stopIfIdle(t.informer)
+	}
+}
+
+// Receipt stands for the reads behind a result that several subjects share.
+type Receipt struct{ readings []reading }
+
+// Record runs read, and returns a receipt for what it read through r.
+func (r *Reader) Record(read func()) Receipt {
+	start := len(r.readings)
+	read()
+	return Receipt{slices.Clone(r.readings[start:])}
+}
+
+// Reuse reports whether nothing that the receipt covers has changed. If so, all of it counts as read through r.
+func (r *Reader) Reuse(receipt Receipt) bool {
+	r.set.mutex.Lock()
+	defer r.set.mutex.Unlock()
+	if slices.ContainsFunc(receipt.readings, func(old reading) bool { return old.topic.version != old.version }) {
+		return false
+	}
+	for _, reading := range receipt.readings {
+		reading.topic.readers[r.subject] = struct{}{}
+	}
+	r.readings = append(r.readings, receipt.readings...)
+	return true
+}

@@ -1,0 +1,164 @@
+package watchers
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+
+	"github.com/tidwall/gjson"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+)
+
+// entry carries a decoded object through the reflector, which needs its name and version.
+type entry struct {
+	metav1.PartialObjectMetadata
+	object metav1.Object
+}
+
+// undecodable stands in for an object that Decode refused, so that it is never taken for absent.
+type undecodable struct {
+	metav1.ObjectMeta
+	err error
+}
+
+func (i *informer) decode(raw []byte) *entry {
+	metadata := gjson.GetBytes(raw, "metadata")
+	e := &entry{}
+	e.Namespace, e.Name = metadata.Get("namespace").Str, metadata.Get("name").Str
+	e.ResourceVersion = metadata.Get("resourceVersion").Str
+	var err error
+	if e.object, err = i.set.options.Decode(i.key.kind, raw); err != nil {
+		e.object = &undecodable{e.ObjectMeta, fmt.Errorf("%s: %w", e.Name, err)}
+	}
+	return e
+}
+
+// shelf is one namespace's objects by name. Readers hold on to it, so a change makes a new one.
+type shelf []metav1.Object
+
+func (s shelf) named(name string) (from, to int) {
+	from, _ = slices.BinarySearchFunc(s, name, func(o metav1.Object, name string) int { return cmp.Compare(o.GetName(), name) })
+	for to = from; to < len(s) && s[to].GetName() == name; {
+		to++
+	}
+	return from, to
+}
+
+// pick needs the mutex.
+func (i *informer) pick(key types.NamespacedName) ([]metav1.Object, error) {
+	objects := i.shelves[key.Namespace]
+	if key.Namespace == "" && !i.clusterScoped {
+		for _, namespace := range slices.Sorted(maps.Keys(i.shelves)) {
+			objects = append(objects, i.shelves[namespace]...)
+		}
+	} else if key.Name != "" {
+		from, to := objects.named(key.Name)
+		objects = objects[from:to]
+	}
+	isUndecodable := func(o metav1.Object) bool { _, is := o.(*undecodable); return is }
+	for _, object := range objects {
+		if bad, is := object.(*undecodable); is {
+			return slices.DeleteFunc(slices.Clone(objects), isUndecodable), bad.err
+		}
+	}
+	return slices.Clip(objects), i.err
+}
+
+// Add, Update, Delete, Replace and Resync make the informer its reflector's store.
+
+func (i *informer) Add(item any) error    { return i.change(item, true) }
+func (i *informer) Update(item any) error { return i.change(item, true) }
+func (i *informer) Delete(item any) error { return i.change(item, false) }
+func (i *informer) Resync() error         { return nil }
+
+func (i *informer) Replace(items []any, _ string) error {
+	shelves := map[string]shelf{}
+	for _, item := range items {
+		e, ok := item.(*entry)
+		if !ok {
+			return fmt.Errorf("unexpected %T in a list", item)
+		}
+		shelves[e.object.GetNamespace()] = append(shelves[e.object.GetNamespace()], e.object)
+	}
+	for _, objects := range shelves {
+		slices.SortStableFunc(objects, func(a, b metav1.Object) int { return cmp.Compare(a.GetName(), b.GetName()) })
+	}
+	i.replace(shelves, nil)
+	return nil
+}
+
+func (i *informer) change(item any, exists bool) error {
+	e, ok := item.(*entry)
+	if !ok {
+		return fmt.Errorf("unexpected %T in a watch", item)
+	}
+	key := types.NamespacedName{Namespace: e.object.GetNamespace(), Name: e.object.GetName()}
+	var now shelf
+	if exists {
+		now = shelf{e.object}
+	}
+	i.publish(func() ([]*topic, []types.NamespacedName) {
+		objects := i.shelves[key.Namespace]
+		from, to := objects.named(key.Name)
+		if reflect.DeepEqual(objects[from:to], now) {
+			return nil, nil
+		}
+		if i.shelves[key.Namespace] = slices.Concat(objects[:from], now, objects[to:]); len(i.shelves[key.Namespace]) == 0 {
+			delete(i.shelves, key.Namespace)
+		}
+		return []*topic{i.topics[key], i.topics[types.NamespacedName{Namespace: key.Namespace}], i.topics[types.NamespacedName{}]}, []types.NamespacedName{key}
+	})
+	return nil
+}
+
+func (i *informer) replace(shelves map[string]shelf, err error) {
+	i.publish(func() (_ []*topic, changed []types.NamespacedName) {
+		if fmt.Sprint(err) == fmt.Sprint(i.err) && reflect.DeepEqual(shelves, i.shelves) {
+			return nil, nil
+		}
+		for _, objects := range slices.Concat(slices.Collect(maps.Values(i.shelves)), slices.Collect(maps.Values(shelves))) {
+			for _, object := range objects {
+				changed = append(changed, types.NamespacedName{Namespace: object.GetNamespace(), Name: object.GetName()})
+			}
+		}
+		i.shelves, i.err = shelves, err
+		return slices.Collect(maps.Values(i.topics)), changed
+	})
+}
+
+func (i *informer) giveUpWaiting() {
+	i.publish(func() ([]*topic, []types.NamespacedName) {
+		if i.followed || i.shelves != nil || isRefusal(i.err) {
+			return nil, nil
+		}
+		i.err = errSlow
+		return slices.Collect(maps.Values(i.topics)), nil
+	})
+}
+
+// publish makes an edit under the mutex, and then tells those whom it touches.
+func (i *informer) publish(edit func() (touched []*topic, changed []types.NamespacedName)) {
+	i.set.mutex.Lock()
+	touched, changed := edit()
+	woken := map[Subject]struct{}{}
+	for _, t := range touched {
+		if t != nil {
+			t.version++
+			maps.Copy(woken, t.readers)
+		}
+	}
+	followers := i.followers
+	i.set.mutex.Unlock()
+
+	if len(woken) > 0 && i.set.options.Wake != nil {
+		i.set.options.Wake(slices.Collect(maps.Keys(woken)))
+	}
+	for _, follower := range followers {
+		for _, key := range changed {
+			follower(key.Namespace, key.Name)
+		}
+	}
+}

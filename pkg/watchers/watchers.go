@@ -1,0 +1,111 @@
+// Package watchers keeps informers for whatever is read through it, and maps
+// each change to the subjects that have read the changed object.
+//
+// Each query has an informer of its own, which starts at the first read and
+// stops soon after the last reader has lost interest. So a kind that is
+// forbidden or not served holds up nothing else.
+package watchers
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/rest"
+)
+
+var (
+	// ErrLoading means that the informer has yet to hear from the server. The reader is woken when it has.
+	ErrLoading = errors.New("still loading")
+	// ErrNotServed means that the cluster has no such API. The reader is woken if it arrives.
+	ErrNotServed = errors.New("the API is not served")
+)
+
+// Subject is an object on whose behalf others are read.
+type Subject struct {
+	Kind, Namespace, Name string
+}
+
+// Query selects objects.
+type Query struct {
+	Kind schema.GroupVersionKind
+	// Namespace and Name pick from the informer's objects. Either may be empty, for all.
+	Namespace, Name string
+	// Labels and Fields are selectors that the server applies.
+	Labels, Fields string
+	// ClusterWide shares one informer among all namespaces.
+	ClusterWide bool
+	// Unwatchable is for an API that can only be listed. It is listed again every few minutes.
+	Unwatchable bool
+}
+
+// Options configure a Set.
+type Options struct {
+	// Decode turns an object's JSON into what is kept of it. A change that leaves the result equal wakes nobody.
+	Decode func(schema.GroupVersionKind, []byte) (metav1.Object, error)
+	// Wake gets the subjects that one change touches. It must not block. If it
+	// is nil nothing is watched: each query is listed once, and reads wait for that.
+	Wake func([]Subject)
+}
+
+// Set is the informers of one cluster. It is safe for concurrent use.
+type Set struct {
+	// Informers start at any read, and all of them end with this context.
+	ctx     context.Context
+	options Options
+	api     *api
+
+	mutex     sync.Mutex
+	informers map[informerKey]*informer
+	interests map[Subject][]*topic
+}
+
+// New returns a Set that works until ctx ends, and logs to the logger of ctx.
+func New(ctx context.Context, config *rest.Config, options Options) (*Set, error) {
+	api, err := newAPI(config)
+	if err != nil {
+		return nil, err
+	}
+	return &Set{ctx: ctx, options: options, api: api, informers: map[informerKey]*informer{}, interests: map[Subject][]*topic{}}, nil
+}
+
+// Follow starts the query's informer and keeps it for good. If changed is not
+// nil, it is called for each object that is added, changed or deleted from then on, and must not block.
+func (s *Set) Follow(query Query, changed func(namespace, name string)) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	informer := s.informer(keyOf(query))
+	informer.followed = true
+	if changed != nil {
+		informer.followers = append(informer.followers, changed)
+	}
+}
+
+// informer needs the mutex.
+func (s *Set) informer(key informerKey) *informer {
+	if s.informers[key] == nil {
+		s.informers[key] = startInformer(s, key)
+		s.stopIfIdle(s.informers[key])
+	}
+	return s.informers[key]
+}
+
+// linger spares an informer that a flapping object needs again a moment later.
+const linger = 10 * time.Second
+
+func (s *Set) stopIfIdle(informer *informer) {
+	if s.options.Wake == nil {
+		return
+	}
+	time.AfterFunc(linger, func() {
+		s.mutex.Lock()
+		defer s.mutex.Unlock()
+		if !informer.followed && len(informer.topics) == 0 && s.informers[informer.key] == informer {
+			delete(s.informers, informer.key)
+			informer.stop()
+		}
+	})
+}
