@@ -1,0 +1,166 @@
+package dump
+
+import (
+	"cmp"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/tidwall/gjson"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/opreqstatus/opreq-status/internal/view"
+)
+
+// collector puts the objects of one file into the Input.
+type collector struct {
+	input *Input
+	// pathNamespace is the namespace whose folder the file is in, as in a must-gather.
+	pathNamespace string
+
+	items        int
+	untyped      []untypedItem
+	untypedBytes int
+}
+
+type untypedItem struct {
+	raw  []byte
+	line int
+}
+
+type objectKey struct {
+	kind                schema.GroupKind
+	namespace, identity string
+}
+
+var namespacePath = regexp.MustCompile(`(?:^|.*/)namespaces/([^/]+)/`)
+
+func namespaceInPath(path string) string {
+	if m := namespacePath.FindStringSubmatch(filepath.ToSlash(path)); m != nil {
+		return m[1]
+	}
+	return ""
+}
+
+func kindOf(raw []byte) schema.GroupVersionKind {
+	fields := gjson.GetManyBytes(raw, "apiVersion", "kind")
+	return schema.FromAPIVersionAndKind(strings.TrimSpace(fields[0].Str), strings.TrimSpace(fields[1].Str))
+}
+
+// checkListIsWhole relies on kubectl writing a list's kind after its items.
+func checkListIsWhole(raw []byte, line int) error {
+	if gjson.GetBytes(raw, "items").Exists() && !strings.HasSuffix(kindOf(raw).Kind, "List") && !gjson.GetBytes(raw, "metadata.name").Exists() {
+		return errorAt(line, "the list ends without its kind: the file is cut off")
+	}
+	return nil
+}
+
+func (c *collector) item(raw []byte, line int) error {
+	c.items++
+	kind := kindOf(raw)
+	if nested := gjson.GetBytes(raw, "items"); strings.HasSuffix(kind.Kind, "List") && nested.IsArray() {
+		inner := &collector{input: c.input, pathNamespace: c.pathNamespace}
+		for _, item := range nested.Array() {
+			if err := inner.item([]byte(item.Raw), line); err != nil {
+				return err
+			}
+		}
+		return inner.document(raw, line)
+	}
+	if kind.Kind != "" {
+		return c.object(kind, raw, line)
+	}
+	if c.untypedBytes += len(raw); c.untypedBytes > maxUntypedBytes {
+		return errorAt(line, "items with no kind of their own exceed the limit of %d MiB", maxUntypedBytes>>20)
+	}
+	c.untyped = append(c.untyped, untypedItem{raw, line})
+	return nil
+}
+
+func (c *collector) endBareList() error { return c.document([]byte(`{"kind":"List"}`), 0) }
+
+// document takes a whole object, or what is left of a list once its items are in.
+func (c *collector) document(raw []byte, line int) error {
+	kind, items, untyped := kindOf(raw), c.items, c.untyped
+	c.items, c.untyped, c.untypedBytes = 0, nil, 0
+	itemKind, isList := strings.CutSuffix(kind.Kind, "List")
+	if !isList || gjson.GetBytes(raw, "metadata.name").Exists() {
+		return c.object(kind, raw, line)
+	}
+	kind.Kind = itemKind
+	for _, item := range untyped {
+		if err := c.object(kind, item.raw, item.line); err != nil {
+			return err
+		}
+	}
+	if items == 0 {
+		c.input.objects++
+	}
+	// An empty list that nothing places in a namespace holds for all of them.
+	namespace := cmp.Or(c.pathNamespace, namespaceInPath(gjson.GetBytes(raw, "metadata.selfLink").Str))
+	if itemKind != "" && (namespace != "" || items == 0) {
+		c.input.Snapshot.MarkCollected(kind.GroupKind(), namespace)
+	}
+	return nil
+}
+
+func (c *collector) object(kind schema.GroupVersionKind, raw []byte, line int) error {
+	metadata := gjson.GetBytes(raw, "metadata")
+	name := metadata.Get("name").String()
+	switch {
+	case kind.Kind == "" || kind.Version == "":
+		return errorAt(line, "this is not a Kubernetes object, or is cut off: it lacks apiVersion or kind")
+	case kind.Group == headerKind.Group:
+		c.input.objects++
+		return c.input.readHeader(kind, raw, line)
+	case name == "":
+		return errorAt(line, "this %s has no metadata.name: the file may be cut off", kind.Kind)
+	}
+	c.input.objects++
+	if !view.Reads(kind.GroupKind()) {
+		return nil
+	}
+	object, err := view.Decode(kind, raw)
+	if err != nil {
+		return errorAt(line, "%s %s cannot be read: %v", kind.Kind, name, err)
+	}
+	if _, isOperand := object.(*view.Operand); !isOperand && object.GetNamespace() == "" {
+		object.SetNamespace(cmp.Or(c.pathNamespace, metav1.NamespaceDefault))
+	}
+	c.input.Newest = later(c.input.Newest, object.GetCreationTimestamp().Time)
+	status := gjson.GetBytes(raw, "status")
+	for _, at := range append(status.Get("conditions.#.lastTransitionTime").Array(), status.Get("lastTransitionTime")) {
+		c.input.Newest = later(c.input.Newest, at.Time())
+	}
+	c.input.keep(kind.GroupKind(), object, metadata.Get("resourceVersion").Uint())
+	return nil
+}
+
+// keep stores the newest version of an object that is given twice.
+func (in *Input) keep(kind schema.GroupKind, object metav1.Object, version uint64) {
+	key := objectKey{kind, object.GetNamespace(), view.Identity(object)}
+	if version < in.versions[key] {
+		return
+	}
+	if !bearsOnDiagnosis(object) {
+		in.Snapshot.Remove(kind, object)
+		in.Snapshot.MarkCollected(kind, object.GetNamespace())
+		return
+	}
+	in.versions[key] = version
+	in.Snapshot.Put(kind, object)
+}
+
+// bearsOnDiagnosis is false for the bulk of a must-gather: healthy Pods, and most Events.
+func bearsOnDiagnosis(object metav1.Object) bool {
+	switch object := object.(type) {
+	case *corev1.Pod:
+		return !view.PodReady(object) && object.Status.Phase != corev1.PodSucceeded
+	case *corev1.Event:
+		return view.IsPodWarning(object)
+	default:
+		return true
+	}
+}

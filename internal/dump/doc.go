@@ -1,0 +1,39 @@
+// Package dump reads clusters from files, as people save them, and writes the
+// dumps of `kubectl opreq dump`. Everything is streamed, and nothing is unpacked to disk.
+package dump
+
+import "fmt"
+
+// The limits that docs/plugin.md states.
+const (
+	maxObjectBytes = 8 << 20
+	maxDepth       = 200
+	// A YAML list is parsed in batches of items, and an alias reaches back only within its batch.
+	batchBytes = 1 << 20
+	// The items of a typed list may leave out their kind, and are held until the list gives it.
+	maxUntypedBytes = 128 << 20
+	maxArchiveBytes = 32 << 30
+	// The manifests in an archive may be this many times its size, after the first freeExpansion bytes.
+	maxExpansion  = 200
+	freeExpansion = 64 << 20
+)
+
+// lineError is a fault at one line of a file.
+type lineError struct {
+	line  int
+	cause string
+}
+
+func (e *lineError) Error() string { return fmt.Sprintf("line %d: %s", e.line, e.cause) }
+
+func errorAt(line int, format string, args ...any) error {
+	return &lineError{line, fmt.Sprintf(format, args...)}
+}
+
+func tooLarge(line int) error {
+	return errorAt(line, "an object is larger than the limit of %d MiB", maxObjectBytes>>20)
+}
+
+func tooDeep(line int) error {
+	return errorAt(line, "values are nested deeper than the limit of %d levels", maxDepth)
+}

@@ -1,0 +1,69 @@
+package dump
+
+import (
+	"encoding/json"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/opreqstatus/opreq-status/internal/view"
+)
+
+// Every later release must read this version whole. Add fields; never change or drop one.
+var headerKind = schema.GroupVersionKind{Group: "opreq-status", Version: "v1", Kind: "DumpHeader"}
+
+// Header is the first document of a dump.
+type Header struct {
+	metav1.TypeMeta          `json:",inline"`
+	Time                     time.Time `json:"time"`
+	Build                    string    `json:"build"`
+	WithoutOLM               bool      `json:"withoutOLM,omitempty"`
+	ClusterOperatorNamespace string    `json:"clusterOperatorNamespace"`
+	// Collected lists each kind and namespace that was read. Whatever the dump lacks of those did not exist.
+	Collected []Collection `json:"collected"`
+	// APIs is empty if discovery failed.
+	APIs []API `json:"apis,omitempty"`
+}
+
+// Collection is one kind in one namespace.
+type Collection struct {
+	Group     string `json:"group,omitempty"`
+	Kind      string `json:"kind"`
+	Namespace string `json:"namespace"`
+	// Failed and Detail say why it could not be read after all.
+	Failed view.Cause `json:"failed,omitempty"`
+	Detail string     `json:"detail,omitempty"`
+}
+
+// API is one served group and version. Kinds is missing if it did not answer discovery.
+type API struct {
+	GroupVersion string   `json:"groupVersion"`
+	Kinds        []string `json:"kinds,omitempty"`
+}
+
+func (in *Input) readHeader(kind schema.GroupVersionKind, raw []byte, line int) error {
+	if kind != headerKind {
+		return errorAt(line, "the dump's header is %s %s, which only a newer kubectl-opreq can read", kind.GroupVersion(), kind.Kind)
+	}
+	header := &Header{}
+	if err := json.Unmarshal(raw, header); err != nil {
+		return errorAt(line, "the dump's header cannot be read: %v", err)
+	}
+	in.Header, in.Taken = header, later(in.Taken, header.Time)
+	for _, c := range header.Collected {
+		kind := schema.GroupKind{Group: c.Group, Kind: c.Kind}
+		if c.Failed == "" {
+			in.Snapshot.MarkCollected(kind, c.Namespace)
+		} else {
+			in.Snapshot.MarkGap(view.Gap{Cause: c.Failed, Kind: kind, Namespace: c.Namespace, Detail: c.Detail})
+		}
+	}
+	for _, api := range header.APIs {
+		if in.Snapshot.APIs == nil {
+			in.Snapshot.APIs = map[schema.GroupVersion][]string{}
+		}
+		in.Snapshot.APIs[schema.FromAPIVersionAndKind(api.GroupVersion, "").GroupVersion()] = api.Kinds
+	}
+	return nil
+}

@@ -1,0 +1,190 @@
+package dump
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+)
+
+// jsonDocument streams one JSON value, so that a list of any length is read an item at a time.
+type jsonDocument struct {
+	*scanner
+	decoder *json.Decoder
+	// newlines counts those that the decoder has read, and room how much more it may read for one value.
+	newlines, room int
+	readError      error
+}
+
+var errValueTooLarge = errors.New("value too large")
+
+func (d *jsonDocument) Read(p []byte) (int, error) {
+	if d.room <= 0 {
+		return 0, errValueTooLarge
+	}
+	// Reading no further than a buffer's worth keeps line counts cheap.
+	n, err := d.text.Read(p[:min(len(p), readBuffer)])
+	d.room -= n
+	d.newlines += bytes.Count(p[:n], []byte("\n"))
+	if !errors.Is(err, io.EOF) {
+		d.readError = err
+	}
+	return n, err
+}
+
+func (s *scanner) scanJSON() error {
+	d := &jsonDocument{scanner: s}
+	d.decoder = json.NewDecoder(d)
+	// Values that follow at once share the decoder, as in JSON lines.
+	for more := true; more; more = d.atAnotherObject() {
+		if err := d.scanValue(); err != nil {
+			return d.explain(err)
+		}
+	}
+	unread := d.unread()
+	s.line += d.newlines - bytes.Count(unread, []byte("\n"))
+	s.text = bufio.NewReaderSize(io.MultiReader(bytes.NewReader(unread), s.text), readBuffer)
+	return nil
+}
+
+func (d *jsonDocument) unread() []byte {
+	unread, _ := io.ReadAll(d.decoder.Buffered()) // A buffer's reader cannot fail.
+	return unread
+}
+
+func (d *jsonDocument) atAnotherObject() bool {
+	d.room = maxObjectBytes
+	return d.decoder.More() && bytes.HasPrefix(bytes.TrimSpace(d.unread()), []byte("{"))
+}
+
+// currentLine is where the decoder stands, past any white space.
+func (d *jsonDocument) currentLine() int {
+	return d.line + 1 + d.newlines - bytes.Count(bytes.TrimLeft(d.unread(), " \t\r\n,:"), []byte("\n"))
+}
+
+func (d *jsonDocument) token() (json.Token, error) {
+	d.room = maxObjectBytes
+	return d.decoder.Token()
+}
+
+func (d *jsonDocument) value() (json.RawMessage, error) {
+	d.room = maxObjectBytes
+	var raw json.RawMessage
+	if err := d.decoder.Decode(&raw); err != nil {
+		return nil, err
+	}
+	if depthOf(raw) > maxDepth {
+		return nil, tooDeep(d.currentLine())
+	}
+	return raw, nil
+}
+
+func (d *jsonDocument) scanValue() error {
+	opening, err := d.token()
+	if err != nil {
+		return err
+	}
+	if opening == json.Delim('[') {
+		return errors.Join(d.scanItems(), d.out.endBareList())
+	}
+	firstLine, size := d.currentLine(), 0
+	fields := map[string]json.RawMessage{}
+	for d.decoder.More() {
+		token, err := d.token()
+		if err != nil {
+			return err
+		}
+		key, _ := token.(string)
+		if fields[key], err = d.scanField(key); err != nil {
+			return err
+		}
+		if size += len(key) + len(fields[key]); size > maxObjectBytes {
+			return errValueTooLarge
+		}
+	}
+	if _, err := d.token(); err != nil {
+		return err
+	}
+	rest, err := json.Marshal(fields)
+	if err != nil {
+		return err
+	}
+	if err := checkListIsWhole(rest, firstLine); err != nil {
+		return err
+	}
+	return d.out.document(rest, firstLine)
+}
+
+func (d *jsonDocument) scanField(key string) (json.RawMessage, error) {
+	if key != "items" {
+		return d.value()
+	}
+	switch opening, err := d.token(); {
+	case err != nil:
+		return nil, err
+	case opening == json.Delim('['):
+		return json.RawMessage("[]"), d.scanItems()
+	case opening == nil:
+		return json.RawMessage("[]"), nil
+	default:
+		return nil, errorAt(d.currentLine(), "items is not a list")
+	}
+}
+
+func (d *jsonDocument) scanItems() error {
+	for d.decoder.More() {
+		line := d.currentLine()
+		raw, err := d.value()
+		if err != nil {
+			return err
+		}
+		if err := d.out.item(raw, line); err != nil {
+			return err
+		}
+	}
+	_, err := d.token()
+	return err
+}
+
+func (d *jsonDocument) explain(err error) error {
+	if inText, ok := errors.AsType[*lineError](err); ok {
+		return inText
+	}
+	switch line := d.currentLine(); {
+	case d.readError != nil:
+		return d.readError
+	case errors.Is(err, errValueTooLarge):
+		return tooLarge(line)
+	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
+		return errorAt(d.line+1+d.newlines, "the JSON ends early: the file is cut off")
+	case depthOf(d.unread()) > maxDepth:
+		return tooDeep(line)
+	default:
+		// The decoder stands at the start of the bad value. Parsing that alone gives the place within it.
+		value := bytes.TrimLeft(d.unread(), " \t\r\n,:")
+		if within, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(value, new(json.RawMessage))); ok && within.Error() == err.Error() {
+			line += bytes.Count(value[:max(within.Offset-1, 0)], []byte("\n"))
+		}
+		return errorAt(line, "not valid JSON: %v", err)
+	}
+}
+
+func depthOf(raw []byte) (deepest int) {
+	depth, inString := 0, false
+	for i := 0; i < len(raw); i++ {
+		switch c := raw[i]; {
+		case inString && c == '\\':
+			i++
+		case c == '"':
+			inString = !inString
+		case inString:
+		case c == '{' || c == '[':
+			depth++
+			deepest = max(deepest, depth)
+		case c == '}' || c == ']':
+			depth--
+		}
+	}
+	return deepest
+}
