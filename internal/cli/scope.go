@@ -1,0 +1,84 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/opreqstatus/opreq-status/internal/view"
+)
+
+// scope is which requests, or Subscriptions, a command is about.
+type scope struct {
+	allNamespaces bool
+	labels        string
+
+	// namespace is empty for all.
+	namespace, name string
+	selector        labels.Selector
+}
+
+func (s *scope) bind(a *app, command *cobra.Command) {
+	command.Args = cobra.MaximumNArgs(1)
+	command.ValidArgsFunction = a.completeRequests
+	command.Flags().BoolVarP(&s.allNamespaces, "all-namespaces", "A", false, "Look in every namespace")
+	command.Flags().StringVarP(&s.labels, "selector", "l", "", "Only those that match this label `selector`")
+}
+
+// resolve takes the namespace as kubectl does, except that files count whole unless -n is given.
+func (s *scope) resolve(a *app, args []string, fromFiles bool) (err error) {
+	if len(args) > 0 {
+		s.name = args[0]
+	}
+	if s.selector, err = labels.Parse(s.labels); err != nil {
+		return fmt.Errorf("--selector: %w", err)
+	}
+	switch {
+	case s.allNamespaces:
+	case fromFiles:
+		s.namespace = *a.kubeconfig.Namespace
+	default:
+		s.namespace, _, err = a.kubeconfig.ToRawKubeConfigLoader().Namespace()
+	}
+	return err
+}
+
+var errLoading = errors.New("still loading")
+
+// pick keeps the objects in scope. It fails if the cluster would not list them.
+func pick[T metav1.Object](s *scope, objects []T, gap *view.Gap) ([]T, error) {
+	switch {
+	case gap == nil, gap.Cause == view.NotCollected, gap.Cause == view.Unreadable && len(objects) > 0:
+	case gap.Cause == view.Loading:
+		return nil, errLoading
+	default:
+		return nil, errors.New(gap.String())
+	}
+	return slices.DeleteFunc(objects, func(object T) bool {
+		return cmp.Or(s.name, object.GetName()) != object.GetName() || !s.selector.Matches(labels.Set(object.GetLabels()))
+	}), nil
+}
+
+// nothingFound words the case that nothing is in scope.
+func (s *scope) nothingFound(source view.Source, kind schema.GroupVersionKind) error {
+	if _, gap := source.Read(view.Query{Kind: kind, Namespace: s.namespace}); gap != nil && gap.Cause == view.NotServed {
+		return errors.New(gap.String())
+	}
+	what := "no " + kind.Kind
+	if s.name != "" {
+		what += " named " + s.name
+	}
+	if s.labels != "" {
+		what += " that matches " + s.labels
+	}
+	if s.namespace == "" {
+		return errors.New("found " + what)
+	}
+	return fmt.Errorf("found %s in namespace %s; -A looks in all", what, s.namespace)
+}

@@ -1,0 +1,194 @@
+package cli
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"sigs.k8s.io/yaml"
+
+	"github.com/opreqstatus/opreq-status/internal/diagnose"
+	"github.com/opreqstatus/opreq-status/internal/report"
+	"github.com/opreqstatus/opreq-status/internal/view"
+)
+
+type statusCommand struct {
+	*session
+	output   string
+	problems bool
+	follow   bool
+}
+
+// statusOutput is a public contract.
+type statusOutput struct {
+	Requests      []*diagnose.Report `json:"requests"`
+	Subscriptions []*diagnose.Row    `json:"subscriptions,omitzero"`
+}
+
+func (a *app) statusCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use:   "status [NAME]",
+		Short: "Show each service of the requests, and the root cause of whatever is stuck",
+		Long: "Show each service of the requests, worst first, and then each distinct cause once.\n\n" +
+			"Exit status: 0 if every request is Available, 1 if one is not, 3 if the worst is\nUnknown, and 2 if the command failed or found nothing.",
+		Example: "  kubectl opreq status -A --problems\n  kubectl opreq status -f must-gather.tar.gz",
+	}
+	c := &statusCommand{session: a.newSession(command)}
+	c.bindFiles()
+	bindOutput(command, &c.output, "wide", "json", "yaml")
+	command.Flags().BoolVar(&c.problems, "problems", false, "Leave out what is Installed or Skipped")
+	command.Flags().BoolVarP(&c.follow, "watch", "w", false, "Print again whenever a row changes")
+	command.Flags().BoolVar(&c.subscriptions, "subscriptions", false, "Report on OLM's Subscriptions, with or without ODLM")
+	command.RunE = func(_ *cobra.Command, args []string) error {
+		if c.follow {
+			return c.runWatch(args)
+		}
+		return c.run(args)
+	}
+	return command
+}
+
+func bindOutput(command *cobra.Command, output *string, formats ...string) {
+	command.Flags().StringVarP(output, "output", "o", "", "The `format`: "+strings.Join(formats, ", "))
+	command.PreRunE = func(*cobra.Command, []string) error {
+		if *output != "" && !slices.Contains(formats, *output) {
+			return fmt.Errorf("--output must be one of %s, not %q", strings.Join(formats, ", "), *output)
+		}
+		return nil
+	}
+	// This fails only for a flag that does not exist.
+	_ = command.RegisterFlagCompletionFunc("output", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp))
+}
+
+func (c *statusCommand) run(args []string) error {
+	if err := c.open(args); err != nil {
+		return err
+	}
+	if len(c.files) > 0 && !c.subscriptions && !c.holds(view.Query{Kind: view.RequestKind}) && c.holds(view.Query{Kind: view.SubscriptionKind}) {
+		c.subscriptions = true
+		c.tell("note: the input holds no OperandRequest, so these are its Subscriptions")
+		c.tell("note: to collect the rest, run: kubectl opreq dump -A > opreq-dump.yaml")
+	}
+	reports, gaps, err := c.look()
+	if err != nil {
+		return err
+	}
+	if len(reports) == 0 {
+		return c.foundNothing()
+	}
+	if err := c.show(reports); err != nil {
+		return err
+	}
+	c.tellGaps(gaps)
+	return outcome(reports)
+}
+
+func (c *statusCommand) holds(query view.Query) bool {
+	objects, _ := c.source.Read(query)
+	return len(objects) > 0
+}
+
+func (c *statusCommand) runWatch(args []string) error {
+	if len(c.files) > 0 || c.nowFlag != "" || c.complete {
+		return errors.New("--watch needs a cluster, and goes with none of -f, --now and --complete")
+	}
+	var shown []*diagnose.Report
+	first := true
+	return c.watch(args, nil, func(reports []*diagnose.Report) error {
+		same := slices.EqualFunc(shown, reports, func(a, b *diagnose.Report) bool { return a.UID == b.UID && !report.Changed(a, b) })
+		if same && !first {
+			return nil
+		}
+		shown, first = reports, false
+		if len(reports) == 0 {
+			c.tell("note: %v", c.foundNothing())
+			return nil
+		}
+		switch c.output {
+		case "json":
+			return c.show(reports)
+		case "yaml":
+			return errors.Join(c.print("---\n"), c.show(reports))
+		default:
+			return errors.Join(c.print("--- "+c.now.Format(time.TimeOnly)+"\n"), c.show(reports))
+		}
+	})
+}
+
+func (c *statusCommand) show(reports []*diagnose.Report) error {
+	shown := reports
+	if c.problems {
+		shown = onlyProblems(reports)
+	}
+	switch {
+	case c.output == "json" || c.output == "yaml":
+		return c.printData(c.output, c.data(shown))
+	case len(shown) == 0:
+		return c.print(fmt.Sprintf("No problems in %d looked at.\n", len(reports)))
+	}
+	style := c.style()
+	style.Wide = c.output == "wide"
+	return c.print(strings.Join(c.tables(style, shown), "\n") + style.Causes(shown))
+}
+
+func (c *statusCommand) data(reports []*diagnose.Report) statusOutput {
+	if !c.subscriptions {
+		return statusOutput{Requests: reports}
+	}
+	rows := []*diagnose.Row{}
+	for _, r := range reports {
+		rows = append(rows, r.Rows...)
+	}
+	return statusOutput{Requests: []*diagnose.Report{}, Subscriptions: rows}
+}
+
+func (c *statusCommand) tables(style report.Style, reports []*diagnose.Report) (tables []string) {
+	if !c.subscriptions {
+		for _, r := range reports {
+			tables = append(tables, style.Table(report.Heading(r), r.Rows, c.now))
+		}
+		return tables
+	}
+	var namespaces []string
+	rows := map[string][]*diagnose.Row{}
+	for _, r := range reports {
+		if rows[r.Namespace] == nil {
+			namespaces = append(namespaces, r.Namespace)
+		}
+		rows[r.Namespace] = append(rows[r.Namespace], r.Rows...)
+	}
+	for _, namespace := range namespaces {
+		tables = append(tables, style.Table("Subscriptions in "+namespace, rows[namespace], c.now))
+	}
+	return tables
+}
+
+func onlyProblems(reports []*diagnose.Report) []*diagnose.Report {
+	troubled := []*diagnose.Report{}
+	for _, r := range reports {
+		if rows := r.Select(report.Unsettled); len(rows) > 0 {
+			filtered := *r
+			filtered.Rows = rows
+			troubled = append(troubled, &filtered)
+		}
+	}
+	return troubled
+}
+
+func (a *app) printData(format string, data any) error {
+	if format == "yaml" {
+		encoded, err := yaml.Marshal(data)
+		if err != nil {
+			return err
+		}
+		return a.print(string(encoded))
+	}
+	encoder := json.NewEncoder(a.Out)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(data)
+}
