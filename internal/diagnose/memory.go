@@ -22,6 +22,7 @@ const (
 type memory struct {
 	finding      *finding
 	bridgedSince time.Time
+	freshStart   time.Time
 	sightings    []sighting
 	lastCrash    *pastCrash
 }
@@ -95,8 +96,10 @@ func (c *rowClock) recall(f *finding) sighting {
 		return seen
 	}
 	switch {
-	case f.since.After(c.now), c.startsAfresh(f):
+	case f.since.After(c.now):
 		return sighting{since: c.now, approximate: true}
+	case c.predates(f):
+		return sighting{since: c.memory.freshStart, approximate: true}
 	case !f.since.IsZero():
 		return sighting{since: f.since}
 	case c.Watching && f.patience != reasons.Never:
@@ -125,21 +128,24 @@ func (c *rowClock) seenBefore(f *finding) (sighting, bool) {
 	return sighting{}, false
 }
 
-// startsAfresh reports whether the finding's date belongs to what came before
-// it. An install that a fault held for an hour passes through the usual steps
-// once it is mended, and those must get their full patience.
-func (c *rowClock) startsAfresh(f *finding) bool {
-	if c.previous == nil || f.since.IsZero() || c.now.Sub(f.since) < min(c.Grace, c.StallAfter) {
-		return false
-	}
-	switch f.patience {
-	case reasons.Waiting:
-		return c.previous.Warn || c.previous.Pinned() || c.previous.Status == Installed
-	case reasons.Short, reasons.Slow:
-		return c.previous.Warn || c.previous.Pinned()
+// freshStart is the last time that the row was seen installed, or held by a fault or a person.
+func (c *rowClock) freshStart() time.Time {
+	switch {
+	case c.previous == nil:
+		return time.Time{}
+	case c.previous.Warn, c.previous.Status == Installed, c.previous.Pinned():
+		return c.now
 	default:
-		return false
+		return c.previous.memory.freshStart
 	}
+}
+
+// predates reports whether the finding's date belongs to what came before it.
+// An install that a fault held for an hour passes through the usual steps once
+// it is mended, and those must get their full patience. A pod's fault or a failed plan is no such step.
+func (c *rowClock) predates(f *finding) bool {
+	isStep := f.patience == reasons.Short || f.patience == reasons.Slow || f.patience == reasons.Waiting
+	return isStep && !f.since.IsZero() && f.since.Add(c.Grace).Before(c.memory.freshStart)
 }
 
 func (c *rowClock) rememberCrash(row *Row, seen sighting) {

@@ -53,6 +53,7 @@ func (c *rowClock) reached(moment time.Time) bool {
 }
 
 func (c *rowClock) settle(v verdict) *Row {
+	c.memory.freshStart = c.freshStart()
 	f := c.bridge(v.finding)
 	for {
 		if !f.expires.IsZero() && c.reached(f.expires) {

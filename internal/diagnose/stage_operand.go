@@ -86,6 +86,8 @@ func existingOperand(e odlm.Expected, operand *view.Operand) (*finding, *Times) 
 			until(found(conditions.ReasonWaitingForOperand, blamed, "%s %s is not ready yet.", e.Kind, e.Name).dated(state.Since).after(created))
 	case health.NotReady:
 		f = found(conditions.ReasonOperandNotReady, blamed, "%s %s is not ready. %s", e.Kind, e.Name, says("It", state.Words))
+	case health.Paused:
+		f = found(conditions.ReasonOperandNotReady, blamed, "%s %s is paused. %s", e.Kind, e.Name, says("It", state.Words)).waits(reasons.Never)
 	case health.Ready:
 		f = found(conditions.ReasonSucceeded, blamed, "%s %s is ready.", e.Kind, e.Name)
 		times.Finished = state.Since

@@ -2,9 +2,11 @@ package dump
 
 import (
 	"cmp"
+	"errors"
 	"path/filepath"
 	"regexp"
 	"strings"
+	"time"
 
 	"github.com/tidwall/gjson"
 	corev1 "k8s.io/api/core/v1"
@@ -119,10 +121,17 @@ func (c *collector) object(kind schema.GroupVersionKind, raw []byte, line int) e
 		return errorAt(line, "this %s has no metadata.name: the file may be cut off", kind.Kind)
 	}
 	c.input.objects++
+	if meant := misspelledKind(kind.GroupKind()); meant != "" {
+		return errorAt(line, "there is no kind %q: write %s", kind.Kind, meant)
+	}
 	if !view.Reads(kind.GroupKind()) {
 		return nil
 	}
 	object, err := view.Decode(kind, raw)
+	if _, badTime := errors.AsType[*time.ParseError](err); badTime {
+		raw = looseTime.ReplaceAllFunc(raw, strictTime)
+		object, err = view.Decode(kind, raw)
+	}
 	if err != nil {
 		return errorAt(line, "%s %s cannot be read: %v", kind.Kind, name, err)
 	}

@@ -17,6 +17,8 @@ type State int
 const (
 	Silent State = iota
 	Ready
+	// Paused is out of service on purpose: not available, and never a fault.
+	Paused
 	NotReady
 	Failed
 )
@@ -34,6 +36,9 @@ type Verdict struct {
 func Judge(s Status) Verdict {
 	conditions := latest(s.Conditions)
 	whole := worst(serviceVerdict(s.Service), conditionsVerdict(conditions), s.wordsVerdict(true))
+	if whole.State == NotReady && s.wordsVerdict(true).State == Paused {
+		return s.wordsVerdict(true)
+	}
 	if whole.State != Silent {
 		return whole
 	}
@@ -107,13 +112,13 @@ func (c Condition) positive() Verdict {
 func conditionsVerdict(conditions []Condition) Verdict {
 	var readiness, trouble Verdict
 	for _, c := range conditions {
-		switch c.Type {
-		case "Ready", "Available", "Healthy":
+		switch {
+		case c.Type == "Ready", c.Type == "Available", c.Type == "Healthy":
 			readiness = worst(readiness, c.positive())
-		case "NotReady":
-			if c.is("True") {
-				readiness = worst(readiness, c.unready())
-			}
+		case c.is("True") && c.Type == "NotReady":
+			readiness = worst(readiness, c.unready())
+		case c.is("True") && (c.Type == "Hibernated" || c.Reason == "Hibernated"):
+			return c.verdict(Paused)
 		}
 	}
 	for _, c := range conditions {
@@ -136,6 +141,9 @@ func partsVerdict(conditions []Condition) (result Verdict) {
 		name := " " + spaced(c.Type)
 		switch {
 		case negation.MatchString(name):
+		case len(conditions) == 1 && c.Type == "Running" && c.Reason == "Running":
+			// An Ansible operator in its first run, with no result yet.
+			return c.verdict(NotReady)
 		case hasSuffix(name, " ready", " available", " success", " succeeded", " reconciled", " deployed"):
 			result = worst(result, c.positive())
 		case hasSuffix(name, " successful", " complete", " completed", " running") && c.is("True") && c.Reason != c.Type:
@@ -157,7 +165,7 @@ func serviceVerdict(service *Service) Verdict {
 		}
 	}
 	if slices.Sort(unready); len(unready) > 0 && verdict.State != Ready {
-		verdict.Words += ", and so is " + text.List(unready, 5)
+		verdict.Words += ", and these are not ready: " + text.List(unready, 5)
 	}
 	return verdict
 }

@@ -20,12 +20,15 @@ var (
 
 	failureWords = regexp.MustCompile(`\b(fail|failed|failure|failures|err|error|errors|errored|invalid|exception|red|crashed)\b`)
 	noFailure    = regexp.MustCompile(`\b(no|not|without) (\w+ )?(failed|failures?|errors?)\b|\bfail over\b`)
-	waitingWords = regexp.MustCompile(`\b(not (ready|available|running|healthy)|notready|false|unavailable|unhealthy|degraded|pending|waiting|` +
+	waitingWords = regexp.MustCompile(`\b(not (ready|available|running|healthy)|notready|false|unavailable|unhealthy|degraded|pending|waiting|unknown|` +
 		`in ?progress|progressing|creating|initializing|installing|provisioning|deploying|starting|setting up|` +
 		`updating|upgrading|applying|migrating|reconciling|restoring|restarting|stopping|failing over)\b`)
 	readyWords = regexp.MustCompile(`\b(ready|true|running|healthy|available|active|green|success|successful|succeeded|` +
 		`complete|completed|installed|deployed|initialized|provisioned|reconciled|bound|online)\b`)
-	negation = regexp.MustCompile(`\b(no|not)\b`)
+	pausedWords = regexp.MustCompile(`^(paused|stopped|suspended|hibernated)$`)
+	negation    = regexp.MustCompile(`\b(no|not)\b`)
+	// A state that is a sentence with a "not" in it is a complaint. NotRequired is no sentence.
+	complaint = regexp.MustCompile(`(?i)\w not \w`)
 )
 
 // spaced turns "DEPLOYED_NOT_READY" and "UpdateFailed" into plain lower-case words.
@@ -35,11 +38,14 @@ func spaced(s string) string {
 
 // classify says what a phase or reason means. Words that it does not know mean nothing.
 func classify(phrase string) State {
+	complains := complaint.MatchString(phrase)
 	phrase = spaced(phrase)
 	switch {
 	case failureWords.MatchString(phrase) && !noFailure.MatchString(phrase):
 		return Failed
-	case waitingWords.MatchString(phrase):
+	case pausedWords.MatchString(phrase):
+		return Paused
+	case waitingWords.MatchString(phrase), complains:
 		return NotReady
 	case readyWords.MatchString(phrase) && !negation.MatchString(phrase):
 		return Ready

@@ -2,6 +2,8 @@ package view
 
 import (
 	"encoding/json"
+	"iter"
+	"maps"
 	"strings"
 
 	olmv1 "github.com/operator-framework/api/pkg/operators/v1"
@@ -47,6 +49,9 @@ func decodeAs[T any, P interface {
 		return object, nil
 	}
 }
+
+// KnownKinds lists those that have a type of their own.
+func KnownKinds() iter.Seq[schema.GroupKind] { return maps.Keys(decoders) }
 
 // Reads reports whether diagnosis could ever look at an object of the kind.
 func Reads(kind schema.GroupKind) bool { return decoders[kind] != nil || IsOperandKind(kind) }

@@ -1,0 +1,54 @@
+SHELL := bash
+.SHELLFLAGS := -eu -o pipefail -c
+
+MODULE := github.com/opreqstatus/opreq-status
+VERSION ?= $(shell git describe --tags --match 'v*' --dirty 2>/dev/null || echo v0.0.0-g$$(git rev-parse --short HEAD 2>/dev/null || echo unknown))
+LDFLAGS := -X $(MODULE)/internal/version.release=$(VERSION)
+GOLANGCI_LINT_VERSION := v2.15.0
+GOLANGCI_LINT := bin/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
+LINUX_ARCHITECTURES := amd64 arm64 s390x ppc64le
+WITH_ENVTEST := KUBEBUILDER_ASSETS="$$(hack/envtest.sh)"; export KUBEBUILDER_ASSETS;
+
+.PHONY: help build demo demo-stop test lint generate check-generated bench cross dist
+
+help: ## List the targets.
+	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 17
+
+build: ## Build bin/manager and bin/kubectl-opreq.
+	go build -ldflags '$(LDFLAGS)' -o bin/ ./cmd/...
+
+demo: build ## Replay recorded installs on a real API server. KEEP=1 leaves it up.
+	go build -o bin/ ./hack/demo
+	@$(WITH_ENVTEST) exec bin/demo $(if $(filter-out 0,$(KEEP)),-keep)
+
+demo-stop: ## Stop the cluster that KEEP=1 left up.
+	@bin/demo -stop
+
+test: ## Run every test, with the race detector.
+	@$(WITH_ENVTEST) PROMTOOL="$$(hack/promtool.sh)"; export PROMTOOL; set -x; go test -race -count=1 -parallel 4 -timeout 30m ./...
+
+lint: $(GOLANGCI_LINT) ## Run golangci-lint and go vet on all code.
+	$(GOLANGCI_LINT) run ./...
+	go vet ./...
+
+$(GOLANGCI_LINT):
+	GOBIN="$(CURDIR)/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
+
+generate: ## Write docs/reasons.md and install.yaml.
+	go run ./hack/generate
+
+check-generated: ## Fail if a generated file or go.mod is out of date.
+	go run ./hack/generate -check
+	go mod tidy -diff
+
+bench: build ## Measure speed and memory beside the API server's floor.
+	go build -o bin/ ./hack/bench
+	@$(WITH_ENVTEST) exec bin/bench
+
+cross: ## Compile the manager as the Dockerfile does, for each architecture.
+	for arch in $(LINUX_ARCHITECTURES); do \
+		CGO_ENABLED=0 GOOS=linux GOARCH=$$arch go build -trimpath -ldflags '-s -w $(LDFLAGS)' -o bin/linux_$$arch/ ./cmd/manager; \
+	done
+
+dist: ## Write the plugin's archives, checksums and krew manifest to dist/.
+	VERSION='$(VERSION)' LDFLAGS='$(LDFLAGS)' hack/dist.sh

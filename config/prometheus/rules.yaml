@@ -1,0 +1,46 @@
+# Each alert counts requests by operator, so it fires once however many share
+# that. None keeps the reason, so a change of cause does not restart its `for`.
+apiVersion: monitoring.coreos.com/v1
+kind: PrometheusRule
+metadata:
+  name: opreq-status
+  labels:
+    app.kubernetes.io/name: opreq-status
+spec:
+  groups:
+    - name: opreq-status
+      rules:
+        # A request is Stalled exactly when one of its rows is Error.
+        - alert: OperandRequestStalled
+          expr: count by (operator_namespace, operand) (max by (operator_namespace, operand, request_namespace, request) (opreq_service_status{status="Error"}))
+          for: 2m
+          labels: {severity: critical}
+          annotations:
+            summary: '{{ $labels.operand }} has stalled {{ $value }} OperandRequest(s).'
+            description: Run `kubectl opreq status -A --problems` for the cause and the object to fix.
+            runbook_url: https://github.com/opreqstatus/opreq-status/blob/main/docs/alerting.md#operandrequeststalled
+        # People pin versions on purpose, so an upgrade that awaits approval is no alert.
+        - alert: OperatorUpgradeBlocked
+          expr: count by (operator_namespace, operand) (max by (operator_namespace, operand, request_namespace, request) (opreq_service_status{status="UpgradeBlocked", reason!="ApprovalRequired"}))
+          for: 30m
+          labels: {severity: warning}
+          annotations:
+            summary: '{{ $labels.operand }} runs, but cannot be upgraded.'
+            description: Run `kubectl opreq status -A --problems` for the cause and the object to fix.
+            runbook_url: https://github.com/opreqstatus/opreq-status/blob/main/docs/alerting.md#operatorupgradeblocked
+        - alert: OperatorAwaitsApproval
+          expr: count by (operator_namespace, operand) (max by (operator_namespace, operand, request_namespace, request) (opreq_service_status{status="Pending"}))
+          for: 1h
+          labels: {severity: warning}
+          annotations:
+            summary: 'The first install of {{ $labels.operand }} has waited an hour for approval.'
+            description: Run `kubectl opreq status -A --problems` for the plan to approve.
+            runbook_url: https://github.com/opreqstatus/opreq-status/blob/main/docs/alerting.md#operatorawaitsapproval
+        - alert: OpreqStatusDown
+          expr: absent(up{job="opreq-status-metrics"} == 1)
+          for: 10m
+          labels: {severity: warning}
+          annotations:
+            summary: No opreq-status manager answers, so its conditions are stale and its other alerts cannot fire.
+            description: Look at Deployment opreq-status and its log.
+            runbook_url: https://github.com/opreqstatus/opreq-status/blob/main/docs/alerting.md#opreqstatusdown

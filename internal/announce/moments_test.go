@@ -1,0 +1,118 @@
+package announce_test
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/opreqstatus/opreq-status/internal/diagnose"
+	"github.com/opreqstatus/opreq-status/internal/testbed/fixture"
+	"github.com/opreqstatus/opreq-status/pkg/conditions"
+)
+
+func watching(name string) (*replay, fixture.Objects) {
+	c := fixture.Load(name)
+	r := newReplay(c.Now)
+	r.put(c.Objects)
+	return r, c.Objects
+}
+
+func TestStandingWarningIsRepeatedBeforeItExpires(t *testing.T) {
+	r, _ := watching("installplan-api-missing")
+	r.pass(26 * time.Minute)
+	assert.Len(t, r.reasons(true), 1)
+	r.pass(8 * time.Minute)
+	assert.Len(t, r.reasons(true), 2)
+}
+
+func TestLongHealthyRequestIsNoNews(t *testing.T) {
+	r, _ := watching("healthy")
+	r.pass(time.Hour)
+	assert.Empty(t, r.events)
+}
+
+func TestWarningIsCutButNeverItsLink(t *testing.T) {
+	r := newReplay(time.Now())
+	long := strings.Repeat("n", 240)
+	r.put(fixture.Installed("ns", long).Applying().PlanFailed(strings.Repeat("é", 50000)))
+	require.Len(t, r.events, 1)
+	message := r.events[0].Message
+	assert.LessOrEqual(t, len(message), 1024)
+	assert.Contains(t, message, "kubectl opreq explain InstallPlanFailed")
+	assert.True(t, strings.HasSuffix(message, r.last().Rows[0].Link))
+}
+
+func TestReplacedPodIsNoGoodNews(t *testing.T) {
+	r, objects := watching("image-pull")
+	fixture.Event{Type: "DELETED", Object: objects.Only("Pod")[0]}.ApplyTo(r.snapshot)
+	r.look()
+	r.pass(20 * time.Second)
+	r.put(objects.Only("Pod").Replace("b8mc8", "other"))
+	assert.Len(t, r.flips(conditions.Stalled), 1)
+	assert.Equal(t, r.history[0].Rows[0].Since, r.last().Rows[0].Since)
+}
+
+func TestPullErrorKeepsItsDetailThroughTheBackOff(t *testing.T) {
+	r, objects := watching("image-pull")
+	r.put(objects.Patch("Pod", `status: {containerStatuses: [{name: manager, state: {waiting: {reason: ErrImagePull, message: 401 Unauthorized}}}]}`))
+	r.put(objects)
+	assert.Contains(t, r.last().Rows[0].Message, "401 Unauthorized")
+}
+
+func TestMendedFaultRaisesNoAlarmOnTheWayBack(t *testing.T) {
+	r, objects := watching("image-pull")
+	r.pass(2 * time.Hour)
+	before := len(r.reasons(true))
+	// The Deployment and the CSV are a moment behind the pod, and still carry their old dates.
+	r.put(objects.Patch("Pod", `status: {conditions: [{type: Ready, status: "True"}], containerStatuses: null}`).
+		Patch("ClusterServiceVersion", `status: {phase: Failed, reason: InstallCheckFailed}`))
+	assert.Equal(t, diagnose.Installing, r.last().Worst())
+	r.put(objects.Only("Deployment").Patch("Deployment", `status: {availableReplicas: 1, unavailableReplicas: 0, conditions: [{type: Available, status: "True"}]}`))
+	assert.Equal(t, diagnose.Installing, r.last().Worst())
+	assert.Len(t, r.reasons(true), before)
+}
+
+func TestCrashLoopThatIsReadyAtEachStartIsOneFault(t *testing.T) {
+	c := fixture.Load("crash-after-healthy")
+	up := c.Objects.Patch("Pod", `status: {conditions: [{type: Ready, status: "True"}], containerStatuses: null}`).
+		Patch("Deployment", `status: {availableReplicas: 1, unavailableReplicas: 0}`).Patch("ClusterServiceVersion", `status: {phase: Succeeded}`)
+	r := newReplay(c.Now)
+	for range 6 {
+		r.put(up)
+		r.pass(5 * time.Second)
+		r.put(c.Objects.EndingAt(r.now))
+		r.pass(time.Minute)
+	}
+	assert.Equal(t, []string{"CrashLooping"}, r.reasons(true))
+	assert.Equal(t, diagnose.Error, r.last().Worst())
+}
+
+func TestRestartChangesNoVerdictAndRepeatsNothing(t *testing.T) {
+	for _, c := range fixture.Cases() {
+		if len(c.Requests) > 1 {
+			continue
+		}
+		for _, ran := range []time.Duration{time.Minute, 10 * time.Minute} {
+			before, objects := watching(c.Name)
+			before.pass(ran)
+			stored, err := json.Marshal(before.last().Conditions)
+			require.NoError(t, err)
+			after := newReplay(before.now)
+			after.put(objects.Patch("OperandRequest", `status: {conditions: %s}`, stored))
+
+			restored, err := json.Marshal(after.last().Conditions)
+			require.NoError(t, err)
+			assert.JSONEq(t, string(stored), string(restored), c.Name)
+			assert.Empty(t, after.events, c.Name)
+			if row := before.last().Rows[0]; row.Warn {
+				assert.Equal(t, row.Since, after.last().Rows[0].Since, c.Name)
+			}
+			assert.False(t, slices.ContainsFunc(after.last().Rows, func(row *diagnose.Row) bool { return row.Since.After(after.now) }), c.Name)
+		}
+	}
+}

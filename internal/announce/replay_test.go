@@ -1,0 +1,173 @@
+package announce_test
+
+import (
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"k8s.io/apimachinery/pkg/api/meta"
+
+	"github.com/opreqstatus/opreq-status/internal/announce"
+	"github.com/opreqstatus/opreq-status/internal/diagnose"
+	"github.com/opreqstatus/opreq-status/internal/testbed/fixture"
+	"github.com/opreqstatus/opreq-status/internal/view"
+	"github.com/opreqstatus/opreq-status/pkg/conditions"
+	"github.com/opreqstatus/opreq-status/pkg/events"
+)
+
+// replay is a manager on a fake clock: it looks at each change, and at each moment that it asked to be woken.
+type replay struct {
+	snapshot  *view.Snapshot
+	diagnoser *diagnose.Diagnoser
+	memory    announce.Memory
+	started   time.Time
+	now       time.Time
+	history   []moment
+	events    []events.Event
+}
+
+type moment struct {
+	at time.Time
+	*diagnose.Report
+}
+
+func (m moment) is(conditionType string) bool {
+	return meta.IsStatusConditionTrue(m.Conditions, conditionType)
+}
+
+func newReplay(start time.Time) *replay {
+	options := diagnose.DefaultOptions()
+	options.Watching = true
+	return &replay{snapshot: &view.Snapshot{Complete: true}, diagnoser: diagnose.New(options), started: start, now: start}
+}
+
+func (r *replay) last() moment {
+	if len(r.history) == 0 {
+		return moment{}
+	}
+	return r.history[len(r.history)-1]
+}
+
+func (r *replay) look() {
+	v := &view.View{Source: r.snapshot}
+	if requests, _ := v.Requests(""); len(requests) > 0 {
+		report := r.diagnoser.Request(v, requests[0], r.last().Report, r.now)
+		r.history = append(r.history, moment{r.now, report})
+		options := announce.Options{Repeat: 30 * time.Minute, Started: r.started}
+		r.events = append(r.events, r.memory.Next(options, report, requests[0].Status.Stored.Ours(), r.now)...)
+	}
+}
+
+func (r *replay) pass(d time.Duration) {
+	end := r.now.Add(d)
+	for len(r.history) > 0 {
+		wakes := slices.DeleteFunc([]time.Time{r.last().Recheck, r.memory.Due()}, func(at time.Time) bool { return at.IsZero() || at.After(end) })
+		if len(wakes) == 0 {
+			break
+		}
+		r.now = slices.MinFunc(wakes, time.Time.Compare)
+		r.look()
+	}
+	r.now = end
+}
+
+func (r *replay) put(objects fixture.Objects) {
+	for _, object := range objects {
+		fixture.Event{Object: object}.ApplyTo(r.snapshot)
+	}
+	r.look()
+}
+
+func (r *replay) reasons(warning bool) (reasons []string) {
+	for _, event := range r.events {
+		if event.Warning == warning {
+			reasons = append(reasons, event.Reason)
+		}
+	}
+	return reasons
+}
+
+func (r *replay) count(reason string) int {
+	return len(slices.DeleteFunc(slices.Clone(r.events), func(e events.Event) bool { return e.Reason != reason }))
+}
+
+// flips lists when a condition became True, or stopped being so.
+func (r *replay) flips(conditionType string) (times []string) {
+	was := false
+	for _, m := range r.history {
+		if m.is(conditionType) != was {
+			was, times = !was, append(times, m.at.UTC().Format(time.TimeOnly))
+		}
+	}
+	return times
+}
+
+func play(name string) *replay {
+	trace := fixture.Trace(name)
+	r := newReplay(trace[0].At)
+	for _, event := range trace {
+		r.pass(event.At.Sub(r.now))
+		event.ApplyTo(r.snapshot)
+		r.look()
+	}
+	r.pass(time.Minute)
+	return r
+}
+
+func TestTraces(t *testing.T) {
+	for name, want := range map[string]struct {
+		warnings, stalled []string
+		available         bool
+	}{
+		"healthy-install":             {available: true},
+		"healthy-upgrade":             {available: true},
+		"manual-approval":             {warnings: []string{"ApprovalRequired"}, available: true},
+		"no-operatorgroup-then-fixed": {warnings: []string{"OperatorGroupMissing"}, stalled: []string{"11:35:18", "11:36:20"}, available: true},
+		"installplan-api-missing":     {warnings: []string{"InstallPlanAPIMissing"}, stalled: []string{"11:39:39"}},
+		"image-pull-loop":             {warnings: []string{"ImagePullFailed"}, stalled: []string{"11:39:59"}},
+		"crash-then-recovery":         {warnings: []string{"CrashLooping"}, available: true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := play(name)
+			assert.Equal(t, want.warnings, r.reasons(true))
+			assert.Equal(t, want.stalled, r.flips(conditions.Stalled))
+			assert.Equal(t, want.available, r.last().is(conditions.Available))
+			assert.Equal(t, map[bool]int{true: 1}[want.available], r.count(conditions.ReasonInstallCompleted))
+		})
+	}
+}
+
+func TestEachStepOfAnInstallIsOneEvent(t *testing.T) {
+	assert.Equal(t, []string{
+		"WaitingForODLM", "WaitingForSubscription", "Resolving", "BundleUnpacking", "ApplyingInstallPlan", "WaitingForCSV", "WaitingForDeployment",
+		"Succeeded", "InstallCompleted",
+		"WaitingForDeployment", "WaitingForCSV", "Succeeded",
+	}, play("crash-then-recovery").reasons(false))
+}
+
+func TestUpgradeStaysAvailable(t *testing.T) {
+	r := play("healthy-upgrade")
+	assert.Equal(t, []string{"11:34:50"}, r.flips(conditions.Available))
+	assert.Equal(t, "1.1.0", r.last().Rows[0].Version)
+	assert.True(t, slices.ContainsFunc(r.history, func(m moment) bool { return m.Worst() == diagnose.Upgrading }))
+}
+
+func TestPinnedUpgradeIsOneNormalEventForGood(t *testing.T) {
+	r := play("manual-approval")
+	r.pass(24 * time.Hour)
+	assert.True(t, r.last().is(conditions.UpgradeBlocked))
+	assert.Equal(t, 2, r.count(conditions.ReasonApprovalRequired))
+	assert.Len(t, r.reasons(true), 1)
+}
+
+func TestLoopingFaultKeepsOneSince(t *testing.T) {
+	r := play("image-pull-loop")
+	first := slices.IndexFunc(r.history, func(m moment) bool { return m.Rows[0].Reason == conditions.ReasonImagePullFailed })
+	require.Positive(t, first)
+	for _, m := range r.history[first:] {
+		assert.Equal(t, conditions.ReasonImagePullFailed, m.Rows[0].Reason)
+		assert.Equal(t, "11:34:59", m.Rows[0].Since.Format(time.TimeOnly))
+	}
+}

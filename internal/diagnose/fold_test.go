@@ -1,0 +1,77 @@
+package diagnose_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/opreqstatus/opreq-status/internal/diagnose"
+	"github.com/opreqstatus/opreq-status/internal/testbed/fixture"
+)
+
+func states(r *diagnose.Report) string {
+	var all []string
+	for _, c := range r.Conditions {
+		all = append(all, fmt.Sprintf("%s/%s", c.Status, c.Reason))
+	}
+	return strings.Join(all, " ")
+}
+
+func TestConditions(t *testing.T) {
+	const passed, notReached, fine = "True/Succeeded ", "Unknown/StageNotReached ", "False/AsExpected "
+	for name, want := range map[string]string{
+		"healthy":                        passed + passed + passed + passed + fine + fine + fine + "True/Succeeded",
+		"no-operatorgroup":               "False/OperatorGroupMissing " + notReached + notReached + notReached + fine + fine + "True/OperatorGroupMissing False/OperatorGroupMissing",
+		"approval-required":              passed + "False/ApprovalRequired " + notReached + notReached + fine + "True/ApprovalRequired " + fine + "False/ApprovalRequired",
+		"running-upgrade-needs-approval": passed + passed + passed + passed + "True/ApprovalRequired " + fine + fine + "True/ApprovalRequired",
+		"without-olm":                    passed + passed + "False/DeploymentNotFound " + notReached + fine + fine + "True/DeploymentNotFound False/DeploymentNotFound",
+	} {
+		assert.Equal(t, want, states(fixture.Load(name).Judge()[0]), name)
+	}
+}
+
+func TestUnknownRowLeavesAvailableAndStalledUnknown(t *testing.T) {
+	c := fixture.Load("image-pull")
+	snapshot := c.Objects.Without("Pod").Snapshot()
+	snapshot.Complete = false
+	assert.True(t, strings.HasSuffix(states(fixture.Judge(snapshot, c.Options(), c.Now)[0]), " Unknown/NotObservable Unknown/NotObservable"))
+}
+
+func TestMessageShowsThreeCausesAndEndsWithTheLink(t *testing.T) {
+	options := diagnose.DefaultOptions()
+	options.DocsBaseURL = "https://runbooks.example.com/opreq"
+	broken := fixture.Installed("ns", "a", "b", "c", "d", "e").Applying().PlanFailed("no")
+	available := fixture.Judge(broken.Snapshot(), options, time.Now())[0].Conditions[7]
+	assert.Equal(t, "Generation 1: "+
+		"a (InstallPlanFailed): InstallPlan install-a failed. OLM says: no. Culprit: InstallPlan ns/install-a. "+
+		"b (InstallPlanFailed): InstallPlan install-b failed. OLM says: no. Culprit: InstallPlan ns/install-b. "+
+		"c (InstallPlanFailed): InstallPlan install-c failed. OLM says: no. Culprit: InstallPlan ns/install-c. "+
+		"(and 2 more) See https://runbooks.example.com/opreq#installplanfailed", available.Message)
+}
+
+func TestAdviceQuotesNamesAndPointsAtTheRegistry(t *testing.T) {
+	hostile := fixture.Load("approval-required").Edited(func(o objects) objects { return o.Replace("install-lwvnp", "a'; rm $(x)") })
+	assert.Contains(t, hostile.Judge()[0].Rows[0].Advice, `kubectl patch 'installplans.operators.coreos.com/a'\''; rm $(x)' -n bank `)
+	assert.Contains(t, fixture.Load("channel-not-found").Judge()[0].Rows[0].Advice, "in OperandRegistry mail/common-service")
+}
+
+func TestApprovalWarnsOnlyOfAPIsKnownToBeMissing(t *testing.T) {
+	c := fixture.Load("approval-of-a-plan-that-will-fail")
+	message := func(objects objects, apis map[schema.GroupVersion][]string) string {
+		snapshot := objects.Snapshot()
+		snapshot.APIs = apis
+		return fixture.Judge(snapshot, c.Options(), c.Now)[0].Rows[0].Message
+	}
+	apis := map[schema.GroupVersion][]string{
+		{Version: "v1"}: {"ServiceAccount"},
+		{Group: "apiextensions.k8s.io", Version: "v1"}:      {"CustomResourceDefinition"},
+		{Group: "rbac.authorization.k8s.io", Version: "v1"}: {"Role", "RoleBinding"},
+	}
+	assert.Contains(t, message(c.Objects, apis), "Approving it will fail: the cluster does not serve PrometheusRule (monitoring.coreos.com/v1).")
+	assert.NotContains(t, message(c.Objects, nil), "fail", "the served APIs are not known")
+	assert.NotContains(t, message(c.Objects.Replace("zones.zone.example.com", "prometheusrules.monitoring.coreos.com"), apis), "fail", "the plan brings the API")
+}

@@ -1,0 +1,238 @@
+package diagnose_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/opreqstatus/opreq-status/internal/reasons"
+	"github.com/opreqstatus/opreq-status/internal/testbed/fixture"
+)
+
+type objects = fixture.Objects
+
+// A variant is a recorded case, edited into a fault or a moment that was not recorded.
+type variant struct {
+	name, of string
+	edit     func(objects) objects
+	// later moves the time of judging.
+	later time.Duration
+	// incomplete leaves it open whether what is missing exists.
+	incomplete bool
+	// service is the row to look at, if not the worst.
+	service string
+	// want is "STATUS REASON [CULPRIT [FACT...]]".
+	want string
+}
+
+func patch(selector, yaml string, args ...any) func(objects) objects {
+	return func(o objects) objects { return o.Patch(selector, yaml, args...) }
+}
+
+func without(selectors ...string) func(objects) objects {
+	return func(o objects) objects { return o.Without(selectors...) }
+}
+
+func with(yaml string) func(objects) objects {
+	yaml = "---\n" + strings.ReplaceAll(yaml, "\t", " ")
+	return func(o objects) objects { return o.With(fixture.Parse(yaml)) }
+}
+
+func both(edits ...func(objects) objects) func(objects) objects {
+	return func(o objects) objects {
+		for _, edit := range edits {
+			o = edit(o)
+		}
+		return o
+	}
+}
+
+func subscriptionSays(conditionType, reason, message string) func(objects) objects {
+	return patch("Subscription", `status: {conditions: [{type: %s, status: "True", reason: %s, message: %q}]}`, conditionType, reason, message)
+}
+
+func resolverSays(message string) func(objects) objects {
+	return subscriptionSays("ResolutionFailed", "ConstraintsNotSatisfiable", message)
+}
+
+func planSays(message string) func(objects) objects {
+	return patch("InstallPlan", `status: {phase: Failed, message: null, conditions: [{type: Installed, status: "False", reason: InstallComponentFailed, message: %q}]}`, message)
+}
+
+func containerIs(status string) func(objects) objects {
+	return patch("Pod", `status: {containerStatuses: [{name: manager, %s}]}`, status)
+}
+
+const (
+	goneNeighbour = "constraints not satisfiable: no operators found in channel x of package gone in the catalog referenced by subscription gone, subscription gone exists"
+	lacksAPI      = "api-server resource not found installing PrometheusRule r: GroupVersionKind monitoring.coreos.com/v1, Kind=PrometheusRule not found on the cluster."
+	lastCrash     = `lastState: {terminated: {exitCode: 1, reason: Error, finishedAt: "2026-12-25T11:43:03Z"}}`
+	justAfter     = -10*time.Minute - 10*time.Second
+)
+
+var subscriptionVariants = []variant{
+	{name: "no Subscription for long", of: "channel-not-found", edit: without("Subscription"), want: "Error SubscriptionNotFound Subscription/relay-operator"},
+	{name: "no Subscription yet", of: "channel-not-found", edit: without("Subscription"), later: -9 * time.Minute, want: "Installing WaitingForSubscription"},
+	{name: "ODLM has not come yet", of: "request-not-reconciled", later: -9 * time.Minute, want: "Installing WaitingForODLM"},
+	{name: "no registry named", of: "healthy", edit: patch("OperandRequest", `spec: {requests: [{registry: "", operands: [{name: a}, {name: a}]}]}`), want: "Error RegistryNotFound OperandRequest/services"},
+	{name: "an earlier registry stops ODLM", of: "channel-not-found", service: "relay-operator", want: "Error RegistryNotFound OperandRegistry/absent",
+		edit: both(without("Subscription"), patch("OperandRequest", `spec: {requests: [{registry: absent, operands: [{name: a}]}, {registry: common-service, operands: [{name: relay-operator}]}]}`))},
+	{name: "a fallback channel is no conflict", of: "channel-conflict", service: "sso-operator-v1.1", want: "Installed Succeeded",
+		edit: both(without("OperandRequest/product-a"), patch("OperandRegistry", `spec: {operators: [{name: sso-operator-v1.1, packageName: sso-operator, channel: v1.1, fallbackChannels: [v1.0]}]}`))},
+	{name: "a person's Subscription holds the channel", of: "healthy-existing-subscription", edit: patch("Subscription", `spec: {channel: beta}`), want: "Error ChannelConflict Subscription/scanner-by-admin beta"},
+	{name: "private with a Subscription is served", of: "three-namespaces-one-broken", service: "iam", edit: func(o objects) objects { return o.Replace(`"public"`, `"private"`) }, want: "Installed Succeeded"},
+	{name: "cluster mode", of: "channel-not-found", want: "Error SubscriptionNotFound * openshift-operators",
+		edit: both(without("Subscription"), patch("OperandRegistry", `spec: {operators: [{name: relay-operator, packageName: relay-operator, installMode: cluster, sourceName: a, sourceNamespace: b}]}`))},
+	{name: "unknown package and no catalog", of: "channel-not-offered", want: "Error PackageNotFound OperandRegistry/common-service filing-operator",
+		edit: patch("OperandRegistry", `spec: {operators: [{name: filing-operator, packageName: filling-operator}]}`)},
+	{name: "channels on offer", of: "channel-not-found", want: "Error ChannelNotFound Subscription/relay-operator stable-v3",
+		edit: with(`{apiVersion: packages.operators.coreos.com/v1, kind: PackageManifest, metadata: {name: relay-operator, namespace: mail},
+			status: {catalogSource: example-operators, catalogSourceNamespace: openshift-marketplace, channels: [{name: stable-v3}]}}`)},
+	{name: "the channel was mended since", of: "neighbour-subscription-broken", edit: patch("Subscription/loader", `spec: {channel: stable}`), want: "Installing Resolving"},
+	{name: "resolving for too long", of: "channel-not-found", edit: patch("Subscription", `status: null`), later: time.Hour, want: "Error Resolving Subscription/relay-operator"},
+	{name: "unpacking", of: "bundle-unpacking", edit: subscriptionSays("BundleUnpacking", "UnpackingInProgress", ""), want: "Installing BundleUnpacking"},
+	{name: "words that we do not know", of: "channel-not-found", edit: resolverSays("a unique replacement chain within a channel is required"), want: "Error ResolutionFailed Subscription/relay-operator replacement"},
+	{name: "a 100 KB message with escapes", of: "channel-not-found", edit: resolverSays(strings.Repeat("\x1b[2J\u202e", 15000)), want: `Error ResolutionFailed * \x1b[2J`},
+	{name: "a missing API dependency", of: "dependency-missing", want: "Error DependencyNotFound * Quorum",
+		edit: resolverSays("constraints not satisfiable: subscription topic-operator exists, bundle topic-operator.v1.0.0 requires an operator providing an API with group: q.example.com, version: v1, kind: Quorum")},
+	{name: "a dependency that exists but conflicts", of: "dependency-missing", want: "Error ResolutionFailed",
+		edit: resolverSays("constraints not satisfiable: bundle topic-operator.v1.0.0 requires an operator with package: q and with version in range: >=2.0.0, a/b/c/q.v2 and @existing/stream//q.v1 originate from package q, subscription topic-operator exists")},
+	{name: "a neighbour's dependency", of: "neighbour-subscription-broken", want: "Error BlockedByOtherSubscription Subscription/loader-operator",
+		edit: resolverSays("constraints not satisfiable: subscription loader-operator exists, bundle loader.v1 requires an operator with package: q and with version in range: >=2.0.0")},
+	{name: "stale: the neighbour is gone", of: "healthy", edit: resolverSays(goneNeighbour), want: "Installed Succeeded"},
+	{name: "stale: the catalog is ready", of: "running-catalog-unreachable", edit: patch("CatalogSource", `status: {connectionState: {lastObservedState: READY}}`), want: "Installed Succeeded"},
+	{name: "a catalog blinks", of: "running-catalog-unreachable", later: -8 * time.Minute, want: "Installed Succeeded"},
+	{name: "a deleted catalog is still cached", of: "running-catalog-unreachable", edit: without("CatalogSource/partner"), want: "UpgradeBlocked CatalogSourceUnreachable CatalogSource/partner-operators exists"},
+	{name: "older words, several catalogs", of: "catalog-unreachable", want: "Error CatalogSourceUnreachable CatalogSource/mirrored-operators",
+		edit: resolverSays("[failed to populate resolver cache from source example-operators/openshift-marketplace: x, failed to populate resolver cache from source mirrored-operators/airgap: y]")},
+	{name: "OLM is silent on the catalog", of: "catalog-unreachable", edit: patch("Subscription", `status: {conditions: null}`), want: "Error CatalogSourceUnreachable CatalogSource/mirrored-operators"},
+	{name: "the group hides global catalogs", of: "channel-not-found", want: "Error CatalogSourceNotVisible CatalogSource/example-operators excludes",
+		edit: patch("OperatorGroup", `metadata: {annotations: {olm.operatorframework.io/exclude-global-namespace-resolution: "true"}}`)},
+	{name: "a hidden catalog that cannot be read", of: "catalog-in-another-namespace", edit: without("CatalogSource"), incomplete: true, want: "Error CatalogSourceNotVisible"},
+	{name: "older OLM and a missing ServiceAccount", of: "operatorgroup-serviceaccount-missing", edit: patch("OperatorGroup", `status: {conditions: null}`), want: "Error OperatorGroupServiceAccountMissing"},
+	{name: "a neighbour's bundle", of: "approval-forced-by-neighbour", want: "UpgradeBlocked BlockedByOtherSubscription Subscription/trail-operator",
+		edit: both(patch("Subscription/trail", `status: null`), subscriptionSays("BundleUnpackFailed", "BundleUnpackFailed", "DeadlineExceeded"),
+			patch("OperandRegistry", `spec: {operators: [{name: trail-operator-x, packageName: archive-operator}]}`),
+			patch("OperandRequest", `spec: {requests: [{registry: common-service, operands: [{name: trail-operator-x}]}]}`))},
+	{name: "the plan cannot be created", of: "bundle-unpacking", edit: subscriptionSays("BundleUnpackFailed", "EnsureInstallPlanFailed", "denied"), want: "Error InstallPlanFailed Subscription/* denied"},
+	{name: "a neighbour's upgrade is stuck", of: "upgrade-image-pull", service: "late", want: "Error BlockedByOtherSubscription Subscription/booking-operator pull",
+		edit: func(o objects) objects {
+			return o.With(o.Only("Subscription").Patch("Subscription", `{metadata: {name: late}, spec: {name: late}, status: {currentCSV: null, installedCSV: null, installPlanRef: null}}`)).
+				Patch("OperandRegistry", `spec: {operators: [{name: late, packageName: late}]}`).
+				Patch("OperandRequest", `spec: {requests: [{registry: common-service, operands: [{name: late}]}]}`)
+		}},
+	{name: "a lost status write orphans the CSV", of: "upgrade-image-pull", want: "Error OrphanedCSV ClusterServiceVersion/booking-operator.v1.1.0",
+		edit: both(without("ClusterServiceVersion/booking-operator.v1.0.0"),
+			resolverSays("constraints not satisfiable: clusterserviceversion booking-operator.v1.1.0 exists and is not referenced by a subscription, subscription booking-operator exists"),
+			patch("Subscription", `status: {currentCSV: booking-operator.v1.0.0, installedCSV: booking-operator.v1.0.0}`))},
+	{name: "groups that were not collected", of: "no-operatorgroup", incomplete: true, want: "Unknown NotObservable * operatorgroups likeliest"},
+}
+
+var planVariants = []variant{
+	{name: "a bystander of a failed plan", of: "approval-of-a-plan-that-will-fail", service: "zone-operator", edit: planSays(lacksAPI), want: "Error InstallPlanAPIMissing InstallPlan/install-l5dp2 alarm-operator PrometheusRule"},
+	{name: "an autoscaler", of: "installplan-api-missing", edit: func(o objects) objects { return o.Replace("ServiceMonitor", "VerticalPodAutoscaler") }, want: "Error InstallPlanAPIMissing * VerticalPodAutoscaler"},
+	{name: "a stored version is dropped", of: "installplan-api-missing", edit: planSays(`risk of data loss updating "a.b": new CRD removes version v1 that is listed as a stored version`), want: "Error CRDUpgradeRejected"},
+	{name: "still retrying", of: "installplan-api-missing", edit: patch("InstallPlan", `status: {phase: Installing, conditions: null}`), want: "Installing ApplyingInstallPlan * ServiceMonitor"},
+	{name: "a newer plan replaced the failed one", of: "installplan-api-missing", want: "Pending ApprovalRequired InstallPlan/install-new",
+		edit: with(`{apiVersion: operators.coreos.com/v1alpha1, kind: InstallPlan, metadata: {name: install-new, namespace: metrics},
+			spec: {generation: 2, approval: Manual, clusterServiceVersionNames: [probe-operator.v1.0.0]}, status: {phase: RequiresApproval}}`)},
+	{name: "the plan was not collected", of: "installplan-api-missing", edit: without("InstallPlan"), incomplete: true, want: "Error InstallPlanAPIMissing InstallPlan/install-ldd74"},
+	{name: "an unapproved plan was deleted", of: "approval-required", edit: without("InstallPlan"), want: "Error CSVNotFound * gone"},
+	{name: "the CSV succeeded all the same", of: "csv-name-without-version", edit: planSays(lacksAPI), want: "Installed Succeeded"},
+	{name: "a failed plan holds back operands", of: "operand-not-created", edit: planSays(lacksAPI), want: "Error InstallPlanAPIMissing InstallPlan/*"},
+	{name: "an outage beats an approval", of: "running-upgrade-needs-approval", want: "Error CrashLooping",
+		edit: both(patch("Deployment", `status: {availableReplicas: 0, unavailableReplicas: 1}`), patch("Pod", `status: {conditions: null}`), containerIs(`state: {waiting: {reason: CrashLoopBackOff}}`))},
+}
+
+var csvVariants = []variant{
+	{name: "a crash beats a neighbour", of: "crash-after-healthy", edit: resolverSays("anything"), want: "Error CrashLooping"},
+	{name: "between back-offs, running", of: "crash-after-healthy", edit: containerIs(`restartCount: 4, state: {running: {startedAt: "2026-12-25T11:43:20Z"}}, ` + lastCrash), want: "Error CrashLooping"},
+	{name: "between back-offs, terminated", of: "out-of-memory", edit: containerIs(`restartCount: 4, state: {terminated: {exitCode: 137, reason: OOMKilled}}`), want: "Error OutOfMemory * 64Mi"},
+	{name: "it stopped crashing", of: "crash-after-healthy", later: 8 * time.Minute, edit: containerIs(`restartCount: 4, state: {running: {startedAt: "2026-12-25T11:43:20Z"}}, ` + lastCrash), want: "Installing WaitingForDeployment"},
+	{name: "one restart is no loop", of: "crash-after-healthy", edit: containerIs(`restartCount: 1, state: {running: {}}, ` + lastCrash), want: "Installing PodNotReady"},
+	{name: "a node rebooted", of: "crash-after-healthy", edit: containerIs(`restartCount: 5, state: {terminated: {exitCode: 255, reason: Unknown}}`), want: "Installing PodNotReady"},
+	{name: "an init container", of: "never-ready", want: "Error ImagePullFailed Pod/* setup:1 401",
+		edit: patch("Pod", `{spec: {initContainers: [{name: setup, image: "setup:1"}]}, status: {initContainerStatuses: [{name: setup, state: {waiting: {reason: ErrImagePull, message: "401"}}}]}}`)},
+	{name: "another operator's pod has the same labels", of: "image-pull", edit: patch("Pod", `metadata: {ownerReferences: [{kind: ReplicaSet, name: indexer-operator-two-5d}]}`), want: "Installing WaitingForDeployment"},
+	{name: "a failed mount", of: "never-ready", later: time.Hour, want: "Error PodNotReady Pod/* FailedMount webhook-cert",
+		edit: with(`{apiVersion: v1, kind: Event, metadata: {name: e, namespace: intake}, type: Warning, reason: FailedMount, message: secret webhook-cert not found,
+			involvedObject: {kind: Pod, name: form-operator-697f58d567-l6rdb}}`)},
+	{name: "named before it is an error", of: "image-pull", later: -8 * time.Minute, want: "Installing ImagePullFailed"},
+	{name: "within the grace", of: "image-pull", later: justAfter, want: "Installing WaitingForDeployment"},
+	{name: "an upgrade on its way", of: "upgrade-image-pull", later: -8 * time.Minute, want: "Upgrading ImagePullFailed"},
+	{name: "the old pod is gone too", of: "upgrade-image-pull", edit: patch("Deployment", `status: {availableReplicas: 0}`), want: "Error ImagePullFailed"},
+	{name: "between two tries", of: "upgrade-selector-immutable", edit: patch("ClusterServiceVersion/roster-operator.v1.1.0", `status: {phase: Pending, reason: NeedsReinstall, message: null}`), want: "UpgradeBlocked DeploymentRejected * immutable"},
+	{name: "no Deployment", of: "image-pull", edit: without("Deployment", "Pod"), want: "Error DeploymentNotFound Deployment/indexer-operator"},
+	{name: "pods that were not collected", of: "image-pull", edit: without("Pod"), incomplete: true, want: "Unknown NotObservable Deployment/indexer-operator pods"},
+	{name: "healthy, with nothing else collected", of: "healthy", edit: without("Pod", "Deployment", "Docstore", "Login", "InstallPlan", "OperatorGroup"), incomplete: true, want: "Installed Succeeded"},
+	{name: "a conversion webhook", of: "install-mode-unsupported", want: "Error CSVFailed ClusterServiceVersion/* AllNamespaces",
+		edit: patch("ClusterServiceVersion", `status: {reason: InstallComponentFailed, message: CSVs with a conversion webhook must support only AllNamespaces}`)},
+	{name: "a CSV with no status", of: "install-mode-unsupported", edit: patch("ClusterServiceVersion", `status: null`), want: "Installing WaitingForCSV"},
+}
+
+func operandsAre(service, states string) func(objects) objects {
+	return patch("OperandConfig", `{spec: {services: [{name: survey-operator, %s}]}, status: {serviceStatus: {survey-operator: {customResourceStatus: {Survey: null, %s}}}}}`, service, states)
+}
+
+var operandVariants = []variant{
+	{name: "not created yet", of: "operand-not-created", later: -9 * time.Minute, want: "Installing WaitingForOperand"},
+	{name: "not ready for too long", of: "operand-not-ready", later: time.Hour, want: "Error OperandNotReady"},
+	{name: "paused on purpose", of: "operand-not-ready", later: 99 * time.Hour, edit: patch("Oidc", `status: {service: null, state: paused}`), want: "Installing OperandNotReady * paused"},
+	{name: "a failed Job", of: "operand-not-created", want: "Error OperandFailed Job/migrate BackoffLimitExceeded",
+		edit: both(operandsAre(`resources: [{apiVersion: batch/v1, kind: Job, name: migrate}]`, ""),
+			with(`{apiVersion: batch/v1, kind: Job, metadata: {name: migrate, namespace: forms}, status: {conditions: [{type: Failed, status: "True", reason: BackoffLimitExceeded}]}}`))},
+	{name: "a Secret gets no row", of: "operand-not-created", edit: operandsAre(`resources: [{apiVersion: v1, kind: Secret, name: s}]`, ""), want: "Installed Succeeded"},
+	{name: "a resource that ODLM passes over", of: "operand-not-created", want: "Installed Succeeded",
+		edit: both(operandsAre(`resources: [{apiVersion: route.openshift.io/v1, kind: Route, name: r}]`, "other: Running"), patch("OperandRequest", `status: {phase: Running}`))},
+	{name: "a kind that was not collected", of: "healthy", edit: without("Login"), incomplete: true, service: "login-operator/Login/example-login", want: "Installed Created"},
+	// The name is the first 7 bytes of `printf backup.example.com/v1Backup0 | sha256sum`.
+	{name: "an inline operand that comes and goes", of: "healthy-operand-without-status", service: "backup-operator/Backup/services-c9d145abe2b887", want: "Installed Created * instanceName",
+		edit: patch("OperandRequest", `spec: {requests: [{registry: common-service, operands: [{name: backup-operator, apiVersion: backup.example.com/v1, kind: Backup}]}]}`)},
+	{name: "ODLM never lets go of the request", of: "deletion-blocked", edit: without("Volume"), later: time.Hour, want: "Error Deleting OperandRequest/services finalizer.request.ibm.com"},
+	{name: "only the operand is the error", of: "deletion-blocked", service: "volume-operator", later: time.Hour, want: "Deleting Deleting"},
+}
+
+var variants = slices.Concat(subscriptionVariants, planVariants, csvVariants, operandVariants)
+
+func TestVariantsOfTheCases(t *testing.T) {
+	for _, v := range variants {
+		t.Run(v.name, func(t *testing.T) {
+			c := fixture.Load(v.of)
+			if v.edit != nil {
+				c = c.Edited(v.edit)
+			}
+			snapshot := c.Objects.Snapshot()
+			snapshot.Complete = !v.incomplete
+			reports := fixture.Judge(snapshot, c.Options(), c.Now.Add(v.later))
+			require.NotEmpty(t, reports)
+			assertCoherent(t, reports[0])
+			row := reports[0].Rows[0]
+			if v.service != "" {
+				row = reports[0].Row(v.service)
+			}
+			want := strings.Fields(v.want)
+			assertRow(t, row, fixture.Expected{Status: want[:1], Reason: want[1:2], Culprit: want[2:min(3, len(want))], Mentions: want[min(3, len(want)):]})
+		})
+	}
+}
+
+func TestEveryReasonHasACase(t *testing.T) {
+	var shown []string
+	for _, v := range variants {
+		shown = append(shown, strings.Fields(v.want)[1])
+	}
+	for _, c := range fixture.Cases() {
+		for _, rows := range c.Requests {
+			for _, row := range rows {
+				shown = append(shown, row.Reason...)
+			}
+		}
+	}
+	for _, reason := range reasons.All() {
+		assert.Contains(t, shown, reason.Name)
+	}
+}

@@ -1,0 +1,91 @@
+package health_test
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"sigs.k8s.io/yaml"
+
+	"github.com/opreqstatus/opreq-status/internal/health"
+)
+
+func TestConventions(t *testing.T) {
+	for status, want := range map[string]health.State{
+		`{}`:                                    health.Silent,
+		`[1, two]`:                              health.Silent,
+		`{phase: Hibernating, conditions: odd}`: health.Silent,
+		`{state: paused, conditions: [{type: Ready, status: "False"}]}`: health.Paused,
+		`{currentState: Credentials are not set}`:                       health.NotReady,
+		`{tlsStatus: NotRequired}`:                                      health.Silent,
+		`{phase: Running}`:                                              health.Ready,
+		`{state: no errors found}`:                                      health.Silent,
+		`{ready: false}`:                                                health.NotReady,
+		`{phase: Failing over}`:                                         health.NotReady,
+		`{dbStatus: UpdateFailed}`:                                      health.Failed,
+		`{phase: Ready, lastBackupStatus: Failed}`:                      health.Ready,
+		`{phase: Ready, health: red}`:                                   health.Failed,
+		`{replicas: 3, readyReplicas: 2}`:                               health.NotReady,
+		`{service: {status: NotReady}}`:                                 health.NotReady,
+		`{conditions: [{type: Ready, status: "False"}]}`:                health.NotReady,
+		`{conditions: [{type: Ready, status: false, reason: ErrX}]}`:    health.Failed,
+		`{conditions: [{type: NotReady, status: "True"}]}`:              health.NotReady,
+		`{conditions: [{type: x.io/shards-ready, status: "Unknown"}]}`:  health.NotReady,
+		`{conditions: [{type: Ready, status: "True"}, {type: Progressing, status: "True"}, {type: Degraded, status: "True"}]}`: health.Ready,
+		`{conditions: [{type: Ready, status: "False"}, {type: Ready, status: "True"}]}`:                                        health.Ready,
+		`{conditions: [{type: Failed, status: "True", lastTransitionTime: "2026-01-01T00:00:00Z"},
+		  {type: Ready, status: "True", lastTransitionTime: "2026-01-02T00:00:00Z"}]}`: health.Ready,
+	} {
+		var read, reread health.Status
+		raw, err := yaml.YAMLToJSON([]byte(strings.ReplaceAll(status, "\t", " ")))
+		require.NoError(t, err)
+		require.NoError(t, json.Unmarshal(raw, &read))
+		assert.Equal(t, want, health.Judge(read).State, status)
+
+		dumped, err := json.Marshal(read)
+		require.NoError(t, err)
+		require.NoError(t, json.Unmarshal(dumped, &reread))
+		assert.Equal(t, health.Judge(read), health.Judge(reread), "after a dump: %s", status)
+	}
+}
+
+// TestAgreementWithArgoCD is the measurement in docs/diagnosis.md. Its data is not ours to ship.
+func TestAgreementWithArgoCD(t *testing.T) {
+	folder := os.Getenv("ARGO_HEALTH")
+	if folder == "" {
+		t.Skip("set ARGO_HEALTH to a folder of Argo CD's health test data, with an expected.tsv")
+	}
+	labels, err := os.ReadFile(filepath.Join(folder, "expected.tsv"))
+	require.NoError(t, err)
+	var total, agreed, silent, silentAgreed int
+	for _, line := range strings.Split(strings.TrimSpace(string(labels)), "\n")[1:] {
+		file, label, _ := strings.Cut(line, "\t")
+		if strings.HasPrefix(file, "operators.coreos.com/") {
+			continue
+		}
+		content, err := os.ReadFile(filepath.Join(folder, file))
+		require.NoError(t, err)
+		var operand struct{ Status health.Status }
+		raw, err := yaml.YAMLToJSON(content)
+		require.NoError(t, err)
+		require.NoError(t, json.Unmarshal(raw, &operand))
+		verdict := health.Judge(operand.Status)
+		assert.False(t, label == "Healthy" && verdict.State > health.Ready, "%s is healthy, not %q", file, verdict.Words)
+		agrees := (label == "Healthy") == (verdict.State <= health.Ready)
+		if total++; agrees {
+			agreed++
+		} else {
+			t.Logf("%s: %s, but %q", file, label, verdict.Words)
+		}
+		if verdict.State == health.Silent {
+			if silent++; agrees {
+				silentAgreed++
+			}
+		}
+	}
+	t.Logf("%d of %d agree; of those that report health, %d of %d", agreed, total, agreed-silentAgreed, total-silent)
+}

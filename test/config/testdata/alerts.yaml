@@ -1,0 +1,70 @@
+rule_files: [rules.yaml]
+evaluation_interval: 1m
+tests:
+  - name: one alert for an operator that two requests share, through a change of cause
+    interval: 1m
+    input_series:
+      - series: opreq_service_status{request_namespace="a", request="r", operand="db", operator_namespace="ops", status="Error", reason="CrashLooping"}
+        values: 1 1 stale
+      - series: opreq_service_status{request_namespace="a", request="r", operand="db", operator_namespace="ops", status="Error", reason="OutOfMemory"}
+        values: _ _ 1 1 stale
+      - series: opreq_service_status{request_namespace="b", request="r", operand="db", operator_namespace="ops", status="Error", reason="OutOfMemory"}
+        values: _ _ 1 1 stale
+      - series: opreq_service_status{request_namespace="a", request="r", operand="ui", operator_namespace="ops", status="Installing", reason="ImagePullFailed"}
+        values: 1x5
+    alert_rule_test:
+      - {eval_time: 1m, alertname: OperandRequestStalled}
+      - eval_time: 2m
+        alertname: OperandRequestStalled
+        exp_alerts:
+          - exp_labels: {severity: critical, operand: db, operator_namespace: ops}
+            exp_annotations:
+              summary: db has stalled 2 OperandRequest(s).
+              description: Run `kubectl opreq status -A --problems` for the cause and the object to fix.
+              runbook_url: https://github.com/opreqstatus/opreq-status/blob/main/docs/alerting.md#operandrequeststalled
+      - {eval_time: 4m, alertname: OperandRequestStalled}
+  - name: a blocked upgrade and a first install alert, and a pinned version does not
+    interval: 1m
+    input_series:
+      - series: opreq_service_status{request_namespace="a", request="r", operand="db", operator_namespace="ops", status="UpgradeBlocked", reason="CRDUpgradeRejected"}
+        values: 1x70
+      - series: opreq_service_status{request_namespace="a", request="r", operand="pinned", operator_namespace="ops", status="UpgradeBlocked", reason="ApprovalRequired"}
+        values: 1x70
+      - series: opreq_service_status{request_namespace="a", request="r", operand="new", operator_namespace="ops", status="Pending", reason="ApprovalRequired"}
+        values: 1x70
+    alert_rule_test:
+      - {eval_time: 29m, alertname: OperatorUpgradeBlocked}
+      - eval_time: 31m
+        alertname: OperatorUpgradeBlocked
+        exp_alerts:
+          - exp_labels: {severity: warning, operand: db, operator_namespace: ops}
+            exp_annotations:
+              summary: db runs, but cannot be upgraded.
+              description: Run `kubectl opreq status -A --problems` for the cause and the object to fix.
+              runbook_url: https://github.com/opreqstatus/opreq-status/blob/main/docs/alerting.md#operatorupgradeblocked
+      - {eval_time: 59m, alertname: OperatorAwaitsApproval}
+      - eval_time: 61m
+        alertname: OperatorAwaitsApproval
+        exp_alerts:
+          - exp_labels: {severity: warning, operand: new, operator_namespace: ops}
+            exp_annotations:
+              summary: The first install of new has waited an hour for approval.
+              description: Run `kubectl opreq status -A --problems` for the plan to approve.
+              runbook_url: https://github.com/opreqstatus/opreq-status/blob/main/docs/alerting.md#operatorawaitsapproval
+  - name: one live manager is enough
+    interval: 1m
+    input_series:
+      - series: up{job="opreq-status-metrics", pod="a"}
+        values: 0x40
+      - series: up{job="opreq-status-metrics", pod="b"}
+        values: 1x20 stale
+    alert_rule_test:
+      - {eval_time: 25m, alertname: OpreqStatusDown}
+      - eval_time: 32m
+        alertname: OpreqStatusDown
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: No opreq-status manager answers, so its conditions are stale and its other alerts cannot fire.
+              description: Look at Deployment opreq-status and its log.
+              runbook_url: https://github.com/opreqstatus/opreq-status/blob/main/docs/alerting.md#opreqstatusdown

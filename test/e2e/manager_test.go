@@ -1,0 +1,188 @@
+package e2e
+
+import (
+	"net/http"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/validation"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/client-go/rest"
+
+	"github.com/opreqstatus/opreq-status/internal/testbed/fixture"
+	"github.com/opreqstatus/opreq-status/pkg/conditions"
+)
+
+func TestFaultIsNamedAndMended(t *testing.T) {
+	w := inSharedCluster(t)
+	operators := w.namespace + "-operators"
+	w.scope = []string{"--namespaces=" + w.namespace + "," + operators}
+	installed := fixture.Installed(operators, "db").Without("OperandRequest")
+	w.apply(installed.Only("OperandRegistry", "CatalogSource", "Subscription").Patch("Subscription", "status: null").
+		With(fixture.Request(w.namespace, "services", operators, "db"), fixture.Request(w.namespace, "second", operators, "db")))
+	manager := w.manager("--report-interval=1s")
+
+	w.await(conditions.Stalled, "True/OperatorGroupMissing")
+	w.awaitEvents("reason=OperatorGroupMissing", 2)
+	assert.Regexp(t, `Warning +OperatorGroupMissing .* Culprit: Namespace `+operators+`.* https://`, w.kubectl("describe", "opreq/services", "-n", w.namespace).out)
+	assert.Contains(t, w.kubectl("get", "opreq/services", "-n", w.namespace, "-o", "wide").out, "OperatorGroupMissing")
+	w.awaitOutput(manager, `OperandRequest `+w.namespace+`/services\nSERVICE +STATUS +REASON +TIME ELAPSED\ndb +Error +OperatorGroupMissing +~\d+s\n`)
+	w.awaitOutput(manager, `Unfinished, by cause\n.*\ndb +Error +OperatorGroupMissing +\S+ +2, such as `)
+
+	waiting := w.background("wait", "--for=condition=Available", "opreq/services", "opreq/second", "-n", w.namespace, "--timeout=90s")
+	w.apply(installed)
+	assert.Zero(t, w.awaitExit(waiting))
+	w.awaitEvents("reason=InstallCompleted", 2)
+	w.awaitOutput(manager, `services is available\nSERVICE +STATUS +REASON +INSTALL TIME\ndb +Installed +Succeeded +\d+s\n`)
+}
+
+func TestPodsAreWatchedOnlyWhileTheyMatter(t *testing.T) {
+	w := inSharedCluster(t)
+	crashing := w.recorded("crash-after-healthy").EndingAt(time.Now())
+	w.apply(crashing.Patch("Deployment", `status: {availableReplicas: 1, readyReplicas: 1, unavailableReplicas: 0}`).Patch("ClusterServiceVersion", "status: {phase: Succeeded}"))
+	proxy := w.proxy()
+	w.managerAs(proxy.Config)
+	w.await(conditions.Available, "True/Succeeded")
+	calls := proxy.Calls()
+	assert.NotContains(t, strings.Join(calls, "\n"), "/pods")
+
+	w.apply(crashing.Only("CatalogSource").Patch("CatalogSource", `status: {connectionState: {lastConnect: "2030-01-01T00:00:00Z"}}`))
+	time.Sleep(quiet)
+	for _, call := range proxy.Calls()[len(calls):] {
+		assert.Contains(t, call, "/events", "only the last Events of the install may follow")
+	}
+
+	w.apply(crashing.Only("Deployment"))
+	w.await(conditions.Stalled, "True/CrashLooping")
+	w.apply(crashing.Only("Pod").Replace(`"reason":"Error"`, `"reason":"OOMKilled"`))
+	w.await(conditions.Stalled, "True/OutOfMemory")
+}
+
+func TestPodsLastWarningIsQuoted(t *testing.T) {
+	w := inSharedCluster(t)
+	objects := w.recorded("never-ready")
+	w.apply(objects)
+	w.manager()
+	w.await(conditions.Available, "False/PodNotReady")
+	w.apply(fixture.Parse("apiVersion: v1\nkind: Event\nmetadata: {name: probe, namespace: %[1]s}\ntype: Warning\nreason: Unhealthy\nmessage: Readiness probe failed\n"+
+		"involvedObject: {kind: Pod, namespace: %[1]s, name: %[2]s}", w.namespace, objects.Only("Pod")[0].GetName()))
+	w.eventually(func(t *assert.CollectT) {
+		assert.Contains(t, ours(t, w.request(t, w.namespace, "services"))[7].Message, "Readiness probe failed")
+	})
+}
+
+func TestBadInputGivesValidConditions(t *testing.T) {
+	w := inSharedCluster(t)
+	w.apply(fixture.Installed(w.namespace, "db", "blank").Applying().PlanFailed(strings.Repeat("%s\x1b[2J\n", 15000)).
+		Patch("Subscription/blank", "status: null").
+		Patch("OperandRequest", `spec: {requests: [
+  {registry: registry, operands: [{name: db}, {name: db}, {name: blank}, {name: "un\eknown"}]},
+  {registry: "", operands: [{name: ""}]}, {registry: a/b, registryNamespace: "../x", operands: [{name: far}]}]}`))
+	manager := w.manager()
+	w.awaitEvents("reason=RegistryNotFound", 1)
+	assert.Contains(t, w.await(conditions.Stalled, "True/RegistryNotFound").Message, `un\x1bknown (OperandNotInRegistry)`)
+	assert.Empty(t, validation.ValidateConditions(ours(t, w.request(t, w.namespace, "services")), field.NewPath("conditions")))
+	for _, event := range w.awaitEvents("type=Warning", 3) {
+		assert.LessOrEqual(t, len(event.Message), 1024)
+		assert.NotContains(t, event.Message, "%!")
+	}
+	assert.NotContains(t, manager.Output(), "\x1b")
+}
+
+func TestUnreachableServerAndBadFlagsAreNamed(t *testing.T) {
+	w := inSharedCluster(t)
+	address := w.address()
+	kubeconfig, err := w.WriteKubeconfig(&rest.Config{Host: "https://" + address, BearerToken: "none"}, "default")
+	require.NoError(t, err)
+	for flag, want := range map[string]result{
+		"--leader-elect":       {status: 1, errors: "cannot reach the API server at https://" + address},
+		"--grace=-1s":          {status: 2, errors: "cannot be negative"},
+		"--log-format=xml":     {status: 2, errors: "must be text or json"},
+		"--docs-base-url=wiki": {status: 2, errors: "absolute URL"},
+	} {
+		got := run(t, exec.Command(filepath.Join(binaries, "manager"), "--kubeconfig", kubeconfig, "--health-probe-bind-address=0", flag))
+		assert.Equal(t, want.status, got.status, flag)
+		assert.Contains(t, got.errors, want.errors)
+	}
+	plugin := w.kubectl("opreq", "status", "--kubeconfig", kubeconfig)
+	assert.Equal(t, 2, plugin.status)
+	assert.Contains(t, plugin.errors, address)
+}
+
+func TestWithoutOLMAndUntilItArrives(t *testing.T) {
+	w := inOwnCluster(t, withODLM)
+	c := fixture.Load("without-olm")
+	w.namespace = "helm"
+	w.apply(c.Objects.Without("CatalogSource").EndingAt(time.Now().Add(-time.Hour)))
+
+	t.Run("the manager and the plugin diagnose Deployments", func(t *testing.T) {
+		w := w.sub(t)
+		w.manager("--olm=false")
+		w.awaitEvents("type=Warning", 2)
+		plugin := w.kubectl(append([]string{"opreq", "status", "-n", "helm", "-o", "json"}, shortWaits...)...)
+		assert.Contains(t, plugin.errors, "--olm=false")
+		require.Len(t, plugin.parsed(t).Requests, 3)
+		for _, report := range plugin.parsed(t).Requests {
+			assert.Contains(t, c.Requests["helm/"+report.Name][report.Rows[0].Service].Reason, report.Rows[0].Reason)
+			w.eventually(func(t *assert.CollectT) {
+				assert.Equal(t, timeless(report.Conditions), timeless(ours(t, w.request(t, "helm", report.Name))))
+			})
+		}
+		saved := w.Kubectl(t.Context(), binaries, "opreq", "status", "-f", "-")
+		saved.Stdin = strings.NewReader(w.kubectl("opreq", "dump", "-n", "helm").out)
+		assert.Contains(t, run(t, saved).out, "ImagePullFailed")
+	})
+
+	probes := w.address()
+	manager := w.manager("--health-probe-bind-address=" + probes)
+	w.awaitOutput(manager, `missing CRD of subscriptions.operators.coreos.com .* --olm=false`)
+	probe := func(path string, want int) {
+		w.eventually(func(t *assert.CollectT) {
+			status, _ := get(t, http.DefaultClient, "http://"+probes+path)
+			assert.Equal(t, want, status)
+		})
+	}
+	probe("/healthz", http.StatusOK)
+	probe("/readyz", http.StatusInternalServerError)
+	require.NoError(t, w.InstallOLM())
+	probe("/readyz", http.StatusOK)
+	w.namespace = "later"
+	w.apply(fixture.Installed(w.namespace, "db"))
+	w.await(conditions.Available, "True/Succeeded")
+}
+
+func TestSubscriptionEventsWithNoODLM(t *testing.T) {
+	w := inOwnCluster(t, withOLM)
+	objects := w.recorded("no-operatorgroup").Only("Subscription", "CatalogSource").Replace(w.namespace+"-operators", w.namespace)
+	w.apply(objects)
+	w.manager("--subscription-events")
+	w.awaitEvents("type=Warning,involvedObject.kind=Subscription", 1)
+	assert.Regexp(t, `Warning +OperatorGroupMissing`, w.kubectl("describe", "subscriptions.operators.coreos.com", "-n", w.namespace).out)
+	assert.Regexp(t, `invoice-operator +Error +OperatorGroupMissing`, w.kubectl("opreq", "status", "--subscriptions", "-A", "--grace=0s").out)
+	assert.Contains(t, w.kubectl("opreq", "status", "-A").errors, "does not serve operandrequests.operator.ibm.com")
+}
+
+func TestApprovalWarnsUntilTheAPIIsServed(t *testing.T) {
+	w := inSharedCluster(t)
+	const warning = "Approving it will fail: the cluster does not serve PrometheusRule"
+	w.apply(w.recorded("approval-of-a-plan-that-will-fail"))
+	w.manager()
+	assert.Contains(t, w.await(conditions.Available, "False/ApprovalRequired").Message, warning)
+	assert.Contains(t, w.awaitEvents("type=Warning", 1)[0].Message, warning)
+	assert.Contains(t, w.kubectl("opreq", "status", "-n", w.namespace, "-o", "json").out, warning)
+	saved := w.Kubectl(t.Context(), binaries, "opreq", "status", "-f", "-", "-o", "json")
+	saved.Stdin = strings.NewReader(w.kubectl("opreq", "dump", "-n", w.namespace).out)
+	assert.Contains(t, run(t, saved).out, warning)
+
+	require.NoError(t, w.InstallOperandKind(t.Context(), schema.GroupVersionKind{Group: "monitoring.coreos.com", Version: "v1", Kind: "PrometheusRule"}, false))
+	w.eventually(func(t *assert.CollectT) {
+		assert.NotContains(t, ours(t, w.request(t, w.namespace, "services"))[7].Message, warning)
+	})
+	assert.NotContains(t, w.kubectl("opreq", "status", "-n", w.namespace, "-o", "json").out, warning)
+}
