@@ -4,6 +4,7 @@ SHELL := bash
 MODULE := github.com/opreqstatus/opreq-status
 VERSION ?= $(shell git describe --tags --match 'v*' --dirty 2>/dev/null || echo v0.0.0-g$$(git rev-parse --short HEAD 2>/dev/null || echo unknown))
 LDFLAGS := -X $(MODULE)/internal/version.release=$(VERSION)
+GO_BUILD := CGO_ENABLED=0 go build -trimpath -ldflags '$(LDFLAGS)'
 GOLANGCI_LINT_VERSION := v2.15.0
 GOLANGCI_LINT := bin/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
 LINUX_ARCHITECTURES := amd64 arm64 s390x ppc64le
@@ -15,10 +16,10 @@ help: ## List the targets.
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 17
 
 build: ## Build bin/manager and bin/kubectl-opreq.
-	go build -ldflags '$(LDFLAGS)' -o bin/ ./cmd/...
+	$(GO_BUILD) -o bin/ ./cmd/...
 
 demo: build ## Replay recorded installs on a real API server. KEEP=1 leaves it up.
-	go build -o bin/ ./hack/demo
+	$(GO_BUILD) -o bin/ ./hack/demo
 	@$(WITH_ENVTEST) exec bin/demo $(if $(filter-out 0,$(KEEP)),-keep)
 
 demo-stop: ## Stop the cluster that KEEP=1 left up.
@@ -42,12 +43,12 @@ check-generated: ## Fail if a generated file or go.mod is out of date.
 	go mod tidy -diff
 
 bench: build ## Measure speed and memory beside the API server's floor.
-	go build -o bin/ ./hack/bench
+	$(GO_BUILD) -o bin/ ./hack/bench
 	@$(WITH_ENVTEST) exec bin/bench
 
 cross: ## Compile the manager as the Dockerfile does, for each architecture.
 	for arch in $(LINUX_ARCHITECTURES); do \
-		CGO_ENABLED=0 GOOS=linux GOARCH=$$arch go build -trimpath -ldflags '-s -w $(LDFLAGS)' -o bin/linux_$$arch/ ./cmd/manager; \
+		GOOS=linux GOARCH=$$arch $(GO_BUILD) -o bin/linux_$$arch/ ./cmd/manager; \
 	done
 
 dist: ## Write the plugin's archives, checksums and krew manifest to dist/.

@@ -19,6 +19,7 @@ type settings struct {
 	metricsSecure   bool
 	metricsCertPath string
 	probeAddress    string
+	pprofAddress    string
 	leaderElect     bool
 	leaseNamespace  string
 	logFormat       string
@@ -37,6 +38,7 @@ func parseFlags(args []string) (settings, error) {
 	set.BoolVar(&s.metricsSecure, "metrics-secure", true, "Serve metrics over HTTPS, to authorized clients only")
 	set.StringVar(&s.metricsCertPath, "metrics-cert-path", "", "A `folder` with tls.crt and tls.key for the metrics; by default a self-signed pair")
 	set.StringVar(&s.probeAddress, "health-probe-bind-address", ":8081", "The `address` of /healthz and /readyz; 0 turns them off")
+	set.StringVar(&s.pprofAddress, "pprof-bind-address", "0", "The `address` of Go's profiler, which has no authentication; 0 turns it off")
 	set.BoolVar(&s.leaderElect, "leader-elect", false, "Act only while holding the lease")
 	set.StringVar(&s.leaseNamespace, "leader-election-namespace", "", "The `namespace` of the lease; by default the pod's, or the kubeconfig's")
 	set.StringVar(&s.logFormat, "log-format", "text", "The log's `format`: text, with tables, or json, with a record for each row")

@@ -66,6 +66,7 @@ func run(s settings, logger logr.Logger, tables *report.Log) error {
 	mgr, err := ctrl.NewManager(config, ctrl.Options{
 		Metrics:                       metricsOptions(s),
 		HealthProbeBindAddress:        s.probeAddress,
+		PprofBindAddress:              s.pprofAddress,
 		LeaderElection:                s.leaderElect,
 		LeaderElectionID:              controller.Name,
 		LeaderElectionNamespace:       s.leaseNamespace,

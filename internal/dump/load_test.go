@@ -119,7 +119,7 @@ func TestBadInputNamesItsLineAndCause(t *testing.T) {
 		"line 4: the JSON ends early":                           "{\n\"apiVersion\": \"v1\",\n\"items\": [\n{\"a\": ",
 		"line 4: not valid JSON":                                "{\n\"items\": [{\n\"a\": 1,\n}]}",
 		"line 4: not valid YAML":                                head + "spec: \"never closed",
-		"line 154: not valid YAML":                              long + "\tx: y\n",
+		"line 154: not valid YAML":                              long + "x: @y\n",
 		"line 147: this ConfigMap has no metadata.name":         strings.Replace(long, "name: c24", "nome: c24", 1),
 		`line 4: not valid YAML: the key "kind" is given twice`: head + "kind: Pod\n",
 		"line 1: Pod p cannot be read":                          head + "spec: {containers: 3}\n",

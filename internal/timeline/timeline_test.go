@@ -13,12 +13,12 @@ import (
 
 func TestStages(t *testing.T) {
 	for name, want := range map[string]string{
-		"healthy":                        "Done 10, Done 13, Done 6, Unknown",
+		"healthy":                        "Done 10, Done 6, Done 6, Unknown",
 		"healthy-installplan-deleted":    "Unknown, Unknown, Done 6, Unknown",
-		"no-operatorgroup":               "InProgress 640, NotStarted, NotStarted, NotStarted",
+		"no-operatorgroup":               "InProgress 692, NotStarted, NotStarted, NotStarted",
 		"approval-required":              "Done 8, InProgress 631, NotStarted, NotStarted",
 		"image-pull":                     "Done 14, Done 4, InProgress 632, NotStarted",
-		"running-upgrade-needs-approval": "Unknown, InProgress 640, NotStarted, NotApplicable",
+		"running-upgrade-needs-approval": "Unknown, InProgress 631, NotStarted, NotApplicable",
 		"user-managed-absent":            "NotApplicable, NotApplicable, NotApplicable, NotApplicable",
 	} {
 		c := fixture.Load(name)

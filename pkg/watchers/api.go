@@ -25,8 +25,8 @@ import (
 // whole list before any of it can be slimmed, and that would set our peak memory.
 type api struct {
 	client *rest.RESTClient
-	// resources maps a GroupVersionKind to its metav1.APIResource.
-	resources sync.Map
+	// resources maps a GroupVersionKind to its metav1.APIResource, and discovering a GroupVersion to its mutex.
+	resources, discovering sync.Map
 }
 
 func newAPI(config *rest.Config) (*api, error) {
@@ -57,6 +57,13 @@ func (a *api) discover(ctx context.Context, kind schema.GroupVersionKind) (metav
 	// A kind comes from a user's config, and must not lead to some other path.
 	if len(validation.IsDNS1123Label(kind.Version)) > 0 || (kind.Group != "" && len(validation.IsDNS1123Subdomain(kind.Group)) > 0) {
 		return metav1.APIResource{}, ErrNotServed
+	}
+	// The kinds of a group start together, and the first to ask learns of them all.
+	lock, _ := a.discovering.LoadOrStore(kind.GroupVersion(), &sync.Mutex{})
+	lock.(*sync.Mutex).Lock()
+	defer lock.(*sync.Mutex).Unlock()
+	if resource, ok := known(); ok {
+		return resource, nil
 	}
 	var list metav1.APIResourceList
 	if err := a.client.Get().AbsPath(groupVersionPath(kind)).Do(ctx).Into(&list); err != nil && !apierrors.IsNotFound(err) {
@@ -91,6 +98,7 @@ func (a *api) open(ctx context.Context, key informerKey, resource metav1.APIReso
 }
 
 func (a *api) list(ctx context.Context, key informerKey, decode func([]byte) *entry) (list *metainternal.List, clusterScoped bool, err error) {
+	// An informer that only discovers is new, and wants a new answer.
 	if key.discoverOnly {
 		a.resources.Delete(key.kind)
 	}

@@ -96,7 +96,8 @@ func TestDumpOfFormatV1StillOpens(t *testing.T) {
 func TestTerminalGetsColourButNoControlCharacterOfTheClusters(t *testing.T) {
 	t.Parallel()
 	file := filepath.Join(t.TempDir(), "hostile.json")
-	require.NoError(t, os.WriteFile(file, fixture.Load("container-config").Objects.Replace("license", `lic\u001b]0;x\u0007\u009bense`).JSON(), 0o644))
+	require.NoError(t, os.WriteFile(file, fixture.Load("container-config").Objects.
+		Replace("license-key", `lic\u001b]0;x\u0007\u009bense-key`).Replace("22ggc", `\u001b[2J`).Replace("install-vrrlt", `\u001b[2J`).JSON(), 0o644))
 	onTerminal := func(env ...string) string {
 		command := offline(nil, "status", "-f", file, "-o", "wide")
 		command.Env, command.Stdin = append(command.Env, env...), nil

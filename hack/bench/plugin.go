@@ -1,0 +1,81 @@
+package main
+
+import (
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/opreqstatus/opreq-status/internal/live"
+	"github.com/opreqstatus/opreq-status/internal/testbed"
+	"github.com/opreqstatus/opreq-status/internal/testbed/fixture"
+	"github.com/opreqstatus/opreq-status/internal/view"
+)
+
+// status fails the run unless every request is Available, so that no early error passes for speed.
+func (b *bench) status(args ...string) {
+	check(exec.CommandContext(b.ctx, fixture.Path("bin", "kubectl-opreq"), append([]string{"status"}, args...)...).Run())
+}
+
+// alternate returns the median times of two jobs, run in turn so that both meet the same conditions.
+func alternate(first, second func()) (time.Duration, time.Duration) {
+	var times [2][]time.Duration
+	for range 5 {
+		for i, job := range []func(){first, second} {
+			started := time.Now()
+			job()
+			times[i] = append(times[i], time.Since(started))
+		}
+	}
+	return percentile(times[0], 50), percentile(times[1], 50)
+}
+
+func (b *bench) pluginCalls() int {
+	proxy := must(testbed.NewProxy(b.cluster.Config))
+	defer proxy.Close()
+	b.status("-A", "--kubeconfig", must(b.cluster.WriteKubeconfig(proxy.Config, "default")))
+	return len(proxy.Calls())
+}
+
+func (b *bench) pluginTime() (plugin, listing time.Duration) {
+	log.Print("Timing the plugin")
+	selectors := map[schema.GroupVersionKind]string{view.CSVKind: "!olm.copiedFrom", view.DeploymentKind: "olm.owner.kind=ClusterServiceVersion"}
+	return alternate(func() { b.status("-A", "--kubeconfig", b.cluster.Kubeconfig) }, func() {
+		var lists errgroup.Group
+		for _, kind := range slices.Concat(live.ODLMKinds, live.OLMKinds, []schema.GroupVersionKind{view.DeploymentKind}) {
+			object := &fixture.Object{}
+			object.SetGroupVersionKind(kind)
+			lists.Go(func() error {
+				_, err := b.cluster.Resource(object).List(b.ctx, metav1.ListOptions{LabelSelector: selectors[kind]})
+				return err
+			})
+		}
+		check(lists.Wait())
+	})
+}
+
+func (b *bench) dumpTimes() (one, tenfold time.Duration) {
+	log.Print("Timing the plugin on files")
+	write := func(copies int) string {
+		var objects fixture.Objects
+		for n := range copies {
+			namespace := operatorNamespace + strconv.Itoa(n)
+			objects = objects.With(operators(namespace, operatorsPerRequest))
+			for i := range small {
+				objects = append(objects, request(n*small+i, namespace, operatorsPerRequest)...)
+			}
+		}
+		file := filepath.Join(b.cluster.Folder, strconv.Itoa(copies)+".yaml")
+		check(os.WriteFile(file, objects.YAML(), 0o600))
+		return file
+	}
+	smallFile, largeFile := write(1), write(10)
+	return alternate(func() { b.status("-f", smallFile) }, func() { b.status("-f", largeFile) })
+}
