@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"runtime/debug"
 
 	"github.com/go-logr/logr"
 	"k8s.io/client-go/tools/clientcmd"
@@ -30,6 +31,10 @@ func main() {
 	if s.version {
 		fmt.Println(version.String())
 		return
+	}
+	if os.Getenv("GOGC") == "" {
+		// The manager is idle nearly always, so memory is dearer than collections.
+		debug.SetGCPercent(40)
 	}
 	logger, tables := logs(s.logFormat)
 	ctrl.SetLogger(logger)

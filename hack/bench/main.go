@@ -84,6 +84,8 @@ func (b *bench) measure() (r results) {
 	b.observer = b.observe()
 
 	b.growTo(small)
+	r.bare = b.atRest()
+	b.createNoise()
 	r.small = b.atRest()
 	r.smallCalls = b.pluginCalls()
 	r.smallStorm = b.storms(b.startManager())
@@ -91,8 +93,6 @@ func (b *bench) measure() (r results) {
 
 	b.growTo(large)
 	r.large = b.atRest()
-	b.createNoise()
-	r.noisy = b.atRest()
 	r.restartWrites, r.idleCalls = b.idle()
 	r.largeCalls = b.pluginCalls()
 	r.plugin, r.listing = b.pluginTime()

@@ -11,7 +11,8 @@ import (
 )
 
 type results struct {
-	small, large, noisy                restFigures
+	// bare is small before the copies and the unrelated objects are there.
+	bare, small, large                 restFigures
 	smallStorm, largeStorm, floorStorm stormFigures
 	latency, floorLatency              []time.Duration
 	restartWrites, idleCalls           int
@@ -55,10 +56,10 @@ func (r results) figures() []figure {
 		ratio("Another Warning in the storm", percentile(r.largeStorm.probes, 50), "its quiet time", p50, 10),
 		atMost("Calls in two idle minutes", "%.0f", float64(r.idleCalls), 0),
 		atMost("Writes after a restart", "%.0f", float64(r.restartWrites), 0),
-		atMost("Memory at 1,000, at rest", "%.0f MiB", r.noisy.residentKiB/1024, 100),
+		atMost("Memory at 1,000, at rest", "%.0f MiB", r.large.residentKiB/1024, 100),
 		atMost("Memory at 1,000, peak in storms", "%.0f MiB", r.largeStorm.peakKiB/1024, 100),
 		atMost("Memory for an added request", "%.0f KiB", (r.large.residentKiB-r.small.residentKiB)/(large-small), 50),
-		atMost("Memory for copies and others", "%+.1f%%", 100*(r.noisy.residentKiB/r.large.residentKiB-1), 10),
+		atMost("Memory for copies and others", "%+.1f%%", 100*(r.small.residentKiB/r.bare.residentKiB-1), 10),
 		ratio("Start-up at 1,000", r.large.startup, "that at 100", r.small.startup, 12),
 		ratio("Storm at 1,000", r.largeStorm.took, "that at 100", r.smallStorm.took, 12),
 		{"Calls of status -A", fmt.Sprintf("%d at 1,000, %d at 100", r.largeCalls, r.smallCalls), "no more", r.largeCalls <= r.smallCalls},

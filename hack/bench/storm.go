@@ -12,10 +12,7 @@ import (
 	"github.com/opreqstatus/opreq-status/internal/testbed/fixture"
 )
 
-const (
-	latencySamples = 200
-	stormRuns      = 3
-)
+const latencySamples = 200
 
 func planOf(lone bool) *fixture.Object {
 	if lone {
@@ -94,8 +91,12 @@ func (b *bench) storm(withProbe bool) (took time.Duration, probe []time.Duration
 // stormSeries runs storms on whoever answers them now.
 func (b *bench) stormSeries() (figures stormFigures) {
 	var times []time.Duration
-	withProbe := b.requests == large
-	for range stormRuns {
+	// A short storm varies more, and costs less to repeat.
+	withProbe, runs := b.requests == large, 9
+	if withProbe {
+		runs = 3
+	}
+	for range runs {
 		time.Sleep(2 * time.Second)
 		took, probe := b.storm(withProbe)
 		times, figures.probes = append(times, took), append(figures.probes, probe...)

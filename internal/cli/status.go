@@ -72,6 +72,7 @@ func (c *statusCommand) run(args []string) error {
 		c.subscriptions = true
 		c.tell("note: the input holds no OperandRequest, so these are its Subscriptions")
 		c.tell("note: to collect the rest, run: kubectl opreq dump -A > opreq-dump.yaml")
+		c.tell("note: or, with no plugin, add this file: oc get operandrequests,operandregistries,operandconfigs -A -o yaml > odlm.yaml")
 	}
 	reports, gaps, err := c.look()
 	if err != nil {

@@ -66,11 +66,12 @@ func (in *install) diagnose() operator {
 	if odlm.Owns(in.sub) {
 		result.source = "the OperandRegistry"
 	}
-	if in.serving != nil {
-		result.examples = odlm.Examples(in.serving.Annotations)
-		if in.steady() && in.plan != nil && in.plan.Status.Phase == olm.InstallPlanPhaseFailed {
-			result.operandBlocker = planFault(in)
-		}
+	// An operator that is down still has operands, and their finalizers wait for it.
+	if csv := cmp.Or(in.serving, in.csv); csv != nil {
+		result.examples = odlm.Examples(csv.Annotations)
+	}
+	if in.steady() && in.planHasFailed() {
+		result.operandBlocker = planFault(in)
 	}
 	return result
 }
@@ -78,7 +79,9 @@ func (in *install) diagnose() operator {
 // blindSpot returns the first thing that could hide a cause and cannot be seen.
 func (in *install) blindSpot() (gap *view.Gap, likeliest string) {
 	switch {
-	case in.groupsGap != nil && in.plan == nil && in.csv == nil, in.groupsGap != nil && in.csv != nil && in.csv.Status.Phase == "":
+	case in.groupsGap != nil && in.plan == nil && in.csv == nil,
+		in.groupsGap != nil && in.csv != nil && in.csv.Status.Phase == "",
+		in.planBlamesUnseenGroup():
 		return in.groupsGap, "the namespace has no OperatorGroup, or more than one"
 	case in.csvName == "":
 		if _, gap := in.ownCatalog(); in.condition(olm.SubscriptionBundleUnpacking) == nil {

@@ -150,6 +150,10 @@ func (in *install) planUnfinished() bool {
 	return in.plan != nil && in.plan.Status.Phase != olm.InstallPlanPhaseComplete
 }
 
+func (in *install) planHasFailed() bool {
+	return in.plan != nil && in.plan.Status.Phase == olm.InstallPlanPhaseFailed
+}
+
 // condition returns the Subscription's condition if it is True.
 func (in *install) condition(conditionType olm.SubscriptionConditionType) *olm.SubscriptionCondition {
 	i := slices.IndexFunc(in.sub.Status.Conditions, func(c olm.SubscriptionCondition) bool { return c.Type == conditionType })

@@ -46,6 +46,7 @@ var (
 	planCRDRejected    = regexp.MustCompile(`(?i)error validating existing CRs|risk of data loss|error validating custom resource against new schema|must appear in spec\.versions`)
 	planForbidden      = regexp.MustCompile(`\bis forbidden:`)
 	planAccountMissing = regexp.MustCompile(`(?i)make sure the service account exists`)
+	planNoGroup        = regexp.MustCompile(`no operator group found`)
 	planManyGroups     = regexp.MustCompile(`more than one operator group`)
 
 	rejectedDeployment = regexp.MustCompile(`[Dd]eployments?\.(?:apps|extensions) "([^"]+)"|\bDeployment[ /](?:[a-z0-9-]+/)?"?([a-z0-9][a-z0-9.-]*)`)

@@ -37,7 +37,7 @@ func (in *install) succeeded() *finding {
 	switch {
 	case in.workload.scaledToZero():
 		note = "Its Deployment is scaled to zero."
-	case in.plan != nil && in.plan.Status.Phase == olm.InstallPlanPhaseFailed:
+	case in.planHasFailed():
 		note = "Its InstallPlan, " + in.plan.Name + ", failed all the same."
 	}
 	return found(conditions.ReasonSucceeded, in.csvCulprit(), "CSV %s has succeeded in namespace %s. %s", in.csvName, in.csv.Namespace, note).
@@ -46,7 +46,7 @@ func (in *install) succeeded() *finding {
 
 func (in *install) applyingPlan() *finding {
 	plan := in.plan
-	f := found(conditions.ReasonApplyingInstallPlan, in.planCulprit(), "OLM is applying InstallPlan %s. %s", plan.Name, says("OLM", planWords(plan)))
+	f := found(conditions.ReasonApplyingInstallPlan, in.planCulprit(), "InstallPlan %s is not complete. %s", plan.Name, says("OLM", planWords(plan)))
 	if len(plan.Status.Plan) == 0 && len(plan.Status.BundleLookups) > 0 {
 		f = found(conditions.ReasonBundleUnpacking, in.planCulprit(), "OLM is unpacking the bundles of InstallPlan %s.", plan.Name)
 	}

@@ -29,8 +29,7 @@ func bundleUnpackFailed(in *install) *finding {
 
 	suspects := in.bundleSuspects(c.Message)
 	switch {
-	case len(suspects) == 0 && !gaveUp:
-		// BundleUnpacking stays on Subscriptions that are long done.
+	case len(suspects) == 0 && !gaveUp && in.unpackingIsStale():
 		return nil
 	case len(suspects) == 0:
 		return found(conditions.ReasonBundleUnpackFailed, in.subCulprit(),
@@ -45,6 +44,13 @@ func bundleUnpackFailed(in *install) *finding {
 	default:
 		return in.blockedBy(suspects[0].Name, "Its bundle cannot be unpacked. "+words).waits(reasons.Long)
 	}
+}
+
+// unpackingIsStale reports whether OLM is held up elsewhere, for it then leaves BundleUnpacking as it last was.
+func (in *install) unpackingIsStale() bool {
+	return in.condition(olm.SubscriptionResolutionFailed) != nil || slices.ContainsFunc(in.plans, func(plan *olm.InstallPlan) bool {
+		return plan.Status.Phase == olm.InstallPlanPhaseRequiresApproval || plan.Status.Phase == olm.InstallPlanPhaseInstalling
+	})
 }
 
 // bundleSuspects are the Subscriptions whose bundle the message names, or else all that still wait for a plan.

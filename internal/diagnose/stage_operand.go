@@ -120,8 +120,8 @@ func (c *requestCheck) unseenOperand(s service, e odlm.Expected, gap *view.Gap) 
 		return created("ODLM deletes and creates it again on each reconcile, because it has no instanceName.")
 	case e.State == odlm.Running && e.GroupVersionKind().GroupKind() == view.JobKind.GroupKind():
 		return created("The Job has since been cleaned up.")
-	case e.Unlisted && satisfied:
-		// ODLM passes over the resources that it may not manage.
+	case e.Unlisted && satisfied, s.operator.is(conditions.ReasonChannelConflict):
+		// ODLM passes over the resources that it may not manage, and all operands in a conflict.
 		return nil
 	case gap != nil && e.State != odlm.Creating:
 		if gap.Cause == view.NotCollected {

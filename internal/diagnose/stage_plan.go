@@ -23,6 +23,8 @@ func planWords(plan *olm.InstallPlan) string {
 
 func planFault(in *install) *finding {
 	switch {
+	case in.planBlamesUnseenGroup():
+		return nil
 	case in.plan == nil:
 		return planFaultBySubscription(in)
 	case !in.planUnfinished():
@@ -43,6 +45,11 @@ func planFault(in *install) *finding {
 	default:
 		return nil
 	}
+}
+
+// planBlamesUnseenGroup is true when only the groups could tell a missing one from a late one, or from a missing ServiceAccount.
+func (in *install) planBlamesUnseenGroup() bool {
+	return in.groupsGap != nil && in.planUnfinished() && planNoGroup.MatchString(planWords(in.plan))
 }
 
 // planFaultBySubscription uses the Subscription's echo of a plan that cannot be read.

@@ -129,6 +129,9 @@ var subscriptionVariants = []variant{
 		edit: both(without("ClusterServiceVersion/booking-operator.v1.0.0"),
 			resolverSays("constraints not satisfiable: clusterserviceversion booking-operator.v1.1.0 exists and is not referenced by a subscription, subscription booking-operator exists"),
 			patch("Subscription", `status: {currentCSV: booking-operator.v1.0.0, installedCSV: booking-operator.v1.0.0}`))},
+	{name: "an upgrade's bundle", of: "csv-name-without-version", edit: subscriptionSays("BundleUnpacking", "UnpackingInProgress", "Bundle image pull failed."), want: "UpgradeBlocked BundleUnpackFailed"},
+	{name: "a plan blames groups that were not collected", of: "old-olm-plan-failed-before-operatorgroup", edit: without("OperatorGroup"), incomplete: true, want: "Unknown NotObservable * operatorgroups"},
+	{name: "a conflict is why there is no operand", of: "operand-not-created", edit: patch("Subscription", `spec: {channel: old}`), want: "Error ChannelConflict Subscription/survey-operator"},
 	{name: "groups that were not collected", of: "no-operatorgroup", incomplete: true, want: "Unknown NotObservable * operatorgroups likeliest"},
 }
 
@@ -193,6 +196,7 @@ var operandVariants = []variant{
 	{name: "an inline operand that comes and goes", of: "healthy-operand-without-status", service: "backup-operator/Backup/services-c9d145abe2b887", want: "Installed Created * instanceName",
 		edit: patch("OperandRequest", `spec: {requests: [{registry: common-service, operands: [{name: backup-operator, apiVersion: backup.example.com/v1, kind: Backup}]}]}`)},
 	{name: "ODLM never lets go of the request", of: "deletion-blocked", edit: without("Volume"), later: time.Hour, want: "Error Deleting OperandRequest/services finalizer.request.ibm.com"},
+	{name: "the finalizer's operator is down", of: "deletion-blocked", edit: patch("ClusterServiceVersion", `status: {phase: Installing}`), want: "Error DeletionBlocked Volume/example-volume"},
 	{name: "only the operand is the error", of: "deletion-blocked", service: "volume-operator", later: time.Hour, want: "Deleting Deleting"},
 }
 

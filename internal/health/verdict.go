@@ -49,11 +49,11 @@ func Judge(s Status) Verdict {
 func JudgeJob(s Status) Verdict {
 	for _, c := range s.Conditions {
 		switch {
-		case c.is("True") && c.Type == "Failed":
+		case c.holds() && c.Type == "Failed":
 			return c.verdict(Failed)
-		case c.is("True") && c.Type == "Complete":
+		case c.holds() && c.Type == "Complete":
 			return c.verdict(Ready)
-		case c.is("True") && c.Type == "Suspended":
+		case c.holds() && c.Type == "Suspended":
 			return Verdict{}
 		}
 	}
@@ -84,7 +84,7 @@ func latest(history []Condition) []Condition {
 	return kept
 }
 
-func (c Condition) is(status string) bool { return strings.EqualFold(c.Status, status) }
+func (c Condition) holds() bool { return strings.EqualFold(c.Status, "True") }
 
 func (c Condition) verdict(state State) Verdict {
 	words := c.Type + "=" + c.Status
@@ -103,7 +103,7 @@ func (c Condition) unready() Verdict {
 }
 
 func (c Condition) positive() Verdict {
-	if c.is("True") {
+	if c.holds() {
 		return c.verdict(Ready)
 	}
 	return c.unready()
@@ -115,14 +115,14 @@ func conditionsVerdict(conditions []Condition) Verdict {
 		switch {
 		case c.Type == "Ready", c.Type == "Available", c.Type == "Healthy":
 			readiness = worst(readiness, c.positive())
-		case c.is("True") && c.Type == "NotReady":
+		case c.holds() && c.Type == "NotReady":
 			readiness = worst(readiness, c.unready())
-		case c.is("True") && (c.Type == "Hibernated" || c.Reason == "Hibernated"):
+		case c.holds() && (c.Type == "Hibernated" || c.Reason == "Hibernated"):
 			return c.verdict(Paused)
 		}
 	}
 	for _, c := range conditions {
-		if !c.is("True") {
+		if !c.holds() {
 			continue
 		}
 		switch c.Type {
@@ -146,7 +146,7 @@ func partsVerdict(conditions []Condition) (result Verdict) {
 			return c.verdict(NotReady)
 		case hasSuffix(name, " ready", " available", " success", " succeeded", " reconciled", " deployed"):
 			result = worst(result, c.positive())
-		case hasSuffix(name, " successful", " complete", " completed", " running") && c.is("True") && c.Reason != c.Type:
+		case hasSuffix(name, " successful", " complete", " completed", " running") && c.holds() && c.Reason != c.Type:
 			result = worst(result, c.verdict(Ready))
 		}
 	}

@@ -59,7 +59,11 @@ func (s Style) Causes(reports []*diagnose.Report) string {
 		out.WriteString("\n" + s.paint(bold, s.paint(colorOf(row.Status), row.Reason)) + "\n")
 		out.WriteString(s.Paragraph("  ", row.Message))
 		out.WriteString(s.Paragraph("  Culprit: ", row.Culprit.String()))
-		out.WriteString(s.Paragraph("  Blocks:  ", text.List(c.blocks, namesShown)+" ("+text.List(c.rows.Services(), namesShown)+")"))
+		blocks := text.List(c.blocks, namesShown)
+		if isRequest := row.Namespace == ""; isRequest {
+			blocks += " (" + text.List(c.rows.Services(), namesShown) + ")"
+		}
+		out.WriteString(s.Paragraph("  Blocks:  ", blocks))
 		out.WriteString(s.Paragraph("  Advice:  ", advice))
 		// A command or a link is never wrapped, so that it can be copied.
 		if command != "" {
