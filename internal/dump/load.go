@@ -15,6 +15,8 @@ import (
 	"strings"
 	"time"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/opreqstatus/opreq-status/internal/view"
 )
 
@@ -99,7 +101,18 @@ func (in *Input) readTree(root string, tree fs.FS) error {
 func wanted(name string) bool {
 	base := path.Base(name)
 	isManifest := slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(base)))
-	return base == timestampFile || (isManifest && !strings.HasPrefix(base, "._"))
+	return base == timestampFile || (isManifest && !strings.HasPrefix(base, "._") && !holdsUnreadKind(name))
+}
+
+var gatheredResource = regexp.MustCompile(`(?:^|/)namespaces/[^/]+/([^/]+)/([a-z]+)(?:\.yaml$|/)`)
+
+// holdsUnreadKind spares the parsing of a must-gather's ConfigMaps, Secrets, ReplicaSets and the like.
+func holdsUnreadKind(name string) bool {
+	m := gatheredResource.FindStringSubmatch(name)
+	if m == nil || slices.Contains([]string{"pods", "events", "deployments", "jobs"}, m[2]) {
+		return false
+	}
+	return m[1] == "core" || !view.IsOperandKind(schema.GroupKind{Group: m[1]})
 }
 
 // neededFile matches the start of a file whose loss could change a verdict.

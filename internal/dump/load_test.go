@@ -175,6 +175,7 @@ func TestMustGatherLayout(t *testing.T) {
 		"timestamp":       "2026-12-25 12:40:00.5 +0100 CET m=+1.4\n2026-12-25 12:45:29 +0100 CET m=+39.7\n",
 		"image/timestamp": "2026-12-25 11:41:00.1 +0000 UTC m=+9.6\n",
 		"image/namespaces/search/pods/p/logs/current.log":           "\x00not yaml",
+		"image/namespaces/search/core/secrets.yaml":                 "never read, and so not reported as skipped",
 		"image/etcd_info/members.json":                              `{"members": [1, 2]}`,
 		"image/namespaces/empty/apps/deployments.yaml":              "---\napiVersion: apps/v1\nitems: null\nkind: DeploymentList\n",
 		"image/namespaces/search/everything/in-one-for-brevity.yml": string(sample.Objects.YAML()),
