@@ -133,7 +133,9 @@ func catalogUnreachable(in *install) *finding {
 		refs = append(refs, in.visibleCatalogs()...)
 	}
 	for _, ref := range refs {
-		if catalog, _ := in.view.Catalog(ref.Namespace, ref.Name); catalog != nil && in.isDown(catalog) {
+		catalog, _ := in.view.Catalog(ref.Namespace, ref.Name)
+		// Each update of a healthy catalog passes through CONNECTING.
+		if catalog != nil && in.isDown(catalog) && (!in.steady() || connectionState(catalog) != "CONNECTING") {
 			return in.unreachable(ref, catalog, catalog.Status.Message)
 		}
 	}

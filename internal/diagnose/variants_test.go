@@ -105,6 +105,7 @@ var subscriptionVariants = []variant{
 		edit: resolverSays("constraints not satisfiable: subscription loader-operator exists, bundle loader.v1 requires an operator with package: q and with version in range: >=2.0.0")},
 	{name: "stale: the neighbour is gone", of: "healthy", edit: resolverSays(goneNeighbour), want: "Installed Succeeded"},
 	{name: "stale: the catalog is ready", of: "running-catalog-unreachable", edit: patch("CatalogSource", `status: {connectionState: {lastObservedState: READY}}`), want: "Installed Succeeded"},
+	{name: "a catalog reconnects", of: "healthy", edit: patch("CatalogSource", `status: {connectionState: {lastObservedState: CONNECTING}}`), want: "Installed Succeeded"},
 	{name: "a catalog blinks", of: "running-catalog-unreachable", later: -8 * time.Minute, want: "Installed Succeeded"},
 	{name: "a deleted catalog is still cached", of: "running-catalog-unreachable", edit: without("CatalogSource/partner"), want: "UpgradeBlocked CatalogSourceUnreachable CatalogSource/partner-operators exists"},
 	{name: "older words, several catalogs", of: "catalog-unreachable", want: "Error CatalogSourceUnreachable CatalogSource/mirrored-operators",
