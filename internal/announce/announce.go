@@ -13,6 +13,7 @@ import (
 
 	"github.com/opreqstatus/opreq-status/internal/diagnose"
 	"github.com/opreqstatus/opreq-status/internal/text"
+	"github.com/opreqstatus/opreq-status/internal/when"
 	"github.com/opreqstatus/opreq-status/pkg/conditions"
 	"github.com/opreqstatus/opreq-status/pkg/events"
 )
@@ -66,9 +67,7 @@ func (m *Memory) Next(options Options, report *diagnose.Report, stored []metav1.
 // Due is when the next Warning is to be repeated, or zero.
 func (m *Memory) Due() (due time.Time) {
 	for _, at := range m.standing {
-		if !at.IsZero() && (due.IsZero() || at.Before(due)) {
-			due = at
-		}
+		due = when.Earliest(due, at)
 	}
 	return due
 }

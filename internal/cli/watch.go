@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/opreqstatus/opreq-status/internal/diagnose"
+	"github.com/opreqstatus/opreq-status/internal/when"
 	"github.com/opreqstatus/opreq-status/pkg/watchers"
 )
 
@@ -74,9 +75,7 @@ func (s *session) lookAgain(first bool) ([]*diagnose.Report, error) {
 func nextRecheck(reports []*diagnose.Report) <-chan time.Time {
 	var next time.Time
 	for _, r := range reports {
-		if !r.Recheck.IsZero() && (next.IsZero() || r.Recheck.Before(next)) {
-			next = r.Recheck
-		}
+		next = when.Earliest(next, r.Recheck)
 	}
 	if next.IsZero() {
 		return nil

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/opreqstatus/opreq-status/internal/odlm"
+	"github.com/opreqstatus/opreq-status/internal/when"
 )
 
 // ODLM drops its own status update when it meets a conflict, and may not try
@@ -54,16 +55,12 @@ func (h *hold) due(now time.Time, maxHold time.Duration) time.Time {
 		maxHold = min(maxHold, beforeODLMSpoke)
 	}
 	due := h.waitingSince.Add(maxHold)
-	consider := func(at time.Time) {
-		if at.Before(due) {
-			due = at
-		}
-	}
 	moment := h.lastWrite.Add(afterODLMWrite)
 	if !h.waitingSince.After(moment) && now.Before(moment.Add(momentLength)) {
-		consider(moment)
-	} else if h.odlmDone {
-		consider(h.waitingSince.Add(whenODLMIsDone))
+		return when.Earliest(due, moment)
+	}
+	if h.odlmDone {
+		return when.Earliest(due, h.waitingSince.Add(whenODLMIsDone))
 	}
 	return due
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/opreqstatus/opreq-status/internal/metrics"
 	"github.com/opreqstatus/opreq-status/internal/report"
 	"github.com/opreqstatus/opreq-status/internal/view"
+	"github.com/opreqstatus/opreq-status/internal/when"
 	"github.com/opreqstatus/opreq-status/pkg/conditions"
 	"github.com/opreqstatus/opreq-status/pkg/events"
 	"github.com/opreqstatus/opreq-status/pkg/watchers"
@@ -63,10 +64,7 @@ func (r *reconciler) Reconcile(ctx context.Context, subject watchers.Subject) (r
 	if v.Loading() {
 		return reconcile.Result{}, nil
 	}
-	next := state.report.Recheck
-	if due := state.announced.Due(); next.IsZero() || (!due.IsZero() && due.Before(next)) {
-		next = due
-	}
+	next := when.Earliest(state.report.Recheck, state.announced.Due())
 	if next.IsZero() {
 		return reconcile.Result{}, nil
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/opreqstatus/opreq-status/internal/odlm"
 	"github.com/opreqstatus/opreq-status/internal/text"
 	"github.com/opreqstatus/opreq-status/internal/view"
+	"github.com/opreqstatus/opreq-status/internal/when"
 )
 
 // A check is named for the fault that it finds, and returns nil when it has nothing to report.
@@ -58,7 +59,7 @@ func (in *install) diagnose() operator {
 		running: in.serving != nil, upgrading: in.serving != nil && !in.steady(),
 	}}
 	if f := in.firstFinding(); f != nil {
-		f.notBefore = latest(f.notBefore, in.sub.CreationTimestamp.Time)
+		f.notBefore = when.Latest(f.notBefore, in.sub.CreationTimestamp.Time)
 		result.finding = f.until(result.finding)
 	} else if gap, likeliest := in.blindSpot(); gap != nil && !result.running {
 		result.finding = unobservable(result.finding, gap, likeliest)

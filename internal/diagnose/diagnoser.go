@@ -11,6 +11,7 @@ import (
 	"github.com/opreqstatus/opreq-status/internal/odlm"
 	"github.com/opreqstatus/opreq-status/internal/text"
 	"github.com/opreqstatus/opreq-status/internal/view"
+	"github.com/opreqstatus/opreq-status/internal/when"
 )
 
 // Options are the settings of a Diagnoser.
@@ -99,7 +100,7 @@ func (d *Diagnoser) report(subject metav1.Object, verdicts []verdict, previous *
 		verdict.service = text.Cut(text.Clean(verdict.service), longestService)
 		clock := rowClock{Options: &d.options, now: now, previous: previous.Row(verdict.service), stored: stored, created: report.Created}
 		row := clock.settle(verdict)
-		report.Recheck = earliest(report.Recheck, clock.recheck)
+		report.Recheck = when.Earliest(report.Recheck, clock.recheck)
 		// A request may name a service twice, even of two registries. The worse row stands.
 		if i := slices.IndexFunc(report.Rows, func(r *Row) bool { return r.Service == row.Service }); i < 0 {
 			report.Rows = append(report.Rows, row)

@@ -108,35 +108,6 @@ func timeOf(t *metav1.Time) time.Time {
 	return t.Time
 }
 
-func latest(times ...time.Time) (result time.Time) {
-	for _, t := range times {
-		if t.After(result) {
-			result = t
-		}
-	}
-	return result
-}
-
-// earliest passes over zero times.
-func earliest(times ...time.Time) (result time.Time) {
-	for _, t := range times {
-		if !t.IsZero() && (result.IsZero() || t.Before(result)) {
-			result = t
-		}
-	}
-	return result
-}
-
-// firstKnown returns the first time that is not zero.
-func firstKnown(times ...time.Time) time.Time {
-	for _, t := range times {
-		if !t.IsZero() {
-			return t
-		}
-	}
-	return time.Time{}
-}
-
 // A verdict is a finding together with what patience must know of its subject.
 type verdict struct {
 	*finding

@@ -5,6 +5,8 @@ import (
 	"time"
 
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
+
+	"github.com/opreqstatus/opreq-status/internal/when"
 )
 
 type csvState = olm.ClusterServiceVersionCondition
@@ -26,7 +28,7 @@ func (in *install) recentHistory() []csvState {
 // troubleStart is when the CSV last left success, or its creation. OLM's loops do not move it.
 func (in *install) troubleStart() time.Time {
 	if recent := in.recentHistory(); len(recent) <= len(in.csv.Status.Conditions) {
-		return firstKnown(timeOf(recent[0].LastTransitionTime), in.csv.CreationTimestamp.Time)
+		return when.FirstKnown(timeOf(recent[0].LastTransitionTime), in.csv.CreationTimestamp.Time)
 	}
 	return in.csv.CreationTimestamp.Time
 }

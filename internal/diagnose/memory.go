@@ -7,6 +7,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/opreqstatus/opreq-status/internal/reasons"
+	"github.com/opreqstatus/opreq-status/internal/when"
 	"github.com/opreqstatus/opreq-status/pkg/conditions"
 )
 
@@ -73,7 +74,7 @@ func (c *rowClock) bridge(f *finding) *finding {
 	case f.vague && f.reason == before.finding.reason && f.culprit == before.finding.culprit:
 		c.memory.finding = before.finding
 	case f.inconclusive && familyOf(before.finding.reason.Name) == podFamily:
-		if began := firstKnown(before.bridgedSince, c.now); !c.reached(began.Add(longestBridge)) {
+		if began := when.FirstKnown(before.bridgedSince, c.now); !c.reached(began.Add(longestBridge)) {
 			c.memory.finding, c.memory.bridgedSince = before.finding, began
 		}
 	}
@@ -90,7 +91,7 @@ func (c *rowClock) sight(f *finding) sighting {
 
 func (c *rowClock) recall(f *finding) sighting {
 	if f.patience == reasons.Never && !f.since.IsZero() {
-		return sighting{since: earliest(f.since, c.now)}
+		return sighting{since: when.Earliest(f.since, c.now)}
 	}
 	if seen, ok := c.seenBefore(f); ok {
 		return seen
@@ -103,9 +104,9 @@ func (c *rowClock) recall(f *finding) sighting {
 	case !f.since.IsZero():
 		return sighting{since: f.since}
 	case c.Watching && f.patience != reasons.Never:
-		return sighting{since: earliest(c.storedSince(f), c.now), approximate: true}
+		return sighting{since: when.Earliest(c.storedSince(f), c.now), approximate: true}
 	default:
-		return sighting{since: earliest(firstKnown(f.notBefore, c.created), c.now), approximate: true}
+		return sighting{since: when.Earliest(when.FirstKnown(f.notBefore, c.created), c.now), approximate: true}
 	}
 }
 
@@ -154,7 +155,7 @@ func (c *rowClock) rememberCrash(row *Row, seen sighting) {
 		c.memory.lastCrash = &pastCrash{sighting: seen}
 	case c.previous != nil && c.previous.memory.lastCrash != nil:
 		crash := *c.previous.memory.lastCrash
-		if crash.ended = firstKnown(crash.ended, c.now); c.now.Sub(crash.ended) < relapseWindow {
+		if crash.ended = when.FirstKnown(crash.ended, c.now); c.now.Sub(crash.ended) < relapseWindow {
 			c.memory.lastCrash = &crash
 		}
 	}
@@ -174,7 +175,7 @@ func (c *rowClock) storedSince(f *finding) (since time.Time) {
 		case turned && (named || (f.isFault() && moreCauses.MatchString(condition.Message))):
 			return at.Add(-turn)
 		case named:
-			since = latest(since, earliest(at, c.now.Add(-name)))
+			since = when.Latest(since, when.Earliest(at, c.now.Add(-name)))
 		}
 	}
 	return since

@@ -8,6 +8,7 @@ import (
 
 	"github.com/opreqstatus/opreq-status/internal/reasons"
 	"github.com/opreqstatus/opreq-status/internal/view"
+	"github.com/opreqstatus/opreq-status/internal/when"
 	"github.com/opreqstatus/opreq-status/pkg/conditions"
 )
 
@@ -46,7 +47,7 @@ func (c *rowClock) waits(f *finding) (name, turn time.Duration) {
 // reached reports whether the moment has come, and otherwise asks for a look then.
 func (c *rowClock) reached(moment time.Time) bool {
 	if c.now.Before(moment) {
-		c.recheck = earliest(c.recheck, moment)
+		c.recheck = when.Earliest(c.recheck, moment)
 		return false
 	}
 	return true

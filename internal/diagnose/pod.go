@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/opreqstatus/opreq-status/internal/view"
+	"github.com/opreqstatus/opreq-status/internal/when"
 	"github.com/opreqstatus/opreq-status/pkg/conditions"
 )
 
@@ -29,7 +30,7 @@ func unreadyPods(pods []*corev1.Pod) []*corev1.Pod {
 }
 
 func unreadySince(pod *corev1.Pod) time.Time {
-	return firstKnown(view.PodCondition(pod, corev1.PodReady).LastTransitionTime.Time, pod.CreationTimestamp.Time)
+	return when.FirstKnown(view.PodCondition(pod, corev1.PodReady).LastTransitionTime.Time, pod.CreationTimestamp.Time)
 }
 
 func firstPodFault(pods []*corev1.Pod) *finding {
@@ -37,11 +38,11 @@ func firstPodFault(pods []*corev1.Pod) *finding {
 		if c := view.PodCondition(pod, corev1.PodScheduled); c.Status == corev1.ConditionFalse && c.Reason == corev1.PodReasonUnschedulable {
 			return found(conditions.ReasonPodUnschedulable, culpritOf(view.PodKind, pod),
 				"No node can take Pod %s. %s", pod.Name, says("The scheduler", schedulerAsides.ReplaceAllString(c.Message, ""))).
-				dated(firstKnown(c.LastTransitionTime.Time, pod.CreationTimestamp.Time))
+				dated(when.FirstKnown(c.LastTransitionTime.Time, pod.CreationTimestamp.Time))
 		}
 		for _, status := range containerStatuses(pod) {
 			if f := (container{pod, status}).fault(); f != nil {
-				return f.dated(earliest(f.since, unreadySince(pod)))
+				return f.dated(when.Earliest(f.since, unreadySince(pod)))
 			}
 		}
 	}

@@ -3,6 +3,7 @@ package diagnose
 import (
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
 
+	"github.com/opreqstatus/opreq-status/internal/when"
 	"github.com/opreqstatus/opreq-status/pkg/conditions"
 )
 
@@ -29,7 +30,7 @@ func (in *install) progress() *finding {
 		}
 	}
 	return found(conditions.ReasonWaitingForCSV, in.csvCulprit(), "CSV %s has not succeeded yet.", in.csvName).
-		dated(latest(in.troubleStart(), in.workload.availableSince()))
+		dated(when.Latest(in.troubleStart(), in.workload.availableSince()))
 }
 
 func (in *install) succeeded() *finding {
@@ -41,7 +42,7 @@ func (in *install) succeeded() *finding {
 		note = "Its InstallPlan, " + in.plan.Name + ", failed all the same."
 	}
 	return found(conditions.ReasonSucceeded, in.csvCulprit(), "CSV %s has succeeded in namespace %s. %s", in.csvName, in.csv.Namespace, note).
-		dated(firstKnown(timeOf(in.csv.Status.LastTransitionTime), in.csv.CreationTimestamp.Time))
+		dated(when.FirstKnown(timeOf(in.csv.Status.LastTransitionTime), in.csv.CreationTimestamp.Time))
 }
 
 func (in *install) applyingPlan() *finding {
@@ -54,5 +55,5 @@ func (in *install) applyingPlan() *finding {
 	if plan.Spec.Approval != olm.ApprovalManual {
 		f.since = plan.CreationTimestamp.Time
 	}
-	return f.dated(firstKnown(timeOf(plan.Status.StartTime), f.since)).after(plan.CreationTimestamp.Time)
+	return f.dated(when.FirstKnown(timeOf(plan.Status.StartTime), f.since)).after(plan.CreationTimestamp.Time)
 }

@@ -5,6 +5,8 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/opreqstatus/opreq-status/internal/when"
 )
 
 // Report is the verdict on one request, or on one plain Subscription. Its JSON
@@ -63,5 +65,5 @@ func (r *Report) InstallTime(row *Row) (took time.Duration, known bool) {
 	if row.Times == nil || row.Times.Finished.IsZero() {
 		return 0, false
 	}
-	return max(row.Times.Finished.Sub(latest(r.Created, row.Times.Started())), 0), true
+	return max(row.Times.Finished.Sub(when.Latest(r.Created, row.Times.Started())), 0), true
 }

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/opreqstatus/opreq-status/internal/view"
+	"github.com/opreqstatus/opreq-status/internal/when"
 	"github.com/opreqstatus/opreq-status/pkg/conditions"
 )
 
@@ -103,7 +104,7 @@ func requirementsNotMet(in *install) *finding {
 	if in.csv.Status.Reason != olm.CSVReasonRequirementsNotMet || (in.planUnfinished() && in.csvAwaitsPlan()) {
 		return nil
 	}
-	since := latest(in.troubleStart(), in.planFinished())
+	since := when.Latest(in.troubleStart(), in.planFinished())
 	var absentAPIs, unmet, accounts []string
 	for _, r := range in.csv.Status.RequirementStatus {
 		line := fmt.Sprintf("%s %s (%s)", r.Kind, r.Name, cmp.Or(r.Message, string(r.Status)))
@@ -152,7 +153,7 @@ func apiServiceUnavailable(in *install) *finding {
 	slices.Sort(services)
 	return found(conditions.ReasonAPIServiceUnavailable, in.csvCulprit(),
 		"The pod of CSV %s is ready, but APIService %s is not available.", in.csvName, names(slices.Compact(services))).
-		dated(latest(in.troubleStart(), in.workload.availableSince()))
+		dated(when.Latest(in.troubleStart(), in.workload.availableSince()))
 }
 
 func csvFailed(in *install) *finding {
@@ -169,7 +170,7 @@ func csvFailed(in *install) *finding {
 	available := in.workload.availableSince()
 	for _, state := range slices.Backward(in.recentHistory()) {
 		if isTimeout(state) && (in.csv.Status.Phase == olm.CSVPhaseFailed || timeOf(state.LastTransitionTime).After(available)) {
-			return failed(state).after(latest(in.troubleStart(), available))
+			return failed(state).after(when.Latest(in.troubleStart(), available))
 		}
 	}
 	return nil

@@ -9,6 +9,7 @@ import (
 	"github.com/opreqstatus/opreq-status/internal/odlm"
 	"github.com/opreqstatus/opreq-status/internal/reasons"
 	"github.com/opreqstatus/opreq-status/internal/view"
+	"github.com/opreqstatus/opreq-status/internal/when"
 	"github.com/opreqstatus/opreq-status/pkg/conditions"
 )
 
@@ -110,7 +111,7 @@ func (c *requestCheck) unseenOperand(s service, e odlm.Expected, gap *view.Gap) 
 	}
 	waiting := found(conditions.ReasonWaitingForOperand, blamed, "ODLM has yet to create %s %s.", e.Kind, e.Name)
 	if times := s.operator.facts.Times; times != nil {
-		waiting.notBefore = latest(times.Finished, c.request.CreationTimestamp.Time)
+		waiting.notBefore = when.Latest(times.Finished, c.request.CreationTimestamp.Time)
 	}
 	satisfied := c.request.Status.Phase == odlm.Running
 	switch {

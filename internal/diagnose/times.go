@@ -7,6 +7,8 @@ import (
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/opreqstatus/opreq-status/internal/when"
 )
 
 // Times are the milestones of one install or upgrade, as its objects date them. Any may be zero.
@@ -27,7 +29,7 @@ type Times struct {
 }
 
 // Started is the first milestone on record.
-func (t *Times) Started() time.Time { return earliest(t.Subscribed, t.Planned, t.Created) }
+func (t *Times) Started() time.Time { return when.Earliest(t.Subscribed, t.Planned, t.Created) }
 
 // OLM keeps this many entries of a CSV's history.
 const fullHistory = 20

@@ -11,6 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/opreqstatus/opreq-status/internal/view"
+	"github.com/opreqstatus/opreq-status/internal/when"
 	"github.com/opreqstatus/opreq-status/pkg/conditions"
 )
 
@@ -112,7 +113,7 @@ func (w *workload) knownHealthy() bool { return w.gap == nil && len(w.troubled()
 func (w *workload) availableSince() (since time.Time) {
 	for _, d := range w.deployments {
 		if c := deploymentCondition(d, appsv1.DeploymentAvailable); c.Status == corev1.ConditionTrue {
-			since = latest(since, c.LastTransitionTime.Time)
+			since = when.Latest(since, c.LastTransitionTime.Time)
 		}
 	}
 	return since
@@ -150,9 +151,9 @@ func (w *workload) fault() *finding {
 		pods, _ := w.pods(d)
 		if f := firstPodFault(unreadyPods(pods)); f != nil {
 			if f.reason.Name == conditions.ReasonCrashLooping || f.reason.Name == conditions.ReasonOutOfMemory {
-				return f.dated(earliest(unavailableSince(d), f.since))
+				return f.dated(when.Earliest(unavailableSince(d), f.since))
 			}
-			return f.dated(firstKnown(unavailableSince(d), f.since))
+			return f.dated(when.FirstKnown(unavailableSince(d), f.since))
 		}
 	}
 	return nil
@@ -173,7 +174,7 @@ func (w *workload) podNotReady() *finding {
 			words = says("Its last Warning, "+last.Reason+",", last.Message)
 		}
 		f := found(conditions.ReasonPodNotReady, culpritOf(view.PodKind, pod), "Pod %s is not ready: %s. %s", pod.Name, describeWait(pod), words).
-			dated(firstKnown(unavailableSince(d), unreadySince(pod)))
+			dated(when.FirstKnown(unavailableSince(d), unreadySince(pod)))
 		f.hushed, f.inconclusive, f.vague = true, true, words == "" && pod.Status.Phase == corev1.PodRunning
 		return f
 	}
@@ -186,7 +187,7 @@ func (w *workload) waiting(start time.Time) *finding {
 	if troubled := w.troubled(); len(troubled) > 0 {
 		d := troubled[0]
 		f := found(conditions.ReasonWaitingForDeployment, culpritOf(view.DeploymentKind, d), message, d.Name).
-			dated(firstKnown(unavailableSince(d), start)).after(d.CreationTimestamp.Time)
+			dated(when.FirstKnown(unavailableSince(d), start)).after(d.CreationTimestamp.Time)
 		pods, gap := w.pods(d)
 		f.inconclusive = gap == nil && !slices.ContainsFunc(pods, view.PodReady)
 		return f

@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/opreqstatus/opreq-status/internal/view"
+	"github.com/opreqstatus/opreq-status/internal/when"
 )
 
 // collector puts the objects of one file into the Input.
@@ -138,10 +139,10 @@ func (c *collector) object(kind schema.GroupVersionKind, raw []byte, line int) e
 	if _, isOperand := object.(*view.Operand); !isOperand && object.GetNamespace() == "" {
 		object.SetNamespace(cmp.Or(c.pathNamespace, metav1.NamespaceDefault))
 	}
-	c.input.Newest = later(c.input.Newest, object.GetCreationTimestamp().Time)
+	c.input.Newest = when.Latest(c.input.Newest, object.GetCreationTimestamp().Time)
 	status := gjson.GetBytes(raw, "status")
 	for _, at := range append(status.Get("conditions.#.lastTransitionTime").Array(), status.Get("lastTransitionTime")) {
-		c.input.Newest = later(c.input.Newest, at.Time())
+		c.input.Newest = when.Latest(c.input.Newest, at.Time())
 	}
 	c.input.keep(kind.GroupKind(), object, metadata.Get("resourceVersion").Uint())
 	return nil

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/opreqstatus/opreq-status/internal/view"
+	"github.com/opreqstatus/opreq-status/internal/when"
 )
 
 // Every later release must read this version whole. Add fields; never change or drop one.
@@ -50,7 +51,7 @@ func (in *Input) readHeader(kind schema.GroupVersionKind, raw []byte, line int) 
 	if err := json.Unmarshal(raw, header); err != nil {
 		return errorAt(line, "the dump's header cannot be read: %v", err)
 	}
-	in.Header, in.Taken = header, later(in.Taken, header.Time)
+	in.Header, in.Taken = header, when.Latest(in.Taken, header.Time)
 	for _, c := range header.Collected {
 		kind := schema.GroupKind{Group: c.Group, Kind: c.Kind}
 		if c.Failed == "" {

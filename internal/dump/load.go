@@ -18,6 +18,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/opreqstatus/opreq-status/internal/view"
+	"github.com/opreqstatus/opreq-status/internal/when"
 )
 
 // Input is all that a set of files says of a cluster.
@@ -143,15 +144,8 @@ func (in *Input) readTimestamps(r io.Reader) {
 	for lines.Scan() {
 		if fields := strings.Fields(lines.Text()); len(fields) >= 3 {
 			if at, err := time.Parse("2006-01-02 15:04:05.999999999 -0700", strings.Join(fields[:3], " ")); err == nil {
-				in.Taken = later(in.Taken, at)
+				in.Taken = when.Latest(in.Taken, at)
 			}
 		}
 	}
-}
-
-func later(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/opreqstatus/opreq-status/internal/text"
+	"github.com/opreqstatus/opreq-status/internal/when"
 )
 
 func (s Stage) length() time.Duration { return time.Duration(*s.Seconds) * time.Second }
@@ -47,14 +48,8 @@ func (r Request) axis() (start time.Time, total time.Duration) {
 	var end time.Time
 	for _, service := range r.Services {
 		for _, stage := range service.Stages {
-			if stage.Seconds == nil {
-				continue
-			}
-			if start.IsZero() || stage.Start.Before(start) {
-				start = stage.Start
-			}
-			if stop := stage.Start.Add(stage.length()); stop.After(end) {
-				end = stop
+			if stage.Seconds != nil {
+				start, end = when.Earliest(start, stage.Start), when.Latest(end, stage.Start.Add(stage.length()))
 			}
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/opreqstatus/opreq-status/internal/diagnose"
+	"github.com/opreqstatus/opreq-status/internal/when"
 )
 
 // Request is the timeline of one request.
@@ -108,12 +109,7 @@ func operandStage(operands []*diagnose.Row, operatorReady, now time.Time) Stage 
 		}
 		open = open || (t.Open && !operand.Status.Settled())
 		allDated = allDated && !t.Finished.IsZero()
-		if !t.Created.IsZero() && (start.IsZero() || t.Created.Before(start)) {
-			start = t.Created
-		}
-		if t.Finished.After(end) {
-			end = t.Finished
-		}
+		start, end = when.Earliest(start, t.Created), when.Latest(end, t.Finished)
 	}
 	if start.IsZero() && open {
 		start = operatorReady

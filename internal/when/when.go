@@ -1,0 +1,34 @@
+// Package when compares times, where the zero time means "not known".
+package when
+
+import "time"
+
+// Latest returns the latest of the times.
+func Latest(times ...time.Time) (result time.Time) {
+	for _, t := range times {
+		if t.After(result) {
+			result = t
+		}
+	}
+	return result
+}
+
+// Earliest returns the earliest of the times that are known.
+func Earliest(times ...time.Time) (result time.Time) {
+	for _, t := range times {
+		if !t.IsZero() && (result.IsZero() || t.Before(result)) {
+			result = t
+		}
+	}
+	return result
+}
+
+// FirstKnown returns the first of the times that is known.
+func FirstKnown(times ...time.Time) time.Time {
+	for _, t := range times {
+		if !t.IsZero() {
+			return t
+		}
+	}
+	return time.Time{}
+}
