@@ -30,6 +30,15 @@ func TestStandingWarningIsRepeatedBeforeItExpires(t *testing.T) {
 	assert.Len(t, r.reasons(true), 2)
 }
 
+func TestLateLookDatesTheTurnWhenItWasDue(t *testing.T) {
+	r, _ := watching("no-operatorgroup")
+	due := r.last().Recheck
+	r.now = due.Add(5 * time.Second)
+	r.look()
+	assert.True(t, r.last().is(conditions.Stalled))
+	assert.Equal(t, due, r.last().Conditions[6].LastTransitionTime.Time)
+}
+
 func TestLongHealthyRequestIsNoNews(t *testing.T) {
 	r, _ := watching("healthy")
 	r.pass(time.Hour)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/opreqstatus/opreq-status/internal/reasons"
 	"github.com/opreqstatus/opreq-status/internal/text"
+	"github.com/opreqstatus/opreq-status/internal/when"
 	"github.com/opreqstatus/opreq-status/pkg/conditions"
 )
 
@@ -158,6 +159,8 @@ func (d *Diagnoser) stamp(r *Report, previous *Report, stored []metav1.Condition
 	known := [][]metav1.Condition{stored}
 	if previous != nil {
 		known = append(known, previous.Conditions)
+		// Patience ran out when it was due, not when we got round to it. A restart works back from this time.
+		now = when.Earliest(now, previous.Recheck)
 	}
 	if !d.options.Watching && len(r.Rows) > 0 {
 		now = r.Rows[0].Since
