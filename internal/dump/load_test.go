@@ -117,6 +117,7 @@ func TestBadInputNamesItsLineAndCause(t *testing.T) {
 		"holds no Kubernetes objects":                           "",
 		"line 50: the list ends without its kind":               strings.Join(strings.SplitAfter(string(sample.Objects.YAML()), "\n")[:50], ""),
 		"line 4: the JSON ends early":                           "{\n\"apiVersion\": \"v1\",\n\"items\": [\n{\"a\": ",
+		"line 5: not valid JSON":                                "{\"apiVersion\": \"v1\",\n\"kind\": \"PodList\"}\n$ again\n{\n\"a\": x}",
 		"line 4: not valid JSON":                                "{\n\"items\": [{\n\"a\": 1,\n}]}",
 		"line 4: not valid YAML":                                head + "spec: \"never closed",
 		"line 154: not valid YAML":                              long + "x: @y\n",

@@ -40,7 +40,7 @@ const (
 )
 
 var (
-	jsonStart = regexp.MustCompile(`^[ \t]*(\[\s*)?\{\s*["}]|^[ \t]*\[\s*\]`)
+	jsonStart = regexp.MustCompile(`^((\[\s*)?\{\s*["}]|\[\s*\])`)
 	yamlStart = regexp.MustCompile(`^\s*(["']?[\w./-]+["']?\s*:(\s|$)|-(\s|$)|\{)`)
 	fenceLine = regexp.MustCompile("^\\s*(```|~~~)")
 	separator = regexp.MustCompile(`^\s*(---|\.\.\.)(\s+#.*)?\s*$`)
@@ -67,7 +67,7 @@ func (in *Input) readManifests(name string, text *bufio.Reader) error {
 
 func (s *scanner) scan() error {
 	for {
-		if start, _ := s.text.Peek(256); s.yaml == nil && jsonStart.Match(start) {
+		if s.yaml == nil && s.atJSON() {
 			if err := s.scanJSON(); err != nil {
 				return err
 			}
@@ -83,6 +83,12 @@ func (s *scanner) scan() error {
 			return err
 		}
 	}
+}
+
+func (s *scanner) atJSON() bool {
+	start, _ := s.text.Peek(256)
+	start = bytes.TrimLeft(start, " \t")
+	return len(start) > 0 && (start[0] == '{' || start[0] == '[') && jsonStart.Match(start)
 }
 
 func (s *scanner) readLine() ([]byte, error) {

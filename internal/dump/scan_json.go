@@ -1,7 +1,6 @@
 package dump
 
 import (
-	"bufio"
 	"bytes"
 	"encoding/json"
 	"errors"
@@ -14,20 +13,32 @@ type jsonDocument struct {
 	decoder *json.Decoder
 	// newlines counts those that the decoder has read, and room how much more it may read for one value.
 	newlines, room int
+	nesting        nesting
 	readError      error
 }
 
 var errValueTooLarge = errors.New("value too large")
 
 func (d *jsonDocument) Read(p []byte) (int, error) {
+	if d.readError != nil {
+		return 0, d.readError
+	}
 	if d.room <= 0 {
 		return 0, errValueTooLarge
 	}
-	// Reading no further than a buffer's worth keeps line counts cheap.
-	n, err := d.text.Read(p[:min(len(p), readBuffer)])
+	// The read stops at the end of the outermost value, so what follows stays with the scanner.
+	_, err := d.text.Peek(1)
+	ahead, _ := d.text.Peek(min(len(p), d.text.Buffered()))
+	if end := d.nesting.firstEnd(ahead); end >= 0 {
+		ahead = ahead[:end]
+	}
+	n, _ := d.text.Read(p[:len(ahead)])
 	d.room -= n
 	d.newlines += bytes.Count(p[:n], []byte("\n"))
-	if !errors.Is(err, io.EOF) {
+	if d.nesting.depth > maxDepth {
+		err = tooDeep(d.line + 1 + d.newlines)
+		d.readError = err
+	} else if !errors.Is(err, io.EOF) {
 		d.readError = err
 	}
 	return n, err
@@ -36,26 +47,16 @@ func (d *jsonDocument) Read(p []byte) (int, error) {
 func (s *scanner) scanJSON() error {
 	d := &jsonDocument{scanner: s}
 	d.decoder = json.NewDecoder(d)
-	// Values that follow at once share the decoder, as in JSON lines.
-	for more := true; more; more = d.atAnotherObject() {
-		if err := d.scanValue(); err != nil {
-			return d.explain(err)
-		}
+	if err := d.scanValue(); err != nil {
+		return d.explain(err)
 	}
-	unread := d.unread()
-	s.line += d.newlines - bytes.Count(unread, []byte("\n"))
-	s.text = bufio.NewReaderSize(io.MultiReader(bytes.NewReader(unread), s.text), readBuffer)
+	s.line += d.newlines
 	return nil
 }
 
 func (d *jsonDocument) unread() []byte {
 	unread, _ := io.ReadAll(d.decoder.Buffered()) // A buffer's reader cannot fail.
 	return unread
-}
-
-func (d *jsonDocument) atAnotherObject() bool {
-	d.room = maxObjectBytes
-	return d.decoder.More() && bytes.HasPrefix(bytes.TrimSpace(d.unread()), []byte("{"))
 }
 
 // currentLine is where the decoder stands, past any white space.
@@ -71,13 +72,8 @@ func (d *jsonDocument) token() (json.Token, error) {
 func (d *jsonDocument) value() (json.RawMessage, error) {
 	d.room = maxObjectBytes
 	var raw json.RawMessage
-	if err := d.decoder.Decode(&raw); err != nil {
-		return nil, err
-	}
-	if depthOf(raw) > maxDepth {
-		return nil, tooDeep(d.currentLine())
-	}
-	return raw, nil
+	err := d.decoder.Decode(&raw)
+	return raw, err
 }
 
 func (d *jsonDocument) scanValue() error {
@@ -158,8 +154,6 @@ func (d *jsonDocument) explain(err error) error {
 		return tooLarge(line)
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
 		return errorAt(d.line+1+d.newlines, "the JSON ends early: the file is cut off")
-	case depthOf(d.unread()) > maxDepth:
-		return tooDeep(line)
 	default:
 		// The decoder stands at the start of the bad value. Parsing that alone gives the place within it.
 		value := bytes.TrimLeft(d.unread(), " \t\r\n,:")
@@ -170,21 +164,31 @@ func (d *jsonDocument) explain(err error) error {
 	}
 }
 
-func depthOf(raw []byte) (deepest int) {
-	depth, inString := 0, false
-	for i := 0; i < len(raw); i++ {
-		switch c := raw[i]; {
-		case inString && c == '\\':
-			i++
+// nesting follows the brackets of a JSON text that comes in pieces.
+type nesting struct {
+	depth             int
+	inString, escaped bool
+}
+
+// firstEnd returns how much of the piece it takes to close the outermost value, or to pass the limit on depth, or else -1.
+func (n *nesting) firstEnd(piece []byte) int {
+	for i, c := range piece {
+		switch {
+		case n.escaped:
+			n.escaped = false
+		case n.inString:
+			n.escaped, n.inString = c == '\\', c != '"'
 		case c == '"':
-			inString = !inString
-		case inString:
+			n.inString = true
 		case c == '{' || c == '[':
-			depth++
-			deepest = max(deepest, depth)
+			if n.depth++; n.depth > maxDepth {
+				return i + 1
+			}
 		case c == '}' || c == ']':
-			depth--
+			if n.depth--; n.depth <= 0 {
+				return i + 1
+			}
 		}
 	}
-	return deepest
+	return -1
 }
