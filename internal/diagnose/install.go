@@ -18,6 +18,9 @@ type install struct {
 	// A neighbour that is not listed may still exist if neighboursGap is set.
 	neighboursGap *view.Gap
 
+	// resolver is zero unless the Subscription has ResolutionFailed.
+	resolver resolverWords
+
 	groups    []*olmv1.OperatorGroup
 	groupsGap *view.Gap
 
@@ -43,6 +46,9 @@ func gather(v *view.View, sub *olm.Subscription) *install {
 	in.neighbours, in.neighboursGap = v.Subscriptions(sub.Namespace)
 	// The caller read the Subscription earlier, and a shared diagnosis must rest on its own reads alone.
 	in.sub = cmp.Or(in.neighbour(sub.Name), sub)
+	if c := in.condition(olm.SubscriptionResolutionFailed); c != nil {
+		in.resolver = parseResolver(c.Message)
+	}
 	in.groups, in.groupsGap = v.OperatorGroups(sub.Namespace)
 	if name := cmp.Or(in.sub.Status.CurrentCSV, in.sub.Status.InstalledCSV); name != "" {
 		in.csvs, in.csvGap = v.CSVs(sub.Namespace)

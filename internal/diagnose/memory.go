@@ -151,7 +151,7 @@ func (c *rowClock) predates(f *finding) bool {
 
 func (c *rowClock) rememberCrash(row *Row, seen sighting) {
 	switch {
-	case row.Reason == conditions.ReasonCrashLooping, row.Reason == conditions.ReasonOutOfMemory:
+	case isCrash(row.Reason):
 		c.memory.lastCrash = &pastCrash{sighting: seen}
 	case c.previous != nil && c.previous.memory.lastCrash != nil:
 		crash := *c.previous.memory.lastCrash

@@ -135,6 +135,10 @@ func (c container) waitingFault(waiting corev1.ContainerStateWaiting, last *core
 	}
 }
 
+func isCrash(reason string) bool {
+	return reason == conditions.ReasonCrashLooping || reason == conditions.ReasonOutOfMemory
+}
+
 func lostWithNode(ended *corev1.ContainerStateTerminated) bool {
 	return ended.Reason == "Unknown" || ended.Reason == "ContainerStatusUnknown"
 }

@@ -96,7 +96,7 @@ func onOffer(what string, offered []string) string {
 func catalogNotFound(in *install) *finding {
 	ref, confirmed := catalogOf(in.sub), in.olmMissesCatalog()
 	catalog, gap := in.ownCatalog()
-	resolverMissesIt := in.resolverWords().missing == missingCatalog && in.resolverWords().missingFor == in.sub.Name
+	resolverMissesIt := in.resolver.missing == missingCatalog && in.resolver.missingFor == in.sub.Name
 	switch {
 	case catalog != nil:
 		return nil

@@ -66,7 +66,7 @@ func (in *install) unreferenced(csvName string) (upgrading *olm.Subscription, or
 }
 
 func orphanedCSV(in *install) *finding {
-	words := in.resolverWords()
+	words := in.resolver
 	if !slices.Contains(words.subscriptions, in.sub.Name) || len(words.needs) > 0 {
 		return nil
 	}

@@ -35,7 +35,7 @@ func planFault(in *install) *finding {
 	}
 	plan, words := in.plan, planWords(in.plan)
 	switch {
-	case plan.Status.Phase == olm.InstallPlanPhaseFailed:
+	case in.planHasFailed():
 		return in.planFailed(words).dated(timeOf(plan.Status.GetCondition(olm.InstallPlanInstalled).LastTransitionTime)).after(plan.CreationTimestamp.Time)
 	case plan.Status.Phase == olm.InstallPlanPhaseRequiresApproval && !plan.Spec.Approved:
 		return in.approvalRequired(plan.CreationTimestamp.Time)

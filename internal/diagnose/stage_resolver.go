@@ -12,20 +12,13 @@ import (
 	"github.com/opreqstatus/opreq-status/pkg/conditions"
 )
 
-func (in *install) resolverWords() resolverWords {
-	if c := in.condition(olm.SubscriptionResolutionFailed); c != nil {
-		return parseResolver(c.Message)
-	}
-	return resolverWords{}
-}
-
 // resolutionFailed reads whose fault it is, for OLM sets the condition on every
 // Subscription of the namespace, and whether the objects still bear it out.
 func resolutionFailed(in *install) *finding {
 	if in.condition(olm.SubscriptionResolutionFailed) == nil {
 		return nil
 	}
-	words := in.resolverWords()
+	words := in.resolver
 	switch {
 	case len(words.catalogs) > 0:
 		if f := in.blamedCatalog(words.catalogs, words.sorted); f != nil || in.steady() {

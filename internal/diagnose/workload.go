@@ -150,7 +150,7 @@ func (w *workload) fault() *finding {
 		}
 		pods, _ := w.pods(d)
 		if f := firstPodFault(unreadyPods(pods)); f != nil {
-			if f.reason.Name == conditions.ReasonCrashLooping || f.reason.Name == conditions.ReasonOutOfMemory {
+			if isCrash(f.reason.Name) {
 				return f.dated(when.Earliest(unavailableSince(d), f.since))
 			}
 			return f.dated(when.FirstKnown(unavailableSince(d), f.since))

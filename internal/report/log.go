@@ -10,6 +10,7 @@ import (
 
 	"github.com/opreqstatus/opreq-status/internal/diagnose"
 	"github.com/opreqstatus/opreq-status/internal/text"
+	"github.com/opreqstatus/opreq-status/pkg/conditions"
 )
 
 // Log writes the manager's tables. It is safe for concurrent use.
@@ -79,7 +80,7 @@ func (l *Log) Change(r *diagnose.Report, now time.Time) {
 
 // Summary logs each service's install time.
 func (l *Log) Summary(r *diagnose.Report, now time.Time) {
-	if !l.admit(r, diagnose.Cause{Reason: "InstallCompleted"}, summariesPerRun, now) {
+	if !l.admit(r, diagnose.Cause{Reason: conditions.ReasonInstallCompleted}, summariesPerRun, now) {
 		return
 	}
 	if l.records == nil {
