@@ -19,6 +19,7 @@ import (
 
 	"github.com/opreqstatus/opreq-status/internal/controller"
 	"github.com/opreqstatus/opreq-status/internal/report"
+	"github.com/opreqstatus/opreq-status/internal/text"
 	"github.com/opreqstatus/opreq-status/internal/version"
 )
 
@@ -46,11 +47,20 @@ func main() {
 }
 
 func logs(format string) (logr.Logger, *report.Log) {
+	options := &slog.HandlerOptions{ReplaceAttr: maskSecrets}
 	if format == "json" {
-		handler := slog.NewJSONHandler(os.Stderr, nil)
+		handler := slog.NewJSONHandler(os.Stderr, options)
 		return logr.FromSlogHandler(handler), report.NewLog(os.Stderr, slog.New(handler))
 	}
-	return logr.FromSlogHandler(slog.NewTextHandler(os.Stderr, nil)), report.NewLog(os.Stderr, nil)
+	return logr.FromSlogHandler(slog.NewTextHandler(os.Stderr, options)), report.NewLog(os.Stderr, nil)
+}
+
+// maskSecrets covers the errors of the API server and its webhooks, which come from no object.
+func maskSecrets(_ []string, attr slog.Attr) slog.Attr {
+	if _, isError := attr.Value.Any().(error); isError || attr.Value.Kind() == slog.KindString {
+		return slog.String(attr.Key, text.Mask(attr.Value.String()))
+	}
+	return attr
 }
 
 func run(s settings, logger logr.Logger, tables *report.Log) error {

@@ -1,5 +1,5 @@
-# Each alert counts requests by operator, so it fires once however many share
-# that. None keeps the reason, so a change of cause does not restart its `for`.
+# The first three alerts count requests by operator, so each fires once however many
+# share that. None keeps the reason, so a change of cause does not restart its `for`.
 apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule
 metadata:
@@ -36,6 +36,14 @@ spec:
             summary: 'The first install of {{ $labels.operand }} has waited an hour for approval.'
             description: Run `kubectl opreq status -A --problems` for the plan to approve.
             runbook_url: https://github.com/opreqstatus/opreq-status/blob/main/docs/alerting.md#operatorawaitsapproval
+        - alert: OpreqStatusCannotWatch
+          expr: min by (resource) (opreq_watch_up) == 0
+          for: 5m
+          labels: {severity: warning}
+          annotations:
+            summary: 'opreq-status cannot watch {{ $labels.resource }}, so it can miss a fault.'
+            description: The log of Deployment opreq-status has the error, after "Cannot watch".
+            runbook_url: https://github.com/opreqstatus/opreq-status/blob/main/docs/alerting.md#opreqstatuscannotwatch
         - alert: OpreqStatusDown
           expr: absent(up{job="opreq-status-metrics"} == 1)
           for: 10m

@@ -35,12 +35,20 @@ type Options struct {
 // Memory is what has been announced of one request or Subscription. The zero value is ready for its first report.
 type Memory struct {
 	last *diagnose.Report
-	// standing holds each cause that was announced, and when to repeat it, if ever.
-	standing map[diagnose.Cause]time.Time
+	// standing holds each cause that was announced.
+	standing map[diagnose.Cause]announced
 	// steps holds those that each row has announced on its present way to Installed.
 	steps map[step]bool
 	// completed is the generation, plus one, whose InstallCompleted is dealt with.
 	completed int64
+}
+
+type announced struct {
+	// repeatAt is zero if the Event is never repeated.
+	repeatAt time.Time
+	service  string
+	// absent is set while the service shows another cause. OLM's resolver, for one, alternates between conflicts.
+	absent bool
 }
 
 type step struct{ service, reason string }
@@ -50,7 +58,7 @@ func (m *Memory) Next(options Options, report *diagnose.Report, stored []metav1.
 	if m.last != nil {
 		stored = nil
 	}
-	quiet := m.last == nil && alreadyTold(report, stored)
+	quiet := m.last == nil && len(stored) > 0 && diagnose.SameConditions(report.Conditions, stored)
 	oldNews := quiet || (m.last == nil && report.Created.Before(options.Started.Truncate(time.Second)))
 	if oldNews && (report.Worst().Available() || completedBefore(report, stored)) {
 		m.completed = report.Generation + 1
@@ -66,16 +74,12 @@ func (m *Memory) Next(options Options, report *diagnose.Report, stored []metav1.
 
 // Due is when the next Warning is to be repeated, or zero.
 func (m *Memory) Due() (due time.Time) {
-	for _, at := range m.standing {
-		due = when.Earliest(due, at)
+	for _, cause := range m.standing {
+		if !cause.absent {
+			due = when.Earliest(due, cause.repeatAt)
+		}
 	}
 	return due
-}
-
-func alreadyTold(report *diagnose.Report, stored []metav1.Condition) bool {
-	return len(stored) > 0 && slices.EqualFunc(report.Conditions, stored, func(a, b metav1.Condition) bool {
-		return a.Type == b.Type && a.Status == b.Status && a.Reason == b.Reason && a.Message == b.Message
-	})
 }
 
 func completedBefore(report *diagnose.Report, stored []metav1.Condition) bool {
@@ -85,10 +89,11 @@ func completedBefore(report *diagnose.Report, stored []metav1.Condition) bool {
 }
 
 func (m *Memory) causes(options Options, report *diagnose.Report, stored []metav1.Condition, quiet bool, now time.Time) (out []events.Event) {
-	var standing map[diagnose.Cause]time.Time
-	for _, group := range diagnose.GroupByCause(report.Select(func(row *diagnose.Row) bool { return row.Warn || row.Pinned() })) {
+	m.forgetCauses(report, now)
+	for _, group := range diagnose.GroupByCause(report.Select(isAnnounced)) {
 		row := group[0]
-		due, known := m.standing[row.Cause()]
+		earlier, known := m.standing[row.Cause()]
+		due := earlier.repeatAt
 		toldBefore := quiet || row.Relapse || slices.ContainsFunc(stored, func(c metav1.Condition) bool {
 			return strings.Contains(c.Message, row.Message+" Culprit: ")
 		})
@@ -103,14 +108,26 @@ func (m *Memory) causes(options Options, report *diagnose.Report, stored []metav
 		if !row.Warn {
 			due = time.Time{}
 		}
-		if standing == nil {
-			standing = map[diagnose.Cause]time.Time{}
+		if m.standing == nil {
+			m.standing = map[diagnose.Cause]announced{}
 		}
-		standing[row.Cause()] = due
+		m.standing[row.Cause()] = announced{repeatAt: due, service: row.Service}
 	}
-	m.standing = standing
 	return out
 }
+
+// forgetCauses keeps a cause that the report no longer shows until its service has recovered, or its repeat is due.
+func (m *Memory) forgetCauses(report *diagnose.Report, now time.Time) {
+	for cause, earlier := range m.standing {
+		earlier.absent = !slices.ContainsFunc(report.Rows, func(row *diagnose.Row) bool { return isAnnounced(row) && row.Cause() == cause })
+		m.standing[cause] = earlier
+		if row := report.Row(earlier.service); earlier.absent && (row == nil || row.Status.Settled() || !now.Before(earlier.repeatAt)) {
+			delete(m.standing, cause)
+		}
+	}
+}
+
+func isAnnounced(row *diagnose.Row) bool { return row.Warn || row.Pinned() }
 
 func causeEvent(group diagnose.Group) events.Event {
 	row := group[0]
@@ -135,7 +152,7 @@ func (m *Memory) newSteps(report *diagnose.Report) (out []events.Event) {
 		}
 	}
 	fresh := report.Select(func(row *diagnose.Row) bool {
-		return !row.Status.Settled() && !row.Warn && !row.Pinned() && !m.steps[step{row.Service, row.Reason}]
+		return !row.Status.Settled() && !isAnnounced(row) && !m.steps[step{row.Service, row.Reason}]
 	})
 	for _, group := range diagnose.GroupByCause(fresh) {
 		out = append(out, normal(group[0].Reason, text.List(group.Services(), servicesShown)+": "+group[0].Message))

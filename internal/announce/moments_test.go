@@ -70,7 +70,34 @@ func TestPullErrorKeepsItsDetailThroughTheBackOff(t *testing.T) {
 	r, objects := watching("image-pull")
 	r.put(objects.Patch("Pod", `status: {containerStatuses: [{name: manager, state: {waiting: {reason: ErrImagePull, message: 401 Unauthorized}}}]}`))
 	r.put(objects)
+	r.pass(9 * time.Minute)
 	assert.Contains(t, r.last().Rows[0].Message, "401 Unauthorized")
+	r.pass(time.Minute)
+	assert.NotContains(t, r.last().Rows[0].Message, "401 Unauthorized", "no try has shown it for ten minutes")
+}
+
+func TestResolverThatAlternatesSendsEachWarningOnce(t *testing.T) {
+	r, objects := watching("channel-not-found")
+	other := objects.Patch("Subscription", `status: {conditions: [{type: ResolutionFailed, status: "True", message: something else}]}`)
+	for range 10 {
+		r.pass(time.Minute)
+		r.put(other)
+		r.pass(time.Minute)
+		r.put(objects)
+	}
+	assert.Equal(t, []string{"ChannelNotFound", "ResolutionFailed"}, r.reasons(true))
+	assert.Len(t, r.flips(conditions.Stalled), 1)
+	r.pass(20 * time.Minute)
+	assert.Equal(t, []string{"ChannelNotFound", "ResolutionFailed", "ChannelNotFound"}, r.reasons(true), "only the cause that stands is repeated")
+}
+
+func TestFaultThatReturnsAfterARecoveryIsNews(t *testing.T) {
+	r, healthy := newReplay(time.Now()), fixture.Installed("ns", "db")
+	for range 2 {
+		r.put(healthy.Applying().PlanFailed("no"))
+		r.put(healthy)
+	}
+	assert.Equal(t, []string{"InstallPlanFailed", "InstallPlanFailed"}, r.reasons(true))
 }
 
 func TestMendedFaultRaisesNoAlarmOnTheWayBack(t *testing.T) {

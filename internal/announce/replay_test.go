@@ -20,6 +20,7 @@ import (
 // replay is a manager on a fake clock: it looks at each change, and at each moment that it asked to be woken.
 type replay struct {
 	snapshot  *view.Snapshot
+	gaps      map[string]view.Gap
 	diagnoser *diagnose.Diagnoser
 	memory    announce.Memory
 	started   time.Time
@@ -51,7 +52,7 @@ func (r *replay) last() moment {
 }
 
 func (r *replay) look() {
-	v := &view.View{Source: r.snapshot}
+	v := &view.View{Source: failingSource{r.snapshot, r.gaps}}
 	if requests, _ := v.Requests(""); len(requests) > 0 {
 		report := r.diagnoser.Request(v, requests[0], r.last().Report, r.now)
 		r.history = append(r.history, moment{r.now, report})

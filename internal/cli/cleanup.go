@@ -2,85 +2,114 @@ package cli
 
 import (
 	"context"
+	"errors"
+	"maps"
+	"slices"
+	"time"
 
 	"github.com/spf13/cobra"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/client-go/util/retry"
+	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/opreqstatus/opreq-status/internal/diagnose"
 	"github.com/opreqstatus/opreq-status/internal/live"
 	"github.com/opreqstatus/opreq-status/internal/odlm"
 	"github.com/opreqstatus/opreq-status/internal/text"
 	"github.com/opreqstatus/opreq-status/internal/view"
+	"github.com/opreqstatus/opreq-status/internal/when"
+	"github.com/opreqstatus/opreq-status/internal/writer"
 	"github.com/opreqstatus/opreq-status/pkg/watchers"
 )
+
+type cleanupCommand struct {
+	*session
+	dryRun  bool
+	maxHold time.Duration
+
+	client  *live.StatusClient
+	loop    watch
+	pending map[types.UID]*removal
+	cleaned int
+	failed  bool
+}
+
+// removal is one request that still has our conditions.
+type removal struct {
+	hold      writer.Hold
+	conflicts int
+	// told is set once the user knows that the request waits for ODLM.
+	told bool
+}
 
 func (a *app) cleanupCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "cleanup [NAME]",
 		Short: "Remove our conditions from the requests, and nothing else",
 		Long: "Remove our conditions from the requests, so that none stays stale after an uninstall.\n" +
-			"Stop the manager first, or it writes them again. Choose a time when ODLM is idle:\nit drops its own status update if that collides with this one.",
+			"Stop the manager first, or it writes them again. Like the manager, this waits for a\nmoment when a write cannot harm ODLM.",
 		Example: "  kubectl opreq cleanup -A",
 	}
-	s := &session{app: a, command: command}
-	s.bind(a, command)
-	dryRun := command.Flags().Bool("dry-run", false, "Only list the requests that have our conditions")
-	command.RunE = func(_ *cobra.Command, args []string) error { return s.cleanup(args, *dryRun) }
+	c := &cleanupCommand{session: a.newSession(command), pending: map[types.UID]*removal{}}
+	command.Flags().BoolVar(&c.dryRun, "dry-run", false, "Only list the requests that have our conditions")
+	// ODLM writes every 20 s until a request is Running, so the default covers one such write.
+	command.Flags().DurationVar(&c.maxHold, "max-hold", 30*time.Second, "The longest wait for a quiet moment of ODLM's, once ODLM owes no news; 0 never waits")
+	command.RunE = func(_ *cobra.Command, args []string) error { return c.run(args) }
 	return command
 }
 
-func (s *session) cleanup(args []string, dryRun bool) error {
-	requests, err := s.listRequests(args)
+func (c *cleanupCommand) run(args []string) error {
+	if c.maxHold < 0 {
+		return errors.New("--max-hold cannot be negative")
+	}
+	if err := c.prepare(args); err != nil {
+		return err
+	}
+	requests, err := c.listRequests(args)
 	if err != nil {
 		return err
 	}
-	if len(requests) == 0 && s.name != "" {
-		return s.foundNothing()
+	if len(requests) == 0 && c.name != "" {
+		return c.foundNothing()
 	}
-	config, err := s.kubeconfig.ToRESTConfig()
-	if err != nil {
-		return err
-	}
-	client, err := live.NewStatusClient(config)
-	if err != nil {
-		return err
-	}
-	var result error
-	cleaned, verb := 0, "cleaned"
-	if dryRun {
-		verb = "would be cleaned"
-	}
-	for _, request := range requests {
-		if len(request.Status.Stored.Ours()) == 0 {
-			continue
+	marked := slices.DeleteFunc(slices.Clone(requests), func(r *odlm.Request) bool { return len(r.Status.Stored.Ours()) == 0 })
+	if c.dryRun {
+		for _, request := range marked {
+			err = errors.Join(err, c.report(request))
 		}
-		name := text.Clean(request.Namespace + "/" + request.Name)
-		if !dryRun {
-			if err := removeOurs(s.command.Context(), client, request); err != nil {
-				s.tell("error: %s: %v", name, err)
-				result = exitFailed
-				continue
-			}
-		}
-		cleaned++
-		if err := s.print(name + " " + verb + "\n"); err != nil {
-			return err
-		}
+	} else if len(marked) > 0 {
+		err = c.removeAll(args, marked)
 	}
 	where := "all namespaces"
-	if s.namespace != "" {
-		where = "namespace " + s.namespace + "; -A covers all"
+	if c.namespace != "" {
+		where = "namespace " + c.namespace + "; -A covers all"
 	}
-	s.tell("%d of %d requests %s in %s", cleaned, len(requests), verb, where)
-	return result
+	c.tell("%d of %d requests %s in %s", c.cleaned, len(requests), c.verb(), where)
+	if err == nil && c.failed {
+		return exitFailed
+	}
+	return err
 }
+
+func (c *cleanupCommand) verb() string {
+	if c.dryRun {
+		return "would be cleaned"
+	}
+	return "cleaned"
+}
+
+func (c *cleanupCommand) report(request *odlm.Request) error {
+	c.cleaned++
+	return c.print(nameOf(request) + " " + c.verb() + "\n")
+}
+
+func nameOf(request *odlm.Request) string { return text.Clean(request.Namespace + "/" + request.Name) }
 
 // listRequests returns those in scope, with no diagnosis.
 func (s *session) listRequests(args []string) ([]*odlm.Request, error) {
 	if err := s.resolve(s.app, args, false); err != nil {
 		return nil, err
 	}
-	cluster, err := s.connect(nil)
+	cluster, err := s.connect(s.command.Context(), nil)
 	if err != nil {
 		return nil, err
 	}
@@ -89,16 +118,70 @@ func (s *session) listRequests(args []string) ([]*odlm.Request, error) {
 	return pick(&s.scope, requests, gap)
 }
 
-func removeOurs(ctx context.Context, client *live.StatusClient, request *odlm.Request) error {
-	err := retry.RetryOnConflict(retry.DefaultBackoff, func() error {
-		fresh, err := client.Reload(ctx, request)
-		if err != nil {
-			return err
+func (c *cleanupCommand) removeAll(args []string, requests []*odlm.Request) error {
+	config, err := c.kubeconfig.ToRESTConfig()
+	if err != nil {
+		return err
+	}
+	if c.client, err = live.NewStatusClient(config); err != nil {
+		return err
+	}
+	for _, request := range requests {
+		c.pending[request.UID] = &removal{hold: writer.Hold{Limits: writer.Limits{MaxHold: c.maxHold, MaxDebt: c.options.ErrorAfter}}}
+	}
+	return c.watch(args, &c.loop, c.removeDue)
+}
+
+func (c *cleanupCommand) removeDue(reports []*diagnose.Report) error {
+	v, present := &view.View{Source: c.source}, map[types.UID]bool{}
+	c.loop.wakeAt = time.Time{}
+	for _, report := range reports {
+		r := c.pending[report.UID]
+		request, _ := v.Request(report.Namespace, report.Name)
+		// A request that has changed since its report gets another look.
+		if present[report.UID] = true; r == nil || request == nil || request.ResourceVersion != report.ResourceVersion {
+			continue
 		}
-		return client.Store(ctx, fresh, nil)
-	})
-	if apierrors.IsNotFound(err) {
+		due := c.due(r, request, report)
+		if !due.After(c.now) {
+			if err := c.remove(r, request); err != nil {
+				return err
+			}
+			// After a conflict the watch brings the new version.
+			due = time.Now().Add(time.Second)
+		}
+		c.loop.wakeAt = when.Earliest(c.loop.wakeAt, due)
+	}
+	if maps.DeleteFunc(c.pending, func(uid types.UID, _ *removal) bool { return !present[uid] }); len(c.pending) == 0 {
+		return errFinished
+	}
+	return nil
+}
+
+func (c *cleanupCommand) due(r *removal, request *odlm.Request, report *diagnose.Report) time.Time {
+	r.hold.Observe(request, report, c.now)
+	r.hold.Need(true, c.now)
+	if awaited := r.hold.Awaited(c.now); len(awaited) > 0 && c.maxHold > 0 && !r.told {
+		r.told = true
+		c.tell("note: %s: waiting up to %s for ODLM to write %s; if ODLM is uninstalled, use --max-hold=0", nameOf(request), c.options.ErrorAfter, awaited[0])
+	}
+	return r.hold.Due(c.now)
+}
+
+func (c *cleanupCommand) remove(r *removal, request *odlm.Request) error {
+	const writeTimeout, conflictsLimit = 30 * time.Second, 10
+	ctx, cancel := context.WithTimeout(c.command.Context(), writeTimeout)
+	defer cancel()
+	err := c.client.Store(ctx, request, nil)
+	if r.conflicts++; apierrors.IsConflict(err) && r.conflicts < conflictsLimit {
+		r.hold.Need(false, c.now)
 		return nil
 	}
-	return err
+	delete(c.pending, request.UID)
+	if err != nil {
+		c.failed = true
+		c.tell("error: %s: %v", nameOf(request), err)
+		return nil
+	}
+	return c.report(request)
 }

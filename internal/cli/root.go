@@ -91,7 +91,7 @@ func (a *app) print(output string) error {
 // tell writes one line to standard error. The line may hold text from a cluster or a file.
 func (a *app) tell(format string, args ...any) {
 	const longest = 2000
-	_, _ = fmt.Fprintln(a.ErrOut, text.Cut(text.Clean(fmt.Sprintf(format, args...)), longest))
+	_, _ = fmt.Fprintln(a.ErrOut, text.Cut(text.Clean(text.Mask(fmt.Sprintf(format, args...))), longest))
 }
 
 func (a *app) style() report.Style {

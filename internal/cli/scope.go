@@ -51,14 +51,19 @@ func (s *scope) resolve(a *app, args []string, fromFiles bool) (err error) {
 
 var errLoading = errors.New("still loading")
 
+// gapError is a list of the subjects that failed.
+type gapError struct{ *view.Gap }
+
+func (e gapError) Error() string { return e.String() }
+
 // pick keeps the objects in scope. It fails if the cluster would not list them.
 func pick[T metav1.Object](s *scope, objects []T, gap *view.Gap) ([]T, error) {
 	switch {
-	case gap == nil, gap.Cause == view.NotCollected, gap.Cause == view.Unreadable && len(objects) > 0:
+	case gap == nil, gap.Cause == view.NotCollected, len(objects) > 0 && (gap.Cause == view.Unreadable || gap.IsOutage()):
 	case gap.Cause == view.Loading:
 		return nil, errLoading
 	default:
-		return nil, errors.New(gap.String())
+		return nil, gapError{gap}
 	}
 	return slices.DeleteFunc(objects, func(object T) bool {
 		return cmp.Or(s.name, object.GetName()) != object.GetName() || !s.selector.Matches(labels.Set(object.GetLabels()))

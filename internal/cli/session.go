@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -118,16 +119,16 @@ func (s *session) openFiles() error {
 	return nil
 }
 
-func (s *session) connect(wake func([]watchers.Subject)) (*live.Cluster, error) {
+func (s *session) connect(ctx context.Context, wake func([]watchers.Subject)) (*live.Cluster, error) {
 	config, err := s.kubeconfig.ToRESTConfig()
 	if err != nil {
 		return nil, err
 	}
-	return live.Connect(s.command.Context(), config, live.Options{ClusterWide: s.allNamespaces, Wake: wake})
+	return live.Connect(ctx, config, live.Options{ClusterWide: s.allNamespaces, Wake: wake})
 }
 
 func (s *session) openCluster() error {
-	cluster, err := s.connect(nil)
+	cluster, err := s.connect(s.command.Context(), nil)
 	if err != nil {
 		return err
 	}
@@ -204,7 +205,7 @@ func (s *session) tellGaps(gaps []view.Gap) {
 	namespaces := map[view.Gap][]string{}
 	for _, gap := range gaps {
 		namespace := gap.Namespace
-		gap.Namespace = ""
+		gap.Namespace, gap.Since = "", time.Time{}
 		namespaces[gap] = append(namespaces[gap], namespace)
 	}
 	lines := map[string]bool{}

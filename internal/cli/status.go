@@ -99,7 +99,7 @@ func (c *statusCommand) runWatch(args []string) error {
 	}
 	var shown []*diagnose.Report
 	first := true
-	return c.watch(args, nil, func(reports []*diagnose.Report) error {
+	return c.watch(args, &watch{}, func(reports []*diagnose.Report) error {
 		same := slices.EqualFunc(shown, reports, func(a, b *diagnose.Report) bool { return a.UID == b.UID && !report.Changed(a, b) })
 		if same && !first {
 			return nil

@@ -15,6 +15,9 @@ import (
 	"github.com/opreqstatus/opreq-status/internal/text"
 )
 
+// shortestFirstLook lets a very short timeout still see the cluster once.
+const shortestFirstLook = 5 * time.Second
+
 type waitCommand struct {
 	*session
 	timeout time.Duration
@@ -27,7 +30,7 @@ func (a *app) waitCommand() *cobra.Command {
 		Use:   "wait [NAME]",
 		Short: "Show progress until the requests are Available, or fail early with the cause",
 		Long: "Show progress until the requests are Available and no longer Reconciling.\n\n" +
-			"Exit status: 0 then; 1 as soon as a service is in Error, or at the timeout; 3 if\nthe worst is Unknown at the timeout; 2 if the command failed or found nothing.",
+			"Exit status: 0 then; 1 as soon as a service is in Error, or at the timeout; 3 if\nthe worst is Unknown at the timeout, or the cluster cannot be read then; 2 if\nthe command failed or found nothing.",
 		Example: "  kubectl apply -f request.yaml && kubectl opreq wait services --timeout=20m",
 	}
 	c := &waitCommand{session: a.newSession(command)}
@@ -41,9 +44,17 @@ func (c *waitCommand) run(args []string) error {
 		return errors.New("--timeout cannot be negative")
 	}
 	c.started = time.Now()
-	err := c.watch(args, time.After(c.timeout), c.progress)
+	w := &watch{deadline: c.started.Add(c.timeout), firstLook: max(c.timeout, shortestFirstLook)}
+	if c.timeout == 0 {
+		w.firstLook = time.Minute
+	}
+	err := c.watch(args, w, c.progress)
 	if !errors.Is(err, errDeadline) {
 		return err
+	}
+	if err := w.checkCurrent(c.command.Context()); err != nil {
+		c.tell("error: timed out after %s, and the state is not known: %v", c.timeout, err)
+		return exitUnknown
 	}
 	if err := c.printCauses(); err != nil {
 		return err
@@ -60,10 +71,12 @@ func (c *waitCommand) progress(reports []*diagnose.Report) error {
 		return err
 	}
 	c.last = reports
-	if reports[0].Worst() == diagnose.Error {
+	// A row that an outage hides proves neither failure nor success.
+	if anyRow(reports, func(row *diagnose.Row) bool { return row.Status == diagnose.Error && row.Outage == nil }) {
 		return cmp.Or(c.printCauses(), error(exitUnavailable))
 	}
-	if slices.ContainsFunc(reports, func(r *diagnose.Report) bool { return !r.Complete() }) {
+	if slices.ContainsFunc(reports, func(r *diagnose.Report) bool { return !r.Complete() }) ||
+		anyRow(reports, func(row *diagnose.Row) bool { return row.Outage != nil }) {
 		return nil
 	}
 	style, summary := c.style(), ""
@@ -71,6 +84,10 @@ func (c *waitCommand) progress(reports []*diagnose.Report) error {
 		summary += "\n" + style.Summary(r)
 	}
 	return cmp.Or(c.print(summary+style.Causes(reports)), errFinished)
+}
+
+func anyRow(reports []*diagnose.Report, test func(*diagnose.Row) bool) bool {
+	return slices.ContainsFunc(reports, func(r *diagnose.Report) bool { return slices.ContainsFunc(r.Rows, test) })
 }
 
 func (c *waitCommand) changes(reports []*diagnose.Report) string {

@@ -1,10 +1,15 @@
 package cli
 
 import (
+	"context"
 	"errors"
+	"fmt"
+	"slices"
 	"time"
 
 	"github.com/opreqstatus/opreq-status/internal/diagnose"
+	"github.com/opreqstatus/opreq-status/internal/live"
+	"github.com/opreqstatus/opreq-status/internal/view"
 	"github.com/opreqstatus/opreq-status/internal/when"
 	"github.com/opreqstatus/opreq-status/pkg/watchers"
 )
@@ -14,15 +19,50 @@ var (
 	errDeadline = errors.New("the time is up")
 )
 
-// watch calls show with the reports at first and whenever they may have changed, until show
-// fails or returns errFinished. A deadline counts only after the first reports are shown.
-func (s *session) watch(args []string, deadline <-chan time.Time, show func([]*diagnose.Report) error) error {
+// watch is the state of a command that looks at the cluster again and again.
+type watch struct {
+	// deadline, if set, ends the command with errDeadline. It counts only after the first look.
+	deadline time.Time
+	// firstLook, if set, limits the wait for the first look.
+	firstLook time.Duration
+	// wakeAt, if set, asks for one more look at that time.
+	wakeAt time.Time
+
+	cluster *live.Cluster
+	// outage is set while the latest look is not based on current objects.
+	outage *view.Gap
+}
+
+func (w *watch) describeOutage() string {
+	return fmt.Sprintf("%s (API server %s)", w.outage, w.cluster.Server)
+}
+
+// checkCurrent fails if the latest look may be out of date. It asks the server, because a watch that hangs is noticed only after a minute.
+func (w *watch) checkCurrent(ctx context.Context) error {
+	if w.outage != nil {
+		return errors.New(w.describeOutage())
+	}
+	return w.cluster.Ping(ctx, time.Second)
+}
+
+// watch calls show with the reports at first and whenever they may have changed, until show fails or returns errFinished.
+func (s *session) watch(args []string, w *watch, show func([]*diagnose.Report) error) error {
 	if err := s.prepare(args); err != nil {
 		return err
 	}
 	s.options.Watching = true
+	ctx, cancel := context.WithCancelCause(s.command.Context())
+	defer cancel(nil)
+	errSlow := fmt.Errorf("no complete answer within %s", w.firstLook)
+	slow := time.AfterFunc(w.firstLook, func() {
+		if w.firstLook > 0 {
+			cancel(errSlow)
+		}
+	})
+	defer slow.Stop()
+
 	woken := make(chan struct{}, 1)
-	cluster, err := s.connect(func([]watchers.Subject) {
+	cluster, err := s.connect(ctx, func([]watchers.Subject) {
 		select {
 		case woken <- struct{}{}:
 		default:
@@ -31,54 +71,85 @@ func (s *session) watch(args []string, deadline <-chan time.Time, show func([]*d
 	if err != nil {
 		return err
 	}
-	var armed, recheck <-chan time.Time
-	for shown := false; ; {
+	w.cluster = cluster
+	for answered := false; ; {
 		pass := cluster.Pass(watchers.Subject{})
 		s.source, s.now = pass, time.Now()
-		reports, err := s.lookAgain(!shown)
-		if err == nil {
-			shown, armed, recheck = true, deadline, nextRecheck(reports)
-			err = show(reports)
-		}
+		next, err := s.lookAgain(w, !answered, show)
 		pass.Done()
-		if errors.Is(err, errFinished) {
+		switch {
+		case errors.Is(err, errFinished):
 			return nil
-		} else if err != nil && !errors.Is(err, errLoading) {
+		case err == nil:
+			answered = true
+			slow.Stop()
+		case !errors.Is(err, errLoading):
 			return err
 		}
-		select {
-		case <-s.command.Context().Done():
-			return s.command.Context().Err()
-		case <-armed:
-			return errDeadline
-		case <-recheck:
-		case <-woken:
-			// Changes come in bursts, and one look does for all.
-			time.Sleep(50 * time.Millisecond)
+		if answered {
+			if !w.deadline.IsZero() && !s.now.Before(w.deadline) {
+				return errDeadline
+			}
+			next = when.Earliest(next, w.deadline, w.wakeAt)
+		}
+		if err := sleep(ctx, next, woken); err != nil {
+			return fmt.Errorf("cannot read from the API server at %s: %w", w.cluster.Server, err)
 		}
 	}
 }
 
-func (s *session) lookAgain(first bool) ([]*diagnose.Report, error) {
+// sleep waits for a change, or until next if that is set.
+func sleep(ctx context.Context, next time.Time, woken <-chan struct{}) error {
+	var timer <-chan time.Time
+	if !next.IsZero() {
+		timer = time.After(time.Until(next))
+	}
+	select {
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	case <-timer:
+	case <-woken:
+		// Changes come in bursts, and one look covers them all.
+		time.Sleep(50 * time.Millisecond)
+	}
+	return nil
+}
+
+// lookAgain returns when time alone would change a verdict.
+func (s *session) lookAgain(w *watch, first bool, show func([]*diagnose.Report) error) (recheck time.Time, err error) {
 	if s.diagnoser == nil {
 		if err := s.detectOLM(); err != nil {
-			return nil, err
+			return time.Time{}, err
 		}
 	}
 	reports, gaps, err := s.look()
-	if err == nil && first {
-		s.tellGaps(gaps)
+	if unlisted, ok := errors.AsType[gapError](err); ok && unlisted.IsOutage() {
+		s.tellOutage(w, unlisted.Gap)
+		return time.Time{}, nil
+	} else if err != nil {
+		return time.Time{}, err
 	}
-	return reports, err
+	if first {
+		s.tellGaps(slices.DeleteFunc(gaps, func(gap view.Gap) bool { return gap.IsOutage() }))
+	}
+	var outage *view.Gap
+	for _, r := range reports {
+		recheck = when.Earliest(recheck, r.Recheck)
+		for _, row := range r.Rows {
+			outage = view.OlderOutage(outage, row.Outage)
+		}
+	}
+	s.tellOutage(w, outage)
+	return recheck, show(reports)
 }
 
-func nextRecheck(reports []*diagnose.Report) <-chan time.Time {
-	var next time.Time
-	for _, r := range reports {
-		next = when.Earliest(next, r.Recheck)
+// tellOutage says when an outage begins, changes its error, or ends.
+func (s *session) tellOutage(w *watch, outage *view.Gap) {
+	before := w.outage
+	switch w.outage = outage; {
+	case outage != nil && (before == nil || before.Cause != outage.Cause || before.Detail != outage.Detail):
+		s.tell("warning: what is shown may be out of date: %s", w.describeOutage())
+	case outage == nil && before != nil:
+		s.tell("note: the API server at %s can be read again", w.cluster.Server)
 	}
-	if next.IsZero() {
-		return nil
-	}
-	return time.After(time.Until(next))
 }

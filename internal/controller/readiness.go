@@ -19,14 +19,16 @@ import (
 	"github.com/opreqstatus/opreq-status/pkg/watchers"
 )
 
-// readiness says whether the manager can do its job. A kind that is forbidden
-// does not make it unready, but for the subjects themselves: rows say what is missing.
+// readiness says whether the manager can do its job. A kind that was always
+// forbidden makes it unready only if that is the subjects' own kind. Otherwise the rows say what is missing.
 type readiness struct {
 	cluster     *live.Cluster
 	kinds       []schema.GroupVersionKind
 	subjectKind schema.GroupVersionKind
 	namespaces  []string
-	mutex       sync.Mutex
+
+	mutex    sync.Mutex
+	wasReady bool
 }
 
 func (r *readiness) check(*http.Request) error {
@@ -40,11 +42,12 @@ func (r *readiness) check(*http.Request) error {
 	}()
 
 	var missing []string
-	var loading error
+	var loading, stale error
 	hint, readable := "", false
 	for _, kind := range r.kinds {
 		for _, namespace := range r.namespaces {
-			switch err := pass.State(kind, namespace); {
+			err := pass.State(kind, namespace)
+			switch outage, _ := errors.AsType[*watchers.Outage](err); {
 			case errors.Is(err, watchers.ErrNotServed):
 				missing = append(missing, view.Resource(kind.GroupKind())+" ("+kind.Kind+")")
 				if kind == view.SubscriptionKind {
@@ -52,12 +55,18 @@ func (r *readiness) check(*http.Request) error {
 				}
 			case errors.Is(err, watchers.ErrLoading):
 				loading = err
-			case kind == r.subjectKind && !apierrors.IsForbidden(err):
+			case outage != nil && time.Since(outage.Since) >= watchers.StaleAfter:
+				stale = fmt.Errorf("%s cannot be watched: %s", view.Resource(kind.GroupKind()), live.Describe(err))
+			case outage != nil && !r.wasReady:
+				loading = watchers.ErrLoading
+			case kind == r.subjectKind && (outage != nil || !apierrors.IsForbidden(err)):
 				readable = true
 			}
 		}
 	}
 	switch {
+	case stale != nil:
+		return stale
 	case loading != nil:
 		return loading
 	case len(missing) > 0:
@@ -65,6 +74,7 @@ func (r *readiness) check(*http.Request) error {
 	case !readable:
 		return fmt.Errorf("permission to list and watch %s is missing; with Roles alone, set --namespaces", view.Resource(r.subjectKind.GroupKind()))
 	default:
+		r.wasReady = true
 		return nil
 	}
 }

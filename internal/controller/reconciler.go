@@ -20,19 +20,21 @@ import (
 	"github.com/opreqstatus/opreq-status/internal/report"
 	"github.com/opreqstatus/opreq-status/internal/view"
 	"github.com/opreqstatus/opreq-status/internal/when"
+	"github.com/opreqstatus/opreq-status/internal/writer"
 	"github.com/opreqstatus/opreq-status/pkg/conditions"
 	"github.com/opreqstatus/opreq-status/pkg/events"
 	"github.com/opreqstatus/opreq-status/pkg/watchers"
 )
 
-// reconciler does no I/O: it reads caches and fills queues. So one worker is enough, and the Diagnoser needs no lock.
+// reconciler calls no API: it reads caches, fills queues and writes the log.
+// So one worker is enough, and the Diagnoser needs no lock.
 type reconciler struct {
 	cluster   *live.Cluster
 	diagnoser *diagnose.Diagnoser
 	announce  announce.Options
 	sender    *events.Sender
 	// writer is nil with --write-conditions=false.
-	writer  *writer
+	writer  *writer.Writer
 	log     *report.Log
 	metrics *metrics.Collector
 
@@ -45,6 +47,8 @@ type subjectState struct {
 	uid       types.UID
 	report    *diagnose.Report
 	announced announce.Memory
+	// recheck is when time alone would change the verdict, or zero.
+	recheck time.Time
 }
 
 // Reconcile looks at one request or Subscription.
@@ -64,7 +68,7 @@ func (r *reconciler) Reconcile(ctx context.Context, subject watchers.Subject) (r
 	if v.Loading() {
 		return reconcile.Result{}, nil
 	}
-	next := when.Earliest(state.report.Recheck, state.announced.Due())
+	next := when.Earliest(state.recheck, state.announced.Due())
 	if next.IsZero() {
 		return reconcile.Result{}, nil
 	}
@@ -79,9 +83,11 @@ func (r *reconciler) request(ctx context.Context, v *view.View, subject watchers
 	state := r.state(subject, request.UID)
 	previous := state.report
 	current := r.diagnoser.Request(v, request, previous, now)
-	var want []metav1.Condition
+	if current != nil && previous == nil && current.Provisional() && len(request.Status.Stored.Ours()) > 0 {
+		// The manager has started during an outage. The last verdict is the stored one, so that is kept.
+		state.recheck, current = current.Recheck, nil
+	}
 	if current != nil {
-		want = current.Conditions
 		sent := r.publish(ctx, state, current, reference(view.RequestKind, request), request.Status.Stored.Ours(), now)
 		r.metrics.Observe(previous, current)
 		switch {
@@ -92,7 +98,7 @@ func (r *reconciler) request(ctx context.Context, v *view.View, subject watchers
 		}
 	}
 	if r.writer != nil {
-		r.writer.offer(request, want, now)
+		r.writer.Offer(ctx, request, current)
 	}
 	return state
 }
@@ -124,7 +130,7 @@ func (r *reconciler) publish(ctx context.Context, state *subjectState, current *
 	}
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	state.report = current
+	state.report, state.recheck = current, current.Recheck
 	return news
 }
 
@@ -141,14 +147,14 @@ func (r *reconciler) state(subject watchers.Subject, uid types.UID) *subjectStat
 func (r *reconciler) forget(subject watchers.Subject) {
 	r.cluster.Pass(subject).Done()
 	if r.writer != nil && subject.Kind == view.RequestKind.Kind {
-		r.writer.forget(types.NamespacedName{Namespace: subject.Namespace, Name: subject.Name})
+		r.writer.Forget(types.NamespacedName{Namespace: subject.Namespace, Name: subject.Name})
 	}
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	delete(r.subjects, subject)
 }
 
-// requestReports is empty on a manager that is not the leader, for that never reconciles.
+// requestReports is empty on a manager that is not the leader, because that never reconciles.
 func (r *reconciler) requestReports() (reports []*diagnose.Report) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()

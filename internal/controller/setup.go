@@ -22,6 +22,7 @@ import (
 	"github.com/opreqstatus/opreq-status/internal/metrics"
 	"github.com/opreqstatus/opreq-status/internal/report"
 	"github.com/opreqstatus/opreq-status/internal/view"
+	"github.com/opreqstatus/opreq-status/internal/writer"
 	"github.com/opreqstatus/opreq-status/pkg/events"
 	"github.com/opreqstatus/opreq-status/pkg/watchers"
 )
@@ -62,6 +63,7 @@ func Setup(ctx context.Context, mgr manager.Manager, options Options, log *repor
 	options.follow(cluster, wake)
 	readiness := &readiness{cluster: cluster, kinds: required, namespaces: options.scopes(), subjectKind: options.subjectKind()}
 	go readiness.logUntilReady(ctx)
+	go logOutages(ctx, cluster)
 
 	_, err = controller.NewTyped(Name, mgr, controller.TypedOptions[watchers.Subject]{
 		Reconciler: r,
@@ -73,6 +75,10 @@ func Setup(ctx context.Context, mgr manager.Manager, options Options, log *repor
 		ctrlmetrics.Registry.Register(r.metrics),
 		mgr.AddReadyzCheck("watches", readiness.check),
 		mgr.Add(manager.RunnableFunc(func(leading context.Context) error {
+			// Only the leader has our metrics, so that no series is doubled.
+			if err := ctrlmetrics.Registry.Register(metrics.Self{Watches: cluster.Health, DroppedEvents: r.sender.Dropped}); err != nil {
+				return err
+			}
 			r.runOutlets(logr.NewContext(leading, mgr.GetLogger()), options.ReportInterval)
 			return nil
 		})),
@@ -97,7 +103,7 @@ func newReconciler(mgr manager.Manager, cluster *live.Cluster, options Options, 
 		if err != nil {
 			return nil, err
 		}
-		r.writer = newWriter(statusClient, options.MaxHold)
+		r.writer = writer.New(statusClient.Store, writer.Limits{MaxHold: options.MaxHold, MaxDebt: options.Diagnosis.ErrorAfter})
 	}
 	return r, nil
 }
@@ -107,7 +113,7 @@ func (r *reconciler) runOutlets(ctx context.Context, reportInterval time.Duratio
 	defer running.Wait()
 	running.Go(func() { r.sender.Run(ctx) })
 	if r.writer != nil {
-		running.Go(func() { r.writer.run(ctx) })
+		running.Go(func() { r.writer.Run(ctx) })
 	}
 	// With an interval of zero there is no tick.
 	for ticks := time.Tick(reportInterval); ; {

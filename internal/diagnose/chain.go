@@ -6,6 +6,7 @@ import (
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
 
 	"github.com/opreqstatus/opreq-status/internal/odlm"
+	"github.com/opreqstatus/opreq-status/internal/reasons"
 	"github.com/opreqstatus/opreq-status/internal/text"
 	"github.com/opreqstatus/opreq-status/internal/view"
 	"github.com/opreqstatus/opreq-status/internal/when"
@@ -21,6 +22,8 @@ type operator struct {
 	examples []odlm.Example
 	// operandBlocker is why ODLM will create no operands although the operator runs.
 	operandBlocker *finding
+	// exists means that the operator has a CSV or a Helm Deployment, working or not. ODLM then creates its operands.
+	exists bool
 }
 
 // checks lists what applies to the install. Causes come before their symptoms.
@@ -64,6 +67,12 @@ func (in *install) diagnose() operator {
 	} else if gap, likeliest := in.blindSpot(); gap != nil && !result.running {
 		result.finding = unobservable(result.finding, gap, likeliest)
 	}
+	if gap := in.workload.gap; result.running && gap != nil && gap.Cause != view.NotCollected && !result.leavesUnserved() {
+		// A CSV can stay Succeeded while its pod is down, so it alone does not prove that the operator runs.
+		result.finding = unobservable(result.finding, gap, "none, because OLM reports no fault of the installed version")
+		result.stage = reasons.CSV
+	}
+	result.exists = in.csv != nil || in.previous != nil
 	if odlm.Owns(in.sub) {
 		result.source = "the OperandRegistry"
 	}

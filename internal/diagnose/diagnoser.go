@@ -6,6 +6,7 @@ import (
 
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/opreqstatus/opreq-status/internal/odlm"
@@ -57,7 +58,7 @@ func New(options Options) *Diagnoser {
 // Request reports on a request. The previous report may be nil. While
 // something that it needs is loading, it returns nil: the previous one stands.
 func (d *Diagnoser) Request(v *view.View, request *odlm.Request, previous *Report, now time.Time) *Report {
-	verdicts := (&requestCheck{Diagnoser: d, view: v, request: request}).verdicts()
+	verdicts, debts := (&requestCheck{Diagnoser: d, view: v, request: request}).run()
 	if v.Loading() {
 		return nil
 	}
@@ -65,7 +66,8 @@ func (d *Diagnoser) Request(v *view.View, request *odlm.Request, previous *Repor
 		previous = nil
 	}
 	stored := request.Status.Stored.Ours()
-	report := d.report(request, verdicts, previous, stored, now)
+	report := d.report(view.RequestKind, request, withHiddenOperands(verdicts, previous), previous, stored, now)
+	report.Debts = debts
 	report.Conditions = fold(report, d.options.WithoutOLM)
 	d.stamp(report, previous, stored, now)
 	return report
@@ -81,15 +83,16 @@ func (d *Diagnoser) Subscription(v *view.View, sub *olm.Subscription, previous *
 		previous = nil
 	}
 	only.service = sub.Name
-	report := d.report(sub, []verdict{only}, previous, nil, now)
+	report := d.report(view.SubscriptionKind, sub, []verdict{only}, previous, nil, now)
 	report.Rows[0].Namespace = report.Namespace
 	return report
 }
 
-func (d *Diagnoser) report(subject metav1.Object, verdicts []verdict, previous *Report, stored []metav1.Condition, now time.Time) *Report {
+func (d *Diagnoser) report(kind schema.GroupVersionKind, subject metav1.Object, verdicts []verdict, previous *Report, stored []metav1.Condition, now time.Time) *Report {
 	report := &Report{
 		Namespace: text.Clean(subject.GetNamespace()), Name: text.Clean(subject.GetName()),
-		UID: subject.GetUID(), Generation: subject.GetGeneration(), Created: subject.GetCreationTimestamp().Time,
+		UID: subject.GetUID(), ResourceVersion: subject.GetResourceVersion(),
+		Generation: subject.GetGeneration(), Created: subject.GetCreationTimestamp().Time,
 		Rows: make([]*Row, 0, len(verdicts)),
 	}
 	if previous != nil {
@@ -99,7 +102,12 @@ func (d *Diagnoser) report(subject metav1.Object, verdicts []verdict, previous *
 	for _, verdict := range verdicts {
 		verdict.service = text.Cut(text.Clean(verdict.service), longestService)
 		clock := rowClock{Options: &d.options, now: now, previous: previous.Row(verdict.service), stored: stored, created: report.Created}
-		row := clock.settle(verdict)
+		var row *Row
+		if verdict.outage == nil {
+			row = clock.settle(verdict)
+		} else {
+			row = clock.duringOutage(verdict, culpritOf(kind, subject))
+		}
 		report.Recheck = when.Earliest(report.Recheck, clock.recheck)
 		// A request may name a service twice, even of two registries. The worse row stands.
 		if i := slices.IndexFunc(report.Rows, func(r *Row) bool { return r.Service == row.Service }); i < 0 {
@@ -109,6 +117,9 @@ func (d *Diagnoser) report(subject metav1.Object, verdicts []verdict, previous *
 		}
 	}
 	slices.SortFunc(report.Rows, Compare)
+	if previous != nil && report.Provisional() {
+		report.Generation = previous.Generation
+	}
 	return report
 }
 
@@ -118,7 +129,10 @@ func (d *Diagnoser) operator(v *view.View, sub *olm.Subscription) operator {
 		return shared.operator
 	}
 	var shared sharedOperator
-	shared.receipt = v.Source.Record(func() { shared.operator = gather(v, sub).diagnose() })
+	shared.receipt = v.Source.Record(func() {
+		outage := v.Outage(func() { shared.operator = gather(v, sub).diagnose() })
+		shared.outage = outage
+	})
 	if len(d.shared) >= maxShared {
 		clear(d.shared)
 	}

@@ -36,6 +36,8 @@ type finding struct {
 	inconclusive bool
 	// doomed is set on a plan whose approval would fail it, so that nobody is advised to approve.
 	doomed bool
+	// gap is what a NotObservable finding could not see.
+	gap *view.Gap
 }
 
 const (
@@ -87,7 +89,7 @@ func (f *finding) asBystander(bystander bool) *finding {
 // unobservable turns what is known into the admission that the rest cannot be seen.
 func unobservable(known *finding, gap *view.Gap, likeliest string) *finding {
 	f := found(conditions.ReasonNotObservable, known.culprit, "%s Cannot tell more, because %s. The likeliest cause: %s.", known.message, gap, likeliest)
-	f.stage, f.since, f.notBefore = known.stage, known.since, known.notBefore
+	f.stage, f.since, f.notBefore, f.gap = known.stage, known.since, known.notBefore, gap
 	return f
 }
 
@@ -118,4 +120,6 @@ type verdict struct {
 	deleting           bool
 	// source names the object in which the Subscription's spec is to be edited.
 	source string
+	// outage is set if the finding rests on objects that cannot be kept up to date.
+	outage *view.Gap
 }

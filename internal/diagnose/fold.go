@@ -176,3 +176,10 @@ func (d *Diagnoser) stamp(r *Report, previous *Report, stored []metav1.Condition
 		}
 	}
 }
+
+// SameConditions reports whether two lists say the same, times aside.
+func SameConditions(a, b []metav1.Condition) bool {
+	return slices.EqualFunc(a, b, func(a, b metav1.Condition) bool {
+		return a.Type == b.Type && a.Status == b.Status && a.Reason == b.Reason && a.Message == b.Message
+	})
+}

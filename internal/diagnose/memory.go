@@ -14,6 +14,9 @@ import (
 const (
 	// longestBridge is how long a pod's fault outlives its evidence, as when the pod is replaced.
 	longestBridge = time.Minute
+	// longestDetail is how long a message keeps a detail that the objects no longer show.
+	// The kubelet tries again at least every five minutes, and each try shows the detail anew.
+	longestDetail = 10 * time.Minute
 	// relapseWindow is how soon a crash must come back to be the same loop. A
 	// container with no readiness probe is Ready each time that it starts.
 	relapseWindow = 2 * time.Minute
@@ -26,6 +29,8 @@ type memory struct {
 	freshStart   time.Time
 	sightings    []sighting
 	lastCrash    *pastCrash
+	// pause is set, and nothing else, while an outage hides the row's objects.
+	pause *pause
 }
 
 type sighting struct {
@@ -33,7 +38,12 @@ type sighting struct {
 	since       time.Time
 	approximate bool
 	relapse     bool
+	// unseen is how long outages have hidden the cause. That time does not use up its patience.
+	unseen time.Duration
 }
+
+// after returns when the cause will have been seen for that long.
+func (s sighting) after(patience time.Duration) time.Time { return s.since.Add(s.unseen + patience) }
 
 type pastCrash struct {
 	sighting
@@ -70,13 +80,17 @@ func (c *rowClock) bridge(f *finding) *finding {
 		return f
 	}
 	before := c.previous.memory
+	var limit time.Duration
 	switch {
-	case f.vague && f.reason == before.finding.reason && f.culprit == before.finding.culprit:
-		c.memory.finding = before.finding
+	case f.vague && f.reason == before.finding.reason && f.culprit == before.finding.culprit && !before.finding.vague:
+		limit = longestDetail
 	case f.inconclusive && familyOf(before.finding.reason.Name) == podFamily:
-		if began := when.FirstKnown(before.bridgedSince, c.now); !c.reached(began.Add(longestBridge)) {
-			c.memory.finding, c.memory.bridgedSince = before.finding, began
-		}
+		limit = longestBridge
+	default:
+		return f
+	}
+	if began := when.FirstKnown(before.bridgedSince, c.now); !c.reached(began.Add(limit)) {
+		c.memory.finding, c.memory.bridgedSince = before.finding, began
 	}
 	return c.memory.finding
 }
@@ -120,7 +134,7 @@ func (c *rowClock) seenBefore(f *finding) (sighting, bool) {
 			return seen, true
 		}
 		if family != noFamily && family == familyOf(seen.cause.Reason) {
-			return sighting{since: seen.since, approximate: seen.approximate}, true
+			return sighting{since: seen.since, approximate: seen.approximate, unseen: seen.unseen}, true
 		}
 	}
 	if crash := c.previous.memory.lastCrash; crash != nil && crash.cause == cause && c.now.Sub(crash.ended) < relapseWindow {

@@ -31,7 +31,7 @@ func channelsOf(manifests []*view.Package) []string {
 
 // packageOffers names the other catalogs that have the package, or else the packages of a like name.
 func packageOffers(v *view.View, namespace, pkg string) string {
-	manifests, gap := v.Packages(namespace, pkg)
+	manifests, gap := v.PackageHints(namespace, pkg)
 	var catalogs []string
 	for _, manifest := range manifests {
 		catalogs = append(catalogs, manifest.Status.CatalogNamespace+"/"+manifest.Status.Catalog)
@@ -42,7 +42,7 @@ func packageOffers(v *view.View, namespace, pkg string) string {
 	if gap != nil {
 		return ""
 	}
-	all, _ := v.Packages(namespace, "")
+	all, _ := v.PackageHints(namespace, "")
 	return onOffer("Nearest packages", nearest(pkg, namesOf(all)))
 }
 

@@ -54,6 +54,7 @@ func (c *rowClock) reached(moment time.Time) bool {
 }
 
 func (c *rowClock) settle(v verdict) *Row {
+	c.resume()
 	c.memory.freshStart = c.freshStart()
 	f := c.bridge(v.finding)
 	for {
@@ -66,8 +67,8 @@ func (c *rowClock) settle(v verdict) *Row {
 		if v.running && !v.upgrading && !f.leavesUnserved() {
 			name = turn
 		}
-		if f.otherwise == nil || (c.GuessedNow && (f.isFault() || !v.running)) || c.reached(seen.since.Add(name)) {
-			return c.row(v, f, seen, f.patience != reasons.Never && c.reached(seen.since.Add(turn)))
+		if f.otherwise == nil || (c.GuessedNow && (f.isFault() || !v.running)) || c.reached(seen.after(name)) {
+			return c.row(v, f, seen, f.patience != reasons.Never && c.reached(seen.after(turn)))
 		}
 		f = f.otherwise
 	}
@@ -127,6 +128,9 @@ func (c *rowClock) row(v verdict, f *finding, seen sighting, turned bool) *Row {
 		target.Namespace = f.culprit.Name
 	}
 	row.Advice = f.reason.Advice(target)
+	if advice := adviceOnGap(f.gap); advice != "" {
+		row.Advice = advice
+	}
 	if f.doomed {
 		row.Advice = "Install what provides the missing API first: OLM never retries a plan that has failed. " + row.Advice
 	}

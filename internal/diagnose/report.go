@@ -1,11 +1,13 @@
 package diagnose
 
 import (
+	"slices"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/opreqstatus/opreq-status/internal/odlm"
 	"github.com/opreqstatus/opreq-status/internal/when"
 )
 
@@ -18,11 +20,14 @@ type Report struct {
 	// Rows are sorted worst first.
 	Rows []*Row `json:"services"`
 
-	UID        types.UID `json:"-"`
-	Generation int64     `json:"-"`
-	Created    time.Time `json:"-"`
+	UID             types.UID `json:"-"`
+	ResourceVersion string    `json:"-"`
+	Generation      int64     `json:"-"`
+	Created         time.Time `json:"-"`
 	// Recheck is when time alone would change a verdict, or zero.
 	Recheck time.Time `json:"-"`
+	// Debts lists the news that ODLM has yet to write to the request's status.
+	Debts []odlm.Debt `json:"-"`
 }
 
 // Row returns the service's row. It returns nil if there is none, or no report.
@@ -48,6 +53,16 @@ func (r *Report) Worst() Status {
 
 // Complete reports whether the request is Available and no longer Reconciling.
 func (r *Report) Complete() bool { return r.Worst().Available() && !r.Worst().UnderWay() }
+
+// Provisional reports whether a row waits for an outage to end. The report then keeps the generation of the one before it.
+func (r *Report) Provisional() bool {
+	return slices.ContainsFunc(r.Rows, func(row *Row) bool { return row.provisional })
+}
+
+// Warns reports whether any row has reached its Warning.
+func (r *Report) Warns() bool {
+	return slices.ContainsFunc(r.Rows, func(row *Row) bool { return row.Warn })
+}
 
 // Select returns the rows that keep accepts.
 func (r *Report) Select(keep func(*Row) bool) (rows []*Row) {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/opreqstatus/opreq-status/internal/reasons"
 	"github.com/opreqstatus/opreq-status/internal/text"
+	"github.com/opreqstatus/opreq-status/internal/view"
 	"github.com/opreqstatus/opreq-status/pkg/conditions"
 )
 
@@ -95,9 +96,14 @@ type Row struct {
 	// Relapse marks a crash loop that came back after a short spell of good health.
 	Relapse bool `json:"-"`
 
-	stage     reasons.Stage
-	bystander bool
-	memory    memory
+	// Outage is set if the row is not based on current objects.
+	Outage *view.Gap `json:"-"`
+
+	// provisional is set during an outage that is still short enough to wait for.
+	provisional bool
+	stage       reasons.Stage
+	bystander   bool
+	memory      memory
 }
 
 // Facts are what a row says of its objects, whatever its verdict.

@@ -32,7 +32,7 @@ func (c *requestCheck) deletionVerdicts(services []service) (verdicts []verdict)
 		deleting.waits(reasons.Never).asBystander(true)
 	}
 	for _, s := range services {
-		verdicts = append(verdicts, verdict{finding: deleting, service: s.operand.Name, facts: s.operator.facts})
+		verdicts = append(verdicts, verdict{finding: deleting, service: s.operand.Name, facts: s.operator.facts, outage: s.operator.outage})
 	}
 	for i := range verdicts {
 		verdicts[i].deleting = true

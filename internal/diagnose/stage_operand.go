@@ -44,32 +44,35 @@ func operandCulprit(resource odlm.Resource) Culprit {
 	return culprit(resource.GroupVersionKind(), resource.Namespace, resource.Name)
 }
 
-func (c *requestCheck) operandVerdicts(s service) (verdicts []verdict) {
+// operandVerdicts also returns an outage of the config, which leaves it open which operands the operator has.
+func (c *requestCheck) operandVerdicts(s service) (verdicts []verdict, configOutage *view.Gap) {
 	if (!s.operator.running && !s.operator.is(conditions.ReasonUserManaged)) || skipsOperands(s.operator.finding) {
-		return nil
+		return nil, nil
 	}
-	expected, gap := c.expectedOperands(s)
-	if gap != nil && gap.Cause != view.NotCollected {
+	var expected []odlm.Expected
+	var gap *view.Gap
+	configOutage = c.view.Outage(func() { expected, gap = c.expectedOperands(s) })
+	if gap != nil && gap.Cause != view.NotCollected && configOutage == nil {
 		config := odlm.Resource{APIVersion: odlm.GroupVersion.String(), Kind: view.ConfigKind.Kind, Namespace: s.registry.Namespace, Name: s.registry.Name}
 		known := found(conditions.ReasonWaitingForOperand, operandCulprit(config), "The operator runs, and its config lists its operands.")
-		return []verdict{operandVerdict(s, config, unobservable(known, gap, "none, if the operator has no operands"))}
+		return []verdict{operandVerdict(s, config, unobservable(known, gap, "none, if the operator has no operands"))}, nil
 	}
 	for _, e := range expected {
-		operand, gap := c.view.Operand(e.Resource)
-		var times *Times
-		var f *finding
+		var operand *view.Operand
+		outage := c.view.Outage(func() { operand, gap = c.view.Operand(e.Resource) })
+		v := operandVerdict(s, e.Resource, nil)
 		if operand != nil {
-			f, times = existingOperand(e, operand)
+			v.finding, v.facts.Times = existingOperand(e, operand)
 		} else {
-			f, times = c.unseenOperand(s, e, gap), &Times{Open: true}
+			v.finding, v.facts.Times = c.unseenOperand(s, e, gap), &Times{Open: true}
+			// Whether it is missing depends on the operator and on what the config says of it.
+			outage = view.OlderOutage(outage, view.OlderOutage(s.operator.outage, configOutage))
 		}
-		if f != nil {
-			v := operandVerdict(s, e.Resource, f)
-			v.facts.Times = times
+		if v.outage = outage; v.finding != nil {
 			verdicts = append(verdicts, v)
 		}
 	}
-	return verdicts
+	return verdicts, configOutage
 }
 
 func existingOperand(e odlm.Expected, operand *view.Operand) (*finding, *Times) {

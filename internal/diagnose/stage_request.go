@@ -10,6 +10,7 @@ import (
 
 	"github.com/opreqstatus/opreq-status/internal/odlm"
 	"github.com/opreqstatus/opreq-status/internal/reasons"
+	"github.com/opreqstatus/opreq-status/internal/text"
 	"github.com/opreqstatus/opreq-status/internal/view"
 	"github.com/opreqstatus/opreq-status/pkg/conditions"
 )
@@ -33,10 +34,19 @@ type service struct {
 	operator operator
 }
 
-func (c *requestCheck) verdicts() []verdict {
-	var services []service
+func (c *requestCheck) run() ([]verdict, []odlm.Debt) {
+	services := c.services()
+	verdicts := c.verdicts(services)
+	// Every row rests on the request itself.
+	outage := c.view.Outage(func() { c.view.Request(c.request.Namespace, c.request.Name) })
+	return affectedBy(outage, verdicts), c.debts(services)
+}
+
+func (c *requestCheck) services() (services []service) {
 	for _, order := range c.request.Spec.Requests {
-		registry, problem := c.registry(order)
+		var registry *odlm.Registry
+		var problem *finding
+		registryOutage := c.view.Outage(func() { registry, problem = c.registry(order) })
 		for index, operand := range order.Operands {
 			s := service{operand: operand, index: index, registry: registry}
 			if problem != nil {
@@ -44,23 +54,39 @@ func (c *requestCheck) verdicts() []verdict {
 			} else if s.entry = registry.Entry(operand.Name); s.entry == nil {
 				s.operator.finding = c.notInRegistry(s)
 			} else {
-				s.operator = c.entryOperator(s)
+				outage := c.view.Outage(func() { s.operator = c.entryOperator(s) })
+				s.operator.outage = view.OlderOutage(s.operator.outage, outage)
 			}
-			s.operator.service = operand.Name
+			s.operator.service, s.operator.outage = operand.Name, view.OlderOutage(s.operator.outage, registryOutage)
 			services = append(services, s)
 		}
 	}
+	return services
+}
+
+func (c *requestCheck) verdicts(services []service) (verdicts []verdict) {
 	switch {
+	case c.request.Unreadable != "":
+		return []verdict{{finding: c.unreadableSpec(), service: c.request.Name}}
 	case c.request.DeletionTimestamp != nil:
-		return c.deletionVerdicts(services)
+		outage := c.view.Outage(func() { verdicts = c.deletionVerdicts(services) })
+		return affectedBy(outage, verdicts)
 	case !c.request.Reconciled():
 		return c.unreconciledVerdicts(services)
 	}
-	verdicts := make([]verdict, 0, len(services))
+	verdicts = make([]verdict, 0, len(services))
 	for _, s := range services {
-		verdicts = append(append(verdicts, s.operator.verdict), c.operandVerdicts(s)...)
+		operands, configOutage := c.operandVerdicts(s)
+		s.operator.outage = view.OlderOutage(s.operator.outage, configOutage)
+		verdicts = append(append(verdicts, s.operator.verdict), operands...)
 	}
 	return verdicts
+}
+
+func (c *requestCheck) unreadableSpec() *finding {
+	f := found(conditions.ReasonNotObservable, c.requestCulprit(), "The request's spec cannot be read: %s", text.Sentence(c.request.Unreadable))
+	f.stage, f.gap = reasons.Request, &view.Gap{Cause: view.Unreadable, Kind: view.RequestKind.GroupKind()}
+	return f
 }
 
 func (c *requestCheck) requestCulprit() Culprit { return culpritOf(view.RequestKind, c.request) }

@@ -104,7 +104,7 @@ func (in *install) missingFromCatalog(words resolverWords) *finding {
 		return found(conditions.ReasonPackageNotFound, in.subCulprit(),
 			"CatalogSource %s has no package %s. %s", catalog, spec.Package, packageOffers(in.view, in.sub.Namespace, spec.Package))
 	case missingChannel:
-		manifests, _ := in.view.Packages(in.sub.Namespace, spec.Package)
+		manifests, _ := in.view.PackageHints(in.sub.Namespace, spec.Package)
 		return found(conditions.ReasonChannelNotFound, in.subCulprit(),
 			"Package %s has no channel %s in CatalogSource %s. %s", spec.Package, spec.Channel, catalog, onOffer("Channels", channelsOf(offeredBy(manifests, catalog))))
 	case missingStartingCSV:

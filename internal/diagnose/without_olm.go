@@ -25,6 +25,7 @@ func (c *requestCheck) deployedOperator(s service) operator {
 		return result
 	}
 
+	result.exists = true
 	w := workload{view: c.view, deployments: []*appsv1.Deployment{deployment}}
 	result.running = deployment.Status.AvailableReplicas > 0 || w.scaledToZero()
 	result.upgrading = result.running && w.rollingOut()

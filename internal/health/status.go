@@ -87,7 +87,9 @@ func (s Status) MarshalJSON() ([]byte, error) {
 	return json.Marshal(fields)
 }
 
-func words(value gjson.Result) string { return strings.Clone(text.Cut(value.String(), maxWords)) }
+func words(value gjson.Result) string {
+	return strings.Clone(text.Cut(text.Mask(value.String()), maxWords))
+}
 
 func namesAState(field string) bool {
 	return mainField(field) || hasSuffix(field, "Status", "State", "Phase")

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
+	"github.com/tidwall/gjson"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
@@ -17,6 +18,8 @@ import (
 	"k8s.io/client-go/discovery"
 	"k8s.io/client-go/rest"
 
+	"github.com/opreqstatus/opreq-status/internal/odlm"
+	"github.com/opreqstatus/opreq-status/internal/text"
 	"github.com/opreqstatus/opreq-status/internal/view"
 	"github.com/opreqstatus/opreq-status/pkg/watchers"
 )
@@ -33,7 +36,7 @@ type Options struct {
 	Namespaces []string
 	// ClusterWide reads each common kind once for all namespaces, where that is allowed.
 	ClusterWide bool
-	// Required kinds count as loading for as long as they are not served.
+	// Required kinds count as an outage for as long as they are not served.
 	Required []schema.GroupVersionKind
 	// Wake is as in watchers.Options.
 	Wake func([]watchers.Subject)
@@ -41,23 +44,53 @@ type Options struct {
 
 // Cluster is a running cluster.
 type Cluster struct {
+	// Server is the API server's address.
+	Server  string
 	options Options
+	client  rest.Interface
 	set     *watchers.Set
 }
 
 // Connect fails, and names the server, if that does not answer.
 func Connect(ctx context.Context, config *rest.Config, options Options) (*Cluster, error) {
-	const patience = 15 * time.Second
 	client, err := discovery.NewDiscoveryClientForConfig(config)
-	if err == nil {
-		err = client.RESTClient().Get().AbsPath("/api").Timeout(patience).Do(ctx).Error()
-	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot reach the API server at %s: %w", config.Host, err)
+		return nil, err
 	}
-	set, err := watchers.New(ctx, config, watchers.Options{Decode: view.Decode, Wake: options.Wake})
-	return &Cluster{options: options, set: set}, err
+	c := &Cluster{Server: text.Mask(config.Host), options: options, client: client.RESTClient()}
+	if err := c.Ping(ctx, 15*time.Second); err != nil {
+		return nil, err
+	}
+	c.set, err = watchers.New(ctx, config, watchers.Options{Decode: decode, Wake: options.Wake, Required: options.Required})
+	return c, err
 }
+
+// Ping fails, and names the server, if that does not answer in time or answers with an error.
+func (c *Cluster) Ping(ctx context.Context, timeout time.Duration) error {
+	err := c.client.Get().AbsPath("/api").Timeout(timeout).Do(ctx).Error()
+	if _, answered := errors.AsType[*apierrors.StatusError](err); answered {
+		return fmt.Errorf("the API server at %s answers with an error: %s", c.Server, Describe(err))
+	} else if err != nil {
+		return fmt.Errorf("cannot reach the API server at %s: %w", c.Server, err)
+	}
+	return nil
+}
+
+// decode keeps a request whose spec is not valid, so that its conditions can say so.
+func decode(kind schema.GroupVersionKind, raw []byte) (metav1.Object, error) {
+	object, err := view.Decode(kind, raw)
+	if err == nil || kind != view.RequestKind {
+		return object, err
+	}
+	object, restErr := view.Decode(kind, []byte(gjson.GetBytes(raw, "{metadata,status}").Raw))
+	if request, ok := object.(*odlm.Request); ok {
+		request.Unreadable = err.Error()
+	}
+	return object, restErr
+}
+
+// Health is as in watchers.Set.
+func (c *Cluster) Health() map[schema.GroupKind]error { return c.set.Health() }
 
 // Follow keeps a kind loaded in a namespace, or in all if that is empty. Changed is as in watchers.Set.Follow.
 func (c *Cluster) Follow(kind schema.GroupVersionKind, namespace string, changed func(namespace, name string)) {
@@ -108,8 +141,8 @@ func (p *Pass) Read(q view.Query) ([]metav1.Object, *view.Gap) {
 	query := p.cluster.translate(q)
 	if query.ClusterWide {
 		// One who may not list everywhere may still list here.
-		if objects, err := p.List(query); !apierrors.IsForbidden(err) || q.Namespace == "" {
-			return objects, p.gap(q, err)
+		if objects, err := p.List(query); !apierrors.IsForbidden(err) || isOutage(err) || q.Namespace == "" {
+			return objects, gapOf(q, err)
 		}
 		query.ClusterWide = false
 	}
@@ -117,25 +150,7 @@ func (p *Pass) Read(q view.Query) ([]metav1.Object, *view.Gap) {
 		return nil, nil // No namespace can have that name.
 	}
 	objects, err := p.List(query)
-	return objects, p.gap(q, err)
-}
-
-func (p *Pass) gap(q view.Query, err error) *view.Gap {
-	if err == nil {
-		return nil
-	}
-	gap := &view.Gap{Kind: q.Kind.GroupKind(), Namespace: q.Namespace}
-	switch notServed := errors.Is(err, watchers.ErrNotServed); {
-	case errors.Is(err, watchers.ErrLoading), notServed && slices.Contains(p.cluster.options.Required, q.Kind):
-		gap.Cause = view.Loading
-	case notServed:
-		gap.Cause = view.NotServed
-	case apierrors.IsForbidden(err):
-		gap.Cause = view.Forbidden
-	default:
-		gap.Cause, gap.Detail = view.Unreadable, err.Error()
-	}
-	return gap
+	return objects, gapOf(q, err)
 }
 
 // Serves implements view.Source.
@@ -144,7 +159,7 @@ func (p *Pass) Serves(kind schema.GroupVersionKind) (bool, *view.Gap) {
 	if errors.Is(err, watchers.ErrNotServed) {
 		return false, nil
 	}
-	return err == nil, p.gap(view.Query{Kind: kind}, err)
+	return err == nil, gapOf(view.Query{Kind: kind}, err)
 }
 
 // State returns nil once a kind is loaded in a namespace, and otherwise an error as watchers.Reader.List does.

@@ -2,7 +2,6 @@ package live
 
 import (
 	"context"
-	"encoding/json"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -24,17 +23,6 @@ func NewStatusClient(config *rest.Config) (*StatusClient, error) {
 	config.NegotiatedSerializer, config.QPS = scheme.Codecs.WithoutConversion(), -1
 	client, err := rest.RESTClientFor(config)
 	return &StatusClient{client}, err
-}
-
-// Reload reads the request afresh.
-func (c *StatusClient) Reload(ctx context.Context, request *odlm.Request) (*odlm.Request, error) {
-	result := c.client.Get().Namespace(request.Namespace).Resource(requestResource).Name(request.Name).Do(ctx)
-	if err := result.Error(); err != nil {
-		return nil, err
-	}
-	raw, _ := result.Raw()
-	fresh := &odlm.Request{}
-	return fresh, json.Unmarshal(raw, fresh)
 }
 
 // Store replaces our conditions with want. It fails with a conflict if the request has changed since it was read.

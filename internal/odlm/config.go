@@ -131,10 +131,8 @@ func (r *Request) InlineOperand(operand Operand, index int) Expected {
 		hash := sha256.Sum256([]byte(operand.APIVersion + operand.Kind + strconv.Itoa(index)))
 		expected.Name, expected.Recreated = fmt.Sprintf("%s-%x", r.Name, hash[:7]), true
 	}
-	for _, created := range r.Status.Created {
-		if created.Kind == expected.Kind && created.Name == expected.Name {
-			expected.State = Running
-		}
+	if r.Status.lists(expected.Resource) {
+		expected.State = Running
 	}
 	return expected
 }

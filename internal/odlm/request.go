@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/opreqstatus/opreq-status/internal/text"
 	"github.com/opreqstatus/opreq-status/pkg/conditions"
 )
 
@@ -18,6 +19,8 @@ type Request struct {
 	metav1.ObjectMeta `json:"metadata"`
 	Spec              RequestSpec   `json:"spec"`
 	Status            RequestStatus `json:"status"`
+	// Unreadable is not ODLM's field. It holds the error if the spec could not be decoded.
+	Unreadable string `json:"unreadable,omitempty"`
 }
 
 // RequestSpec lists what is asked of each registry.
@@ -42,10 +45,27 @@ type Operand struct {
 
 // RequestStatus is the little of ODLM's status that can be trusted, and our conditions.
 type RequestStatus struct {
-	Phase string
-	// Created lists the inline operands that ODLM says it has made.
-	Created []Resource
+	Phase   string
+	Members []Member
 	Stored  conditions.Stored
+}
+
+// Member is ODLM's record of one operand of the spec.
+type Member struct {
+	Name string `json:"name,omitempty"`
+	// Created lists the inline operands that ODLM says it has made.
+	Created []Resource `json:"operandCRList,omitempty"`
+}
+
+// HasMember reports whether ODLM has recorded the operand.
+func (s *RequestStatus) HasMember(name string) bool {
+	return slices.ContainsFunc(s.Members, func(m Member) bool { return m.Name == name })
+}
+
+func (s *RequestStatus) lists(inline Resource) bool {
+	return slices.ContainsFunc(s.Members, func(m Member) bool {
+		return slices.ContainsFunc(m.Created, func(r Resource) bool { return r.Kind == inline.Kind && r.Name == inline.Name })
+	})
 }
 
 // UnmarshalJSON scans the status without building ODLM's many conditions.
@@ -56,32 +76,36 @@ func (s *RequestStatus) UnmarshalJSON(data []byte) error {
 		case "phase":
 			s.Phase = strings.Clone(value.Str)
 		case "members":
-			for _, created := range value.Get("#.operandCRList|@flatten").Array() {
-				var resource Resource
-				if err := json.Unmarshal([]byte(created.Raw), &resource); err != nil {
-					return err
-				}
-				s.Created = append(s.Created, resource)
+			for _, member := range value.Array() {
+				s.Members = append(s.Members, readMember(member))
 			}
 		}
 	}
 	return nil
 }
 
+// The strings are cloned so that they do not pin the whole status in memory.
+func readMember(value gjson.Result) Member {
+	field := func(of gjson.Result, name string) string { return strings.Clone(of.Get(name).Str) }
+	member := Member{Name: field(value, "name")}
+	for _, created := range value.Get("operandCRList").Array() {
+		member.Created = append(member.Created, Resource{APIVersion: field(created, "apiVersion"), Kind: field(created, "kind"), Name: field(created, "name")})
+	}
+	return member
+}
+
 // MarshalJSON writes what UnmarshalJSON keeps.
 func (s RequestStatus) MarshalJSON() ([]byte, error) {
-	type member struct {
-		Created []Resource `json:"operandCRList"`
+	// An earlier release may have stored a password.
+	ours := slices.Clone(s.Stored.Ours())
+	for i := range ours {
+		ours[i].Message = text.Mask(ours[i].Message)
 	}
-	out := struct {
+	return json.Marshal(struct {
 		Phase      string             `json:"phase,omitempty"`
-		Members    []member           `json:"members,omitempty"`
+		Members    []Member           `json:"members,omitempty"`
 		Conditions []metav1.Condition `json:"conditions,omitempty"`
-	}{Phase: s.Phase, Conditions: s.Stored.Ours()}
-	if len(s.Created) > 0 {
-		out.Members = []member{{s.Created}}
-	}
-	return json.Marshal(out)
+	}{s.Phase, s.Members, ours})
 }
 
 // Reconciled reports whether ODLM has ever touched the request.

@@ -37,5 +37,6 @@ const (
 	linkCRDVersion = kubernetes + "tasks/extend-kubernetes/custom-resources/custom-resource-definition-versioning/"
 	linkAggregated = kubernetes + "tasks/extend-kubernetes/configure-aggregation-layer/"
 	linkFinalizers = kubernetes + "concepts/overview/working-with-objects/finalizers/"
-	linkRBAC       = kubernetes + "reference/access-authn-authz/rbac/"
+
+	linkUnknown = "https://github.com/opreqstatus/opreq-status/blob/main/docs/troubleshooting.md#a-row-is-unknown"
 )

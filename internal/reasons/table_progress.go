@@ -60,9 +60,9 @@ var progressReasons = []Reason{
 	},
 	{
 		Name: conditions.ReasonNotObservable, Stage: Done, Patience: Never,
-		Meaning: "The install is unfinished, no cause is certain, and something that would show it cannot be read.",
-		Mend:    "Grant the permission, watch the namespace or collect the objects that the message names.",
-		Link:    linkRBAC,
+		Meaning: "Something that would show the state cannot be read: it is forbidden, is not watched or was not collected, or the API server answers with an error.",
+		Mend:    "Make the objects that the message names readable: grant the permission, watch the namespace or collect them.",
+		Link:    linkUnknown,
 	},
 	{
 		Name: conditions.ReasonSucceeded, Stage: Done, Patience: Never,

@@ -1,6 +1,7 @@
 package testbed
 
 import (
+	"context"
 	"io"
 	"log"
 	"net/http"
@@ -23,7 +24,12 @@ type Proxy struct {
 	mutex  sync.Mutex
 	calls  []string
 	refuse func(*http.Request) int
+	// watches holds the open ones, each with the function that ends it.
+	watches map[*http.Request]context.CancelFunc
 }
+
+// Hang, as the status of a refusal, leaves the call without an answer.
+const Hang = -1
 
 // NewProxy listens on loopback, and passes calls on with the given credentials.
 func NewProxy(upstream *rest.Config) (*Proxy, error) {
@@ -36,13 +42,19 @@ func NewProxy(upstream *rest.Config) (*Proxy, error) {
 	if forward.Transport, err = rest.TransportFor(upstream); err != nil {
 		return nil, err
 	}
-	p := &Proxy{}
+	p := &Proxy{watches: map[*http.Request]context.CancelFunc{}}
 	p.server = httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if status := p.note(r); status != 0 {
+		ctx, end := context.WithCancel(r.Context())
+		defer end()
+		defer p.forget(r)
+		switch status := p.note(r, end); status {
+		case 0:
+			forward.ServeHTTP(w, r.WithContext(ctx))
+		case Hang:
+			<-ctx.Done()
+		default:
 			http.Error(w, "refused by the test's proxy", status)
-			return
 		}
-		forward.ServeHTTP(w, r)
 	}))
 	p.server.Config.ErrorLog = forward.ErrorLog
 	p.server.Start()
@@ -50,16 +62,43 @@ func NewProxy(upstream *rest.Config) (*Proxy, error) {
 	return p, nil
 }
 
-func (p *Proxy) note(r *http.Request) (refusal int) {
+func (p *Proxy) note(r *http.Request, end context.CancelFunc) (refusal int) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	if r.URL.Query().Get("watch") == "" && !strings.Contains(r.URL.Path, "/leases") {
+	if r.URL.Query().Has("watch") {
+		p.watches[r] = end
+	} else if !strings.Contains(r.URL.Path, "/leases") {
 		p.calls = append(p.calls, r.Method+" "+r.URL.RequestURI())
 	}
 	if p.refuse == nil {
 		return 0
 	}
 	return p.refuse(r)
+}
+
+func (p *Proxy) forget(r *http.Request) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	delete(p.watches, r)
+}
+
+// Watches lists the paths of the watches that are open.
+func (p *Proxy) Watches() (paths []string) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	for r := range p.watches {
+		paths = append(paths, r.URL.Path)
+	}
+	return paths
+}
+
+// EndWatches cuts the open watches, so that their clients must call again.
+func (p *Proxy) EndWatches() {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	for _, end := range p.watches {
+		end()
+	}
 }
 
 // Refuse answers each call with the status that refuse returns, unless that is 0.
@@ -83,6 +122,7 @@ func (p *Proxy) Writes() []string {
 
 // Close ends all calls.
 func (p *Proxy) Close() {
+	_ = p.server.Listener.Close() // First, or a client could open a new watch that the server would wait for.
 	p.server.CloseClientConnections()
 	p.server.Close()
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"iter"
 	"maps"
+	"reflect"
 	"strings"
 
 	olmv1 "github.com/operator-framework/api/pkg/operators/v1"
@@ -58,7 +59,7 @@ func Reads(kind schema.GroupKind) bool { return decoders[kind] != nil || IsOpera
 
 // Decode turns an object's JSON into its type, less all that diagnosis does not
 // read. So caches stay small, changes to the rest wake nobody, and a dump holds
-// no environment values.
+// no environment values. Passwords in the remaining text are masked.
 func Decode(kind schema.GroupVersionKind, raw []byte) (metav1.Object, error) {
 	decode := decoders[kind.GroupKind()]
 	if decode == nil {
@@ -86,6 +87,7 @@ func Decode(kind schema.GroupVersionKind, raw []byte) (metav1.Object, error) {
 		object.SetResourceVersion("")
 		object.SetGeneration(0)
 	}
+	maskSecrets(reflect.ValueOf(object))
 	return object, nil
 }
 

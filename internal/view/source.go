@@ -6,6 +6,7 @@ package view
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -38,6 +39,8 @@ type Query struct {
 	About string
 	// Thorough also finds what the usual watches leave out: copied CSVs, and Deployments that are not OLM's.
 	Thorough bool
+	// Optional marks a look-up that only adds detail to a message. Its outage changes no verdict.
+	Optional bool
 }
 
 // Cause is why a look-up cannot tell. Saved dumps hold these values.
@@ -51,6 +54,8 @@ const (
 	NotWatched   Cause = "NotWatched"
 	NotServed    Cause = "NotServed"
 	Unreadable   Cause = "Unreadable"
+	// Unavailable is an error of the API server, or no answer from it.
+	Unavailable Cause = "Unavailable"
 )
 
 // Gap is something that could not be seen.
@@ -59,6 +64,19 @@ type Gap struct {
 	Kind      schema.GroupKind
 	Namespace string
 	Detail    string
+	// Since is when a watch began to fail. The objects that come with such a Gap are the last that were seen.
+	Since time.Time
+}
+
+// IsOutage reports whether something that could be seen before, or should be, cannot be seen now.
+func (g *Gap) IsOutage() bool { return g != nil && (g.Cause == Unavailable || !g.Since.IsZero()) }
+
+// OlderOutage returns the outage that began first. Either may be nil.
+func OlderOutage(a, b *Gap) *Gap {
+	if a == nil || (b != nil && b.Since.Before(a.Since)) {
+		return b
+	}
+	return a
 }
 
 // String says what is missing, and what would show it.

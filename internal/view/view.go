@@ -17,6 +17,17 @@ import (
 type View struct {
 	Source Source
 	Gaps   []Gap
+	outage *Gap
+}
+
+// Outage runs read, and returns the oldest outage that its look-ups met, or nil.
+func (v *View) Outage(read func()) *Gap {
+	outer := v.outage
+	v.outage = nil
+	read()
+	inner := v.outage
+	v.outage = OlderOutage(outer, inner)
+	return inner
 }
 
 // Loading reports whether any look-up so far has yet to be answered.
@@ -32,8 +43,14 @@ func (v *View) note(gap *Gap) {
 
 func list[T metav1.Object](v *View, query Query) ([]T, *Gap) {
 	objects, gap := v.Source.Read(query)
+	if gap.IsOutage() {
+		if v.note(gap); query.Optional {
+			gap = nil
+		}
+		v.outage = OlderOutage(v.outage, gap)
+	}
 	// Only the package server's absence leaves a question open: no other API, no such objects.
-	if gap != nil && gap.Cause == NotServed && query.Kind != PackageKind {
+	if gap != nil && gap.Cause == NotServed && !gap.IsOutage() && query.Kind != PackageKind {
 		gap = nil
 	}
 	typed := make([]T, 0, len(objects))
@@ -134,6 +151,11 @@ func (v *View) Packages(namespace, name string) ([]*Package, *Gap) {
 	return list[*Package](v, Query{Kind: PackageKind, Namespace: namespace, Name: name})
 }
 
+// PackageHints is like Packages, for a message that can do without them.
+func (v *View) PackageHints(namespace, name string) ([]*Package, *Gap) {
+	return list[*Package](v, Query{Kind: PackageKind, Namespace: namespace, Name: name, Optional: true})
+}
+
 // Deployments lists Deployments, whoever made them.
 func (v *View) Deployments(namespace string) ([]*appsv1.Deployment, *Gap) {
 	return list[*appsv1.Deployment](v, Query{Kind: DeploymentKind, Namespace: namespace, Thorough: true})
@@ -155,7 +177,7 @@ func (v *View) Pods(namespace string, selector *metav1.LabelSelector) ([]*corev1
 
 // Warnings lists a Pod's Warning Events.
 func (v *View) Warnings(pod *corev1.Pod) ([]*corev1.Event, *Gap) {
-	return list[*corev1.Event](v, Query{Kind: EventKind, Namespace: pod.Namespace, About: pod.Name})
+	return list[*corev1.Event](v, Query{Kind: EventKind, Namespace: pod.Namespace, About: pod.Name, Optional: true})
 }
 
 // Operand finds an operand.

@@ -2,6 +2,7 @@ package events
 
 import (
 	"context"
+	"math"
 	"sync"
 	"time"
 
@@ -12,13 +13,17 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
+
+	"github.com/opreqstatus/opreq-status/internal/brake"
 )
 
 const (
 	workers        = 4
 	attemptTimeout = 15 * time.Second
 	drainTimeout   = 5 * time.Second
-	eventLifetime  = time.Hour
+	// A Warning is retried for as long as the API server would keep it.
+	warningLifetime = time.Hour
+	normalLifetime  = 5 * time.Minute
 )
 
 type delivery struct {
@@ -29,45 +34,74 @@ type delivery struct {
 	priority int
 }
 
+func (d *delivery) isWarning() bool { return d.event.Type == corev1.EventTypeWarning }
+
 // Run delivers Events until ctx ends, and then for a few seconds more if any are left. It logs to the logger of ctx.
 func (s *Sender) Run(ctx context.Context) {
 	sending, stopSending := context.WithCancel(context.WithoutCancel(ctx))
+	failures := brake.New()
 	var running sync.WaitGroup
 	for range workers {
 		running.Go(func() {
 			for d, shutdown := s.queue.Get(); !shutdown; d, shutdown = s.queue.Get() {
-				s.attempt(sending, d)
+				err := s.attempt(sending, d)
 				s.queue.Done(d)
+				if err != nil {
+					failures.Failed(sending, err, "Cannot send an Event", "namespace", d.event.Namespace, "reason", d.event.Reason)
+				}
 			}
 		})
 	}
 	<-ctx.Done()
-	drained := func(context.Context) (bool, error) { return len(s.backlog) == 0, nil }
-	if wait.PollUntilContextTimeout(sending, 20*time.Millisecond, drainTimeout, true, drained) != nil {
-		logr.FromContextOrDiscard(ctx).Info("Stopping with Events unsent", "count", len(s.backlog))
-	}
+	// An error here means that Events are left, and they are counted below.
+	_ = wait.PollUntilContextTimeout(sending, 20*time.Millisecond, drainTimeout, true, func(context.Context) (bool, error) { return s.backlog() == 0, nil })
 	stopSending()
-	s.broadcaster.Shutdown()
 	s.queue.ShutDown()
 	running.Wait()
+	if unsent := s.stop(); unsent > 0 {
+		logr.FromContextOrDiscard(ctx).Info("Stopping with Events unsent", "count", unsent)
+	}
 }
 
-func (s *Sender) attempt(ctx context.Context, d *delivery) {
-	logger := logr.FromContextOrDiscard(ctx)
-	switch err := s.write(ctx, d); {
-	case err == nil, apierrors.IsAlreadyExists(err), apierrors.IsNotFound(err), apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause):
-		// It is delivered, perhaps by a try whose answer was lost, or its namespace is going or gone.
-		s.finish(d)
-	case apierrors.IsInvalid(err), time.Since(d.event.LastTimestamp.Time) > eventLifetime:
-		logger.Error(err, "Giving up on an Event", "namespace", d.event.Namespace, "name", d.event.InvolvedObject.Name, "reason", d.event.Reason)
-		s.finish(d)
-	default:
-		// One line for a flow, not one for each of its thousand Events.
-		if s.queue.NumRequeues(d) == 0 && d.priority == -1 && ctx.Err() == nil {
-			logger.Error(err, "Cannot send an Event; will retry", "namespace", d.event.Namespace, "reason", d.event.Reason)
-		}
-		s.queue.AddWithOpts(priorityqueue.AddOpts{RateLimited: true, Priority: &d.priority}, d)
+// attempt returns the error of a call that should not have failed.
+func (s *Sender) attempt(ctx context.Context, d *delivery) error {
+	if s.givesUpOn(d) {
+		s.finish(d, false)
+		return nil
 	}
+	err := s.write(ctx, d)
+	switch {
+	case err == nil, apierrors.IsAlreadyExists(err):
+		// It exists already if the answer to an earlier try was lost.
+		s.finish(d, true)
+		return nil
+	case apierrors.IsNotFound(err), apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause):
+		// No Event can be created in a namespace that is deleted or terminating.
+		s.finish(d, false)
+		return nil
+	case apierrors.IsInvalid(err):
+		s.finish(d, false)
+	default:
+		s.queue.AddWithOpts(priorityqueue.AddOpts{RateLimited: true, Priority: new(retryPriority(d))}, d)
+	}
+	return err
+}
+
+func (s *Sender) givesUpOn(d *delivery) bool {
+	age := time.Since(d.event.LastTimestamp.Time)
+	if d.isWarning() {
+		return age > warningLifetime
+	}
+	return age > normalLifetime || s.backlog() > roomForNormal
+}
+
+// retryPriority puts retries after all first tries, and Warnings first among them. Within each type
+// they take turns, so Events that one namespace refuses for ever do not hold up the rest.
+func retryPriority(d *delivery) int {
+	if d.isWarning() {
+		return math.MinInt32 + 1
+	}
+	return math.MinInt32
 }
 
 func (s *Sender) write(ctx context.Context, d *delivery) error {

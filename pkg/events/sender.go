@@ -1,5 +1,5 @@
-// Package events sends Events through client-go's tools/record without losing
-// any. On its own that package drops an object's 26th Event, merges unlike
+// Package events sends Events, and retries them for as long as an Event lives.
+// client-go's own recorder drops an object's 26th Event, merges different
 // messages, and gives up on any error that the server answers with.
 package events
 
@@ -10,9 +10,10 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/client-go/kubernetes/scheme"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	typedcorev1 "k8s.io/client-go/kubernetes/typed/core/v1"
 	"k8s.io/client-go/tools/record"
+	recordutil "k8s.io/client-go/tools/record/util"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/controller/priorityqueue"
 )
@@ -28,33 +29,44 @@ type Event struct {
 }
 
 const (
-	// The broadcaster drops what does not fit its queue of 1,000, so fewer than that are ever in it.
-	broadcasterRoom = 500
-	maxBacklog      = 20000
-	flowAnnotation  = "flow"
+	// A Normal Event is dropped while this many Events of both types wait.
+	roomForNormal = 10000
+	// A Warning is dropped only while this many Warnings wait.
+	roomForWarnings = 20000
 )
 
-// Sender delivers Events, and retries each for as long as an Event lives.
+// Sender delivers Events. It is safe for concurrent use.
 type Sender struct {
-	client      typedcorev1.EventsGetter
-	broadcaster record.EventBroadcaster
-	recorder    record.EventRecorder
-	correlator  *record.EventCorrelator
-	queue       priorityqueue.PriorityQueue[*delivery]
-
-	// Each holds a token for an Event that is in the broadcaster, or not yet delivered.
-	inBroadcaster, backlog chan struct{}
+	client     typedcorev1.EventsGetter
+	component  string
+	correlator *record.EventCorrelator
+	queue      priorityqueue.PriorityQueue[*delivery]
 
 	mutex sync.Mutex
-	flows map[string]int
+	// flows counts the waiting Events of each flow.
+	flows            map[string]int
+	waiting, dropped tally
+	lastSent         time.Time
+	stopped          bool
 }
+
+type tally struct{ warnings, normal int }
+
+func (t *tally) add(warning bool, count int) {
+	if warning {
+		t.warnings += count
+	} else {
+		t.normal += count
+	}
+}
+
+func (t *tally) total() int { return t.warnings + t.normal }
 
 // NewSender returns a Sender whose Events name component as their source. Run it to deliver them.
 func NewSender(client typedcorev1.EventsGetter, component string) *Sender {
 	const remembered = 512
-	s := &Sender{
-		client:      client,
-		broadcaster: record.NewBroadcaster(),
+	return &Sender{
+		client: client, component: component, flows: map[string]int{},
 		correlator: record.NewEventCorrelatorWithOptions(record.CorrelatorOptions{
 			LRUCacheSize: remembered, BurstSize: math.MaxInt32, QPS: math.MaxInt32,
 			// Only an exact repeat is counted on an earlier Event.
@@ -66,56 +78,82 @@ func NewSender(client typedcorev1.EventsGetter, component string) *Sender {
 		queue: priorityqueue.New("events", func(o *priorityqueue.Opts[*delivery]) {
 			o.RateLimiter = workqueue.NewTypedItemExponentialFailureRateLimiter[*delivery](100*time.Millisecond, 10*time.Second)
 		}),
-		inBroadcaster: make(chan struct{}, broadcasterRoom),
-		backlog:       make(chan struct{}, maxBacklog),
-		flows:         map[string]int{},
 	}
-	s.recorder = s.broadcaster.NewRecorder(scheme.Scheme, corev1.EventSource{Component: component})
-	s.broadcaster.StartEventWatcher(s.enqueue)
-	return s
 }
 
-// Send queues an Event. Behind a very long backlog a Warning waits for room,
-// until ctx ends, and a Normal Event is dropped.
-func (s *Sender) Send(ctx context.Context, event Event) {
-	eventType := corev1.EventTypeWarning
-	if !event.Warning {
-		if eventType = corev1.EventTypeNormal; len(s.backlog) > maxBacklog/2 {
-			return
-		}
+// Send queues an Event. It never waits, so the context has no effect. The Event
+// is dropped if the backlog is very long, Normal Events first, or if Run has ended.
+func (s *Sender) Send(_ context.Context, event Event) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if s.stopped || s.waiting.warnings >= roomForWarnings || (!event.Warning && s.waiting.total() >= roomForNormal) {
+		s.dropped.add(event.Warning, 1)
+		return
 	}
-	for _, room := range []chan struct{}{s.backlog, s.inBroadcaster} {
-		select {
-		case room <- struct{}{}:
-		case <-ctx.Done():
-			return
-		}
-	}
-	s.recorder.AnnotatedEventf(&event.About, map[string]string{flowAnnotation: event.Flow}, eventType, event.Reason, "%s", event.Message)
-}
-
-func (s *Sender) enqueue(recorded *corev1.Event) {
-	defer func() { <-s.inBroadcaster }()
-	event := *recorded
-	event.Annotations = nil
-	d := &delivery{event: &event, flow: recorded.Annotations[flowAnnotation]}
+	s.waiting.add(event.Warning, 1)
+	s.flows[event.Flow]++
+	d := &delivery{event: s.build(event), flow: event.Flow, priority: -s.flows[event.Flow]}
 	// If a repeat's patch cannot be made, it goes as a new Event.
-	if result, err := s.correlator.EventCorrelate(&event); err == nil && !result.Skip {
+	if result, err := s.correlator.EventCorrelate(d.event); err == nil && !result.Skip {
 		d.event, d.patch = result.Event, result.Patch
 	}
-	s.mutex.Lock()
-	s.flows[d.flow]++
-	d.priority = -s.flows[d.flow]
-	s.mutex.Unlock()
-	s.queue.AddWithOpts(priorityqueue.AddOpts{Priority: &d.priority}, d)
+	s.queue.AddWithOpts(priorityqueue.AddOpts{Priority: new(d.priority)}, d)
 }
 
-func (s *Sender) finish(d *delivery) {
+// Dropped counts the Events that were given up since the Sender was made.
+func (s *Sender) Dropped() (warnings, normal int) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	return s.dropped.warnings, s.dropped.normal
+}
+
+// build needs the mutex.
+func (s *Sender) build(event Event) *corev1.Event {
+	// An Event's name holds its time, so no two may have the same.
+	now := time.Now().Round(0)
+	if !now.After(s.lastSent) {
+		now = s.lastSent.Add(time.Nanosecond)
+	}
+	s.lastSent = now
+	built := &corev1.Event{
+		ObjectMeta:     metav1.ObjectMeta{Name: recordutil.GenerateEventName(event.About.Name, now.UnixNano()), Namespace: event.About.Namespace},
+		InvolvedObject: event.About, Type: corev1.EventTypeNormal, Reason: event.Reason, Message: event.Message,
+		Source: corev1.EventSource{Component: s.component}, ReportingController: s.component,
+		FirstTimestamp: metav1.NewTime(now), LastTimestamp: metav1.NewTime(now), Count: 1,
+	}
+	if built.Namespace == "" {
+		built.Namespace = metav1.NamespaceDefault
+	}
+	if event.Warning {
+		built.Type = corev1.EventTypeWarning
+	}
+	return built
+}
+
+func (s *Sender) backlog() int {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	return s.waiting.total()
+}
+
+func (s *Sender) finish(d *delivery, delivered bool) {
 	s.queue.Forget(d)
 	s.mutex.Lock()
+	defer s.mutex.Unlock()
 	if s.flows[d.flow]--; s.flows[d.flow] == 0 {
 		delete(s.flows, d.flow)
 	}
-	s.mutex.Unlock()
-	<-s.backlog
+	if s.waiting.add(d.isWarning(), -1); !delivered {
+		s.dropped.add(d.isWarning(), 1)
+	}
+}
+
+// stop drops what is left, and returns how much that is.
+func (s *Sender) stop() (unsent int) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.stopped = true
+	s.dropped.warnings += s.waiting.warnings
+	s.dropped.normal += s.waiting.normal
+	return s.waiting.total()
 }

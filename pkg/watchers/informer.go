@@ -1,8 +1,12 @@
 package watchers
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
+	"fmt"
+	"io"
 	"time"
 
 	"github.com/go-logr/logr"
@@ -13,7 +17,6 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/wait"
-	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/tools/cache"
 )
 
@@ -42,22 +45,28 @@ type informer struct {
 	followed      bool
 	followers     []func(namespace, name string)
 	clusterScoped bool
-	shelves       map[string]shelf
-	err           error
+	// shelves is nil until a list succeeds.
+	shelves map[string]shelf
+	err     error
+	// outage lasts from a failed call until a list succeeds, and failing until a watch works too.
+	outage, failing *Outage
+	// refused is set by a 403 or a 404, either of which can mean that the CRD is gone.
+	refused bool
 }
 
 const (
-	// slowAnswer is how long one query may keep its readers waiting, unless it is followed.
-	slowAnswer    = 15 * time.Second
-	listTimeout   = 5 * time.Minute
-	relistPeriod  = 2 * time.Minute
-	firstRetry    = 200 * time.Millisecond
-	slowestRetry  = 5 * time.Second
-	refusalRetry  = 30 * time.Second
+	// slowAnswer is how long a call may go unanswered before that counts as a failure. The call goes on.
+	slowAnswer = 10 * time.Second
+	// The API server ends a list after a minute.
+	listTimeout  = 75 * time.Second
+	relistPeriod = 2 * time.Minute
+
+	firstRetry = 200 * time.Millisecond
+	// A retry waits up to quickRetry if it costs the server little, and otherwise up to slowRetry.
+	quickRetry    = 5 * time.Second
+	slowRetry     = 30 * time.Second
 	healthyPeriod = time.Minute
 )
-
-var errSlow = errors.New("the API server does not answer")
 
 func startInformer(set *Set, key informerKey) *informer {
 	ctx, stop := context.WithCancel(set.ctx)
@@ -65,78 +74,100 @@ func startInformer(set *Set, key informerKey) *informer {
 	go func() {
 		defer close(i.done)
 		defer stop()
-		if set.options.Wake == nil {
+		if set.api.watching {
+			i.run(ctx)
+		} else {
 			_ = i.listOnce(ctx) // Readers get the error.
-			return
 		}
-		slow := time.AfterFunc(slowAnswer, func() { i.giveUpWaiting() })
-		defer slow.Stop()
-		i.run(ctx)
 	}()
 	return i
 }
 
 func (i *informer) run(ctx context.Context) {
-	logger := logr.FromContextOrDiscard(ctx).WithValues("kind", i.key.kind.GroupKind().String(), "namespace", i.key.namespace)
-	delay, logged := firstRetry, ""
-	for {
+	attempt := i.listOnce
+	if !i.key.unwatchable && !i.key.discoverOnly {
+		attempt = i.newListAndWatch()
+	}
+	for delay := firstRetry; ; {
 		began := time.Now()
-		var err error
-		if i.key.unwatchable || i.key.discoverOnly {
-			err = i.listOnce(ctx)
-		} else {
-			err = i.listAndWatch(ctx)
-		}
+		err := attempt(ctx)
 		if ctx.Err() != nil || (err == nil && i.key.discoverOnly) {
 			return
 		}
-		if time.Since(began) > healthyPeriod {
-			delay, logged = firstRetry, ""
+		if time.Since(began) > healthyPeriod || delay == relistPeriod {
+			delay = firstRetry
 		}
-		if err != nil && !errors.Is(err, ErrNotServed) && err.Error() != logged {
-			logged = err.Error()
-			logger.Info("Cannot watch; will retry", "error", logged)
-		}
-		switch {
-		case i.key.unwatchable && (err == nil || isRefusal(err)):
-			delay = relistPeriod
-		case apierrors.IsForbidden(err):
-			delay = min(2*delay, refusalRetry)
-		default:
-			delay = min(2*delay, slowestRetry)
-		}
+		delay = i.nextDelay(delay, err)
 		select {
 		case <-ctx.Done():
 			return
 		case <-time.After(wait.Jitter(delay, 0.1)):
 		}
+		if apierrors.IsForbidden(err) && i.set.forbiddenRetries.Wait(ctx) != nil {
+			return
+		}
 	}
 }
 
-// isRefusal tells the server's answer from a failure to get one.
-func isRefusal(err error) bool { return errors.Is(err, ErrNotServed) || apierrors.IsForbidden(err) }
+func (i *informer) nextDelay(last time.Duration, err error) time.Duration {
+	seconds, _ := apierrors.SuggestsClientDelay(err)
+	_, watchFailed := errors.AsType[watchError](err)
+	longest := quickRetry
+	switch {
+	case i.key.unwatchable && !i.inOutage():
+		return relistPeriod
+	case i.key.unwatchable, watchFailed, apierrors.IsForbidden(err):
+		longest = slowRetry
+	}
+	return max(min(2*last, longest), min(time.Duration(seconds)*time.Second, slowRetry))
+}
 
-// fetch leaves the objects as they are while the server is away, for they are the best that is known.
-func (i *informer) fetch(ctx context.Context) (*metainternal.List, error) {
-	timeout := listTimeout
-	if i.key.unwatchable || i.key.discoverOnly {
-		timeout = 2 * slowAnswer
+// open finds the query's resource and starts a call on it. It returns no body if the informer only discovers.
+func (i *informer) open(ctx context.Context, options metav1.ListOptions) (body io.ReadCloser, err error) {
+	began := time.Now()
+	if i.set.api.watching {
+		slow := time.AfterFunc(slowAnswer, func() { i.fail(errNoAnswer, began) })
+		defer slow.Stop()
 	}
-	ctx, cancel := context.WithTimeout(ctx, timeout)
+	i.set.mutex.Lock()
+	recheck := i.refused || i.key.discoverOnly
+	i.set.mutex.Unlock()
+
+	resource, err := i.set.discovery.find(i.key.kind, recheck)
+	if err == nil && !i.key.discoverOnly {
+		body, err = i.set.api.open(ctx, i.key, resource, options)
+	}
+	if err != nil {
+		i.fail(err, time.Now())
+	}
+
+	i.set.mutex.Lock()
+	defer i.set.mutex.Unlock()
+	if i.refused = apierrors.IsForbidden(err) || errors.Is(err, ErrNotServed); err == nil {
+		i.clusterScoped = !resource.Namespaced
+	}
+	return body, err
+}
+
+func (i *informer) list(ctx context.Context, options metav1.ListOptions) (*metainternal.List, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, listTimeout, errNoAnswer)
 	defer cancel()
-	list, clusterScoped, err := i.set.api.list(ctx, i.key, i.decode)
-	if err == nil {
-		i.set.mutex.Lock()
-		i.clusterScoped = clusterScoped
-		i.set.mutex.Unlock()
-	} else if isRefusal(err) || i.key.unwatchable || i.set.options.Wake == nil {
-		i.replace(nil, err)
+	list := &metainternal.List{}
+	body, err := i.open(ctx, options)
+	if body == nil {
+		return list, err
 	}
-	return list, err
+	defer func() { _ = body.Close() }()
+	if err := readList(json.NewDecoder(body), list, i.decode); err != nil {
+		err = fmt.Errorf("reading the list: %w", cmp.Or(context.Cause(ctx), err))
+		i.fail(err, time.Now())
+		return nil, err
+	}
+	return list, nil
 }
 
 func (i *informer) listOnce(ctx context.Context) error {
-	list, err := i.fetch(ctx)
+	list, err := i.list(ctx, metav1.ListOptions{})
 	if err != nil {
 		return err
 	}
@@ -152,14 +183,24 @@ type plainLists struct{}
 
 func (plainLists) IsWatchListSemanticsUnSupported() bool { return true }
 
-func (i *informer) listAndWatch(ctx context.Context) error {
+// newListAndWatch keeps one reflector for all tries, so that a later list is never older than what was seen.
+func (i *informer) newListAndWatch() func(context.Context) error {
 	source := cache.ToListWatcherWithWatchListSemantics(&cache.ListWatch{
-		ListWithContextFunc: func(ctx context.Context, _ metav1.ListOptions) (runtime.Object, error) { return i.fetch(ctx) },
-		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
-			return i.set.api.watch(ctx, i.key, options, i.decode)
+		ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
+			return i.list(ctx, options)
 		},
+		WatchFuncWithContext: i.watch,
 	}, plainLists{})
-	backoff := wait.Backoff{Duration: firstRetry, Factor: 2, Jitter: 0.1, Steps: 10, Cap: slowestRetry}
-	options := cache.ReflectorOptions{TypeDescription: i.key.kind.Kind, Backoff: &backoff}
-	return cache.NewReflectorWithOptions(source, nil, i, options).ListAndWatchWithContext(ctx)
+	backoff := wait.Backoff{Duration: firstRetry, Factor: 2, Jitter: 0.1, Steps: 10, Cap: quickRetry}
+	reflector := cache.NewReflectorWithOptions(source, nil, i, cache.ReflectorOptions{TypeDescription: i.key.kind.Kind, Backoff: &backoff})
+	return func(ctx context.Context) error {
+		// The reflector would log each failure of each informer.
+		if err := reflector.ListAndWatchWithContext(logr.NewContext(ctx, logr.Discard())); err != nil || ctx.Err() != nil {
+			return err
+		}
+		if !i.inOutage() {
+			i.fail(errWatchEnded, time.Now())
+		}
+		return watchError{errWatchEnded}
+	}
 }

@@ -32,7 +32,7 @@ type Reader struct {
 func (s *Set) Reader(subject Subject) *Reader { return &Reader{set: s, subject: subject} }
 
 // List returns the query's objects, which are shared and must not be changed.
-// With an error there may be more: it is ErrLoading, ErrNotServed, or the server's or the decoder's own.
+// With an error there may be more: it is ErrLoading, ErrNotServed, the server's Forbidden, an *Outage, or the decoder's own.
 func (r *Reader) List(query Query) ([]metav1.Object, error) { return r.read(keyOf(query), query) }
 
 // Serves returns nil if the cluster serves the kind, and otherwise an error as List does.

@@ -47,21 +47,28 @@ func (s shelf) named(name string) (from, to int) {
 	return from, to
 }
 
+// matching returns all objects if name is empty.
+func (s shelf) matching(name string) shelf {
+	if name == "" {
+		return s
+	}
+	from, to := s.named(name)
+	return s[from:to]
+}
+
 // pick needs the mutex.
 func (i *informer) pick(key types.NamespacedName) ([]metav1.Object, error) {
-	objects := i.shelves[key.Namespace]
+	objects := i.shelves[key.Namespace].matching(key.Name)
 	if key.Namespace == "" && !i.clusterScoped {
+		objects = nil
 		for _, namespace := range slices.Sorted(maps.Keys(i.shelves)) {
-			objects = append(objects, i.shelves[namespace]...)
+			objects = append(objects, i.shelves[namespace].matching(key.Name)...)
 		}
-	} else if key.Name != "" {
-		from, to := objects.named(key.Name)
-		objects = objects[from:to]
 	}
 	isUndecodable := func(o metav1.Object) bool { _, is := o.(*undecodable); return is }
 	for _, object := range objects {
 		if bad, is := object.(*undecodable); is {
-			return slices.DeleteFunc(slices.Clone(objects), isUndecodable), bad.err
+			return slices.DeleteFunc(slices.Clone(objects), isUndecodable), cmp.Or(i.err, bad.err)
 		}
 	}
 	return slices.Clip(objects), i.err
@@ -86,7 +93,10 @@ func (i *informer) Replace(items []any, _ string) error {
 	for _, objects := range shelves {
 		slices.SortStableFunc(objects, func(a, b metav1.Object) int { return cmp.Compare(a.GetName(), b.GetName()) })
 	}
-	i.replace(shelves, nil)
+	i.publish(func() ([]*topic, []types.NamespacedName) {
+		i.listed()
+		return i.replace(shelves, nil)
+	})
 	return nil
 }
 
@@ -109,34 +119,34 @@ func (i *informer) change(item any, exists bool) error {
 		if i.shelves[key.Namespace] = slices.Concat(objects[:from], now, objects[to:]); len(i.shelves[key.Namespace]) == 0 {
 			delete(i.shelves, key.Namespace)
 		}
-		return []*topic{i.topics[key], i.topics[types.NamespacedName{Namespace: key.Namespace}], i.topics[types.NamespacedName{}]}, []types.NamespacedName{key}
+		var touched []*topic
+		for _, covering := range []types.NamespacedName{key, {Namespace: key.Namespace}, {Name: key.Name}, {}} {
+			touched = append(touched, i.topics[covering])
+		}
+		return touched, []types.NamespacedName{key}
 	})
 	return nil
 }
 
-func (i *informer) replace(shelves map[string]shelf, err error) {
-	i.publish(func() (_ []*topic, changed []types.NamespacedName) {
-		if fmt.Sprint(err) == fmt.Sprint(i.err) && reflect.DeepEqual(shelves, i.shelves) {
-			return nil, nil
-		}
+// replace sets what readers get, and returns what publish needs. It needs the mutex.
+func (i *informer) replace(shelves map[string]shelf, err error) (touched []*topic, changed []types.NamespacedName) {
+	sameObjects := reflect.DeepEqual(shelves, i.shelves)
+	if sameObjects && sameError(err, i.err) {
+		return nil, nil
+	}
+	if !sameObjects {
 		for _, objects := range slices.Concat(slices.Collect(maps.Values(i.shelves)), slices.Collect(maps.Values(shelves))) {
 			for _, object := range objects {
 				changed = append(changed, types.NamespacedName{Namespace: object.GetNamespace(), Name: object.GetName()})
 			}
 		}
-		i.shelves, i.err = shelves, err
-		return slices.Collect(maps.Values(i.topics)), changed
-	})
+	}
+	i.shelves, i.err = shelves, err
+	return slices.Collect(maps.Values(i.topics)), changed
 }
 
-func (i *informer) giveUpWaiting() {
-	i.publish(func() ([]*topic, []types.NamespacedName) {
-		if i.followed || i.shelves != nil || isRefusal(i.err) {
-			return nil, nil
-		}
-		i.err = errSlow
-		return slices.Collect(maps.Values(i.topics)), nil
-	})
+func sameError(a, b error) bool {
+	return reflect.TypeOf(a) == reflect.TypeOf(b) && fmt.Sprint(a) == fmt.Sprint(b)
 }
 
 // publish makes an edit under the mutex, and then tells those whom it touches.

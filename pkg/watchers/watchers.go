@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/time/rate"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/rest"
@@ -49,27 +50,37 @@ type Options struct {
 	// Wake gets the subjects that one change touches. It must not block. If it
 	// is nil nothing is watched: each query is listed once, and reads wait for that.
 	Wake func([]Subject)
+	// Required lists the kinds for which ErrNotServed is an Outage, and not an answer.
+	Required []schema.GroupVersionKind
 }
 
 // Set is the informers of one cluster. It is safe for concurrent use.
 type Set struct {
 	// Informers start at any read, and all of them end with this context.
-	ctx     context.Context
-	options Options
-	api     *api
+	ctx       context.Context
+	options   Options
+	api       *api
+	discovery *discovery
+	// forbiddenRetries limits all informers together, because users choose how many there are.
+	forbiddenRetries *rate.Limiter
 
 	mutex     sync.Mutex
 	informers map[informerKey]*informer
 	interests map[Subject][]*topic
 }
 
-// New returns a Set that works until ctx ends, and logs to the logger of ctx.
+// New returns a Set that works until ctx ends, and logs each failed call to the logger of ctx, at verbosity 1.
 func New(ctx context.Context, config *rest.Config, options Options) (*Set, error) {
-	api, err := newAPI(config)
+	api, err := newAPI(config, options.Wake != nil)
 	if err != nil {
 		return nil, err
 	}
-	return &Set{ctx: ctx, options: options, api: api, informers: map[informerKey]*informer{}, interests: map[Subject][]*topic{}}, nil
+	const forbiddenPerSecond, forbiddenBurst = 2, 50
+	return &Set{
+		ctx: ctx, options: options, api: api, discovery: newDiscovery(ctx, api),
+		forbiddenRetries: rate.NewLimiter(forbiddenPerSecond, forbiddenBurst),
+		informers:        map[informerKey]*informer{}, interests: map[Subject][]*topic{},
+	}, nil
 }
 
 // Follow starts the query's informer and keeps it for good. If changed is not

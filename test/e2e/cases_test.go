@@ -113,7 +113,7 @@ func TestRecordedCases(t *testing.T) {
 	t.Run("cleanup removes our conditions and nothing else", func(t *testing.T) {
 		w := w.sub(t)
 		assert.Contains(t, w.kubectl("opreq", "cleanup", "-A", "--dry-run").out, "would be cleaned")
-		cleaned := w.kubectl("opreq", "cleanup", "-A")
+		cleaned := w.kubectl("opreq", "cleanup", "-A", "--max-hold=1s", "--error-after=1s")
 		assert.Zero(t, cleaned.status, cleaned.errors)
 		assert.Equal(t, len(expected), strings.Count(cleaned.out, " cleaned\n"))
 		for name, status := range before {

@@ -183,3 +183,10 @@ func (w *world) background(args ...string) *testbed.Process {
 	require.NoError(w, err)
 	return process
 }
+
+// statusOf runs `status -f` on a dump.
+func (w *world) statusOf(dump string, flags ...string) result {
+	command := w.Kubectl(w.Context(), binaries, append([]string{"opreq", "status", "-f", "-"}, flags...)...)
+	command.Stdin = strings.NewReader(dump)
+	return run(w.T, command)
+}

@@ -45,7 +45,8 @@ func TestFaultIsNamedAndMended(t *testing.T) {
 func TestPodsAreWatchedOnlyWhileTheyMatter(t *testing.T) {
 	w := inSharedCluster(t)
 	crashing := w.recorded("crash-after-healthy").EndingAt(time.Now())
-	w.apply(crashing.Patch("Deployment", `status: {availableReplicas: 1, readyReplicas: 1, unavailableReplicas: 0}`).Patch("ClusterServiceVersion", "status: {phase: Succeeded}"))
+	healthy := crashing.Patch("Deployment", `status: {availableReplicas: 1, readyReplicas: 1, unavailableReplicas: 0}`).Patch("ClusterServiceVersion", "status: {phase: Succeeded}")
+	w.apply(healthy)
 	proxy := w.proxy()
 	w.managerAs(proxy.Config)
 	w.await(conditions.Available, "True/Succeeded")
@@ -62,6 +63,11 @@ func TestPodsAreWatchedOnlyWhileTheyMatter(t *testing.T) {
 	w.await(conditions.Stalled, "True/CrashLooping")
 	w.apply(crashing.Only("Pod").Replace(`"reason":"Error"`, `"reason":"OOMKilled"`))
 	w.await(conditions.Stalled, "True/OutOfMemory")
+
+	pods := "/api/v1/namespaces/" + w.namespace + "/pods"
+	assert.Contains(t, proxy.Watches(), pods)
+	w.apply(healthy.Only("Deployment"))
+	w.eventually(func(t *assert.CollectT) { assert.NotContains(t, proxy.Watches(), pods) })
 }
 
 func TestPodsLastWarningIsQuoted(t *testing.T) {
@@ -93,6 +99,41 @@ func TestBadInputGivesValidConditions(t *testing.T) {
 		assert.NotContains(t, event.Message, "%!")
 	}
 	assert.NotContains(t, manager.Output(), "\x1b")
+}
+
+func TestPasswordsAreMaskedEverywhere(t *testing.T) {
+	w := inSharedCluster(t)
+	const words = "Get https://mirror/v2?token=hunter2: proxy http://me:hunter2@proxy refused"
+	w.apply(w.recorded("operand-failed").Patch("Postgre", `status: {conditions: [{type: Failed, status: "True", message: %q}]}`, words).With(
+		fixture.Registry(w.namespace, "db"), fixture.Operator(w.namespace, "db").Applying().PlanFailed(words), fixture.Request(w.namespace, "second", w.namespace, "db")))
+	manager := w.manager("--log-format=json")
+	w.await(conditions.Stalled, "True/OperandFailed")
+	w.awaitEvents("type=Warning", 2)
+	w.awaitOutput(manager, "InstallPlanFailed")
+	for outlet, output := range map[string]string{
+		"conditions": w.kubectl("get", "opreq", "-n", w.namespace, "-o", "json").out,
+		"Events":     w.kubectl("get", "events", "-n", w.namespace, "-o", "json").out,
+		"log":        manager.Output(),
+		"status":     w.kubectl("opreq", "status", "-n", w.namespace).out,
+		"dump":       w.kubectl("opreq", "dump", "-n", w.namespace).out,
+	} {
+		assert.Contains(t, output, "http://me:xxxxx@proxy", outlet)
+		assert.NotContains(t, output, "hunter2", outlet)
+	}
+}
+
+// ODLM's schema drops observedGeneration. A manager that sent it, and compared it, would write for ever.
+func TestEachGenerationIsWrittenOnce(t *testing.T) {
+	w := inSharedCluster(t)
+	installed := fixture.Installed(w.namespace, "db")
+	w.apply(installed)
+	proxy := w.proxy()
+	manager := w.managerAs(proxy.Config)
+	w.awaitGeneration(1, []string{"services"})
+	w.apply(installed.Only("OperandRequest").Patch("OperandRequest", "{status: null, spec: {requests: [{registry: registry, operands: [{name: db}]}]}}"))
+	w.awaitGeneration(2, []string{"services"})
+	require.NoError(t, manager.Stop())
+	assert.Equal(t, 2, strings.Count(strings.Join(proxy.Writes(), "\n"), "/services/status"))
 }
 
 func TestUnreachableServerAndBadFlagsAreNamed(t *testing.T) {
@@ -134,24 +175,16 @@ func TestWithoutOLMAndUntilItArrives(t *testing.T) {
 				assert.Equal(t, timeless(report.Conditions), timeless(ours(t, w.request(t, "helm", report.Name))))
 			})
 		}
-		saved := w.Kubectl(t.Context(), binaries, "opreq", "status", "-f", "-")
-		saved.Stdin = strings.NewReader(w.kubectl("opreq", "dump", "-n", "helm").out)
-		assert.Contains(t, run(t, saved).out, "ImagePullFailed")
+		assert.Contains(t, w.statusOf(w.kubectl("opreq", "dump", "-n", "helm").out).out, "ImagePullFailed")
 	})
 
 	probes := w.address()
 	manager := w.manager("--health-probe-bind-address=" + probes)
 	w.awaitOutput(manager, `missing CRD of subscriptions.operators.coreos.com .* --olm=false`)
-	probe := func(path string, want int) {
-		w.eventually(func(t *assert.CollectT) {
-			status, _ := get(t, http.DefaultClient, "http://"+probes+path)
-			assert.Equal(t, want, status)
-		})
-	}
-	probe("/healthz", http.StatusOK)
-	probe("/readyz", http.StatusInternalServerError)
+	w.awaitProbe(probes, "/healthz", http.StatusOK)
+	w.awaitProbe(probes, "/readyz", http.StatusInternalServerError)
 	require.NoError(t, w.InstallOLM())
-	probe("/readyz", http.StatusOK)
+	w.awaitProbe(probes, "/readyz", http.StatusOK)
 	w.namespace = "later"
 	w.apply(fixture.Installed(w.namespace, "db"))
 	w.await(conditions.Available, "True/Succeeded")
@@ -176,9 +209,7 @@ func TestApprovalWarnsUntilTheAPIIsServed(t *testing.T) {
 	assert.Contains(t, w.await(conditions.Available, "False/ApprovalRequired").Message, warning)
 	assert.Contains(t, w.awaitEvents("type=Warning", 1)[0].Message, warning)
 	assert.Contains(t, w.kubectl("opreq", "status", "-n", w.namespace, "-o", "json").out, warning)
-	saved := w.Kubectl(t.Context(), binaries, "opreq", "status", "-f", "-", "-o", "json")
-	saved.Stdin = strings.NewReader(w.kubectl("opreq", "dump", "-n", w.namespace).out)
-	assert.Contains(t, run(t, saved).out, warning)
+	assert.Contains(t, w.statusOf(w.kubectl("opreq", "dump", "-n", w.namespace).out, "-o", "json").out, warning)
 
 	require.NoError(t, w.InstallOperandKind(t.Context(), schema.GroupVersionKind{Group: "monitoring.coreos.com", Version: "v1", Kind: "PrometheusRule"}, false))
 	w.eventually(func(t *assert.CollectT) {

@@ -101,6 +101,14 @@ func (w *world) awaitExit(process *testbed.Process) (status int) {
 	return status
 }
 
+func (w *world) awaitProbe(address, path string, want int) {
+	w.Helper()
+	w.eventually(func(t *assert.CollectT) {
+		status, _ := get(t, http.DefaultClient, "http://"+address+path)
+		assert.Equal(t, want, status)
+	})
+}
+
 func get(t require.TestingT, client *http.Client, url string) (int, string) {
 	response, err := client.Get(url)
 	require.NoError(t, err)

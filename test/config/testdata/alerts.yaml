@@ -51,6 +51,24 @@ tests:
               summary: The first install of new has waited an hour for approval.
               description: Run `kubectl opreq status -A --problems` for the plan to approve.
               runbook_url: https://github.com/opreqstatus/opreq-status/blob/main/docs/alerting.md#operatorawaitsapproval
+  - name: a watch that stays down alerts, and one that returns does not
+    interval: 1m
+    input_series:
+      - series: opreq_watch_up{resource="deployments.apps"}
+        values: 1 0x9 1x5
+      - series: opreq_watch_up{resource="pods"}
+        values: 1 0x3 1x10
+    alert_rule_test:
+      - {eval_time: 5m, alertname: OpreqStatusCannotWatch}
+      - eval_time: 6m
+        alertname: OpreqStatusCannotWatch
+        exp_alerts:
+          - exp_labels: {severity: warning, resource: deployments.apps}
+            exp_annotations:
+              summary: opreq-status cannot watch deployments.apps, so it can miss a fault.
+              description: The log of Deployment opreq-status has the error, after "Cannot watch".
+              runbook_url: https://github.com/opreqstatus/opreq-status/blob/main/docs/alerting.md#opreqstatuscannotwatch
+      - {eval_time: 11m, alertname: OpreqStatusCannotWatch}
   - name: one live manager is enough
     interval: 1m
     input_series:

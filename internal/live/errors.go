@@ -1,0 +1,51 @@
+package live
+
+import (
+	"errors"
+	"fmt"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/opreqstatus/opreq-status/internal/text"
+	"github.com/opreqstatus/opreq-status/internal/view"
+	"github.com/opreqstatus/opreq-status/pkg/watchers"
+)
+
+func isOutage(err error) bool {
+	_, is := errors.AsType[*watchers.Outage](err)
+	return is
+}
+
+func gapOf(q view.Query, err error) *view.Gap {
+	if err == nil {
+		return nil
+	}
+	gap := &view.Gap{Kind: q.Kind.GroupKind(), Namespace: q.Namespace}
+	outage, isOutage := errors.AsType[*watchers.Outage](err)
+	if isOutage {
+		gap.Since = outage.Since
+	}
+	switch {
+	case errors.Is(err, watchers.ErrLoading):
+		gap.Cause = view.Loading
+	case errors.Is(err, watchers.ErrNotServed):
+		gap.Cause = view.NotServed
+	case apierrors.IsForbidden(err):
+		gap.Cause = view.Forbidden
+	case isOutage:
+		gap.Cause, gap.Detail = view.Unavailable, Describe(err)
+	default:
+		gap.Cause, gap.Detail = view.Unreadable, Describe(err)
+	}
+	return gap
+}
+
+// Describe returns an error's own words, safe to show, and its HTTP status if it has one.
+func Describe(err error) string {
+	const longest = 400
+	words := text.Cut(text.Clean(text.Mask(err.Error())), longest)
+	if status, ok := errors.AsType[*apierrors.StatusError](err); ok && status.ErrStatus.Code != 0 {
+		return fmt.Sprintf("%s (HTTP %d)", words, status.ErrStatus.Code)
+	}
+	return words
+}
