@@ -10,7 +10,7 @@ GOLANGCI_LINT := bin/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
 LINUX_ARCHITECTURES := amd64 arm64 s390x ppc64le
 WITH_ENVTEST := KUBEBUILDER_ASSETS="$$(hack/envtest.sh)"; export KUBEBUILDER_ASSETS;
 
-.PHONY: help build demo demo-stop test lint generate check-generated bench cross dist
+.PHONY: help build demo demo-stop test golden lint generate check-generated bench cross dist
 
 help: ## List the targets.
 	@sed -n 's/^\([a-z-]*\):.*## /\1\t/p' Makefile | expand -t 17
@@ -27,6 +27,9 @@ demo-stop: ## Stop the cluster that KEEP=1 left up.
 
 test: ## Run every test, with the race detector.
 	@$(WITH_ENVTEST) PROMTOOL="$$(hack/promtool.sh)"; export PROMTOOL; set -x; go test -race -count=1 -parallel 4 -timeout 30m ./...
+
+golden: ## Write the golden files of testdata/golden again. Then read their diff.
+	@$(WITH_ENVTEST) go test ./internal/diagnose ./internal/announce ./test/e2e -run Golden -update
 
 lint: $(GOLANGCI_LINT) ## Run golangci-lint and go vet on all code.
 	$(GOLANGCI_LINT) run ./...

@@ -1,8 +1,6 @@
 package announce_test
 
 import (
-	"encoding/json"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -128,27 +126,30 @@ func TestCrashLoopThatIsReadyAtEachStartIsOneFault(t *testing.T) {
 	assert.Equal(t, diagnose.Error, r.last().Worst())
 }
 
-func TestRestartChangesNoVerdictAndRepeatsNothing(t *testing.T) {
-	for _, c := range fixture.Cases() {
-		if len(c.Requests) > 1 {
-			continue
-		}
-		for _, ran := range []time.Duration{time.Minute, 10 * time.Minute} {
-			before, objects := watching(c.Name)
-			before.pass(ran)
-			stored, err := json.Marshal(before.last().Conditions)
-			require.NoError(t, err)
-			after := newReplay(before.now)
-			after.put(objects.Patch("OperandRequest", `status: {conditions: %s}`, stored))
+func TestPodsFaultOutlivesItsPodByOneMinute(t *testing.T) {
+	r, objects := watching("image-pull")
+	fixture.Event{Type: "DELETED", Object: objects.Only("Pod")[0]}.ApplyTo(r.snapshot)
+	r.look()
+	r.pass(59 * time.Second)
+	assert.Equal(t, conditions.ReasonImagePullFailed, r.last().Rows[0].Reason)
+	r.pass(time.Second)
+	assert.Equal(t, conditions.ReasonWaitingForDeployment, r.last().Rows[0].Reason)
+}
 
-			restored, err := json.Marshal(after.last().Conditions)
-			require.NoError(t, err)
-			assert.JSONEq(t, string(stored), string(restored), c.Name)
-			assert.Empty(t, after.events, c.Name)
-			if row := before.last().Rows[0]; row.Warn {
-				assert.Equal(t, row.Since, after.last().Rows[0].Since, c.Name)
-			}
-			assert.False(t, slices.ContainsFunc(after.last().Rows, func(row *diagnose.Row) bool { return row.Since.After(after.now) }), c.Name)
-		}
+func TestPodThatMovesBetweenFaultsKeepsItsSince(t *testing.T) {
+	r, objects := watching("image-pull")
+	since := r.last().Rows[0].Since
+	for reason, status := range map[string]string{
+		conditions.ReasonCrashLooping:         `containerStatuses: [{name: manager, state: {waiting: {reason: CrashLoopBackOff}}}]`,
+		conditions.ReasonOutOfMemory:          `containerStatuses: [{name: manager, state: {terminated: {reason: OOMKilled, exitCode: 137}}}]`,
+		conditions.ReasonContainerConfigError: `containerStatuses: [{name: manager, state: {waiting: {reason: CreateContainerError}}}]`,
+		conditions.ReasonPodUnschedulable:     `conditions: [{type: PodScheduled, status: "False", reason: Unschedulable}]`,
+	} {
+		r.pass(time.Minute)
+		// All the objects' own dates are new, so only the memory of the row can keep the old one.
+		r.put(objects.Retime(func(time.Time) time.Time { return r.now }).Only("Pod", "Deployment").Patch("Pod", "status: {%s}", status))
+		assert.Equal(t, reason, r.last().Rows[0].Reason)
+		assert.Equal(t, since, r.last().Rows[0].Since, reason)
 	}
+	assert.Len(t, r.flips(conditions.Stalled), 1)
 }

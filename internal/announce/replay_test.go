@@ -32,6 +32,7 @@ type replay struct {
 type moment struct {
 	at time.Time
 	*diagnose.Report
+	events []events.Event
 }
 
 func (m moment) is(conditionType string) bool {
@@ -55,9 +56,11 @@ func (r *replay) look() {
 	v := &view.View{Source: failingSource{r.snapshot, r.gaps}}
 	if requests, _ := v.Requests(""); len(requests) > 0 {
 		report := r.diagnoser.Request(v, requests[0], r.last().Report, r.now)
-		r.history = append(r.history, moment{r.now, report})
-		options := announce.Options{Repeat: 30 * time.Minute, Started: r.started}
-		r.events = append(r.events, r.memory.Next(options, report, requests[0].Status.Stored.Ours(), r.now)...)
+		if err := fixture.CheckReport(report); err != nil {
+			panic(err)
+		}
+		sent := r.memory.Next(announce.Options{Repeat: 30 * time.Minute, Started: r.started}, report, requests[0].Status.Stored.Ours(), r.now)
+		r.history, r.events = append(r.history, moment{r.now, report, sent}), append(r.events, sent...)
 	}
 }
 

@@ -53,6 +53,24 @@ func TestMessageShowsThreeCausesAndEndsWithTheLink(t *testing.T) {
 		"(and 2 more) See https://runbooks.example.com/opreq#installplanfailed", available.Message)
 }
 
+func services(o objects) (order []string) {
+	for _, row := range fixture.Judge(o.Snapshot(), diagnose.Options{}, time.Now())[0].Rows {
+		order = append(order, row.Service+" "+string(row.Status))
+	}
+	return order
+}
+
+func TestCauseComesBeforeItsBystander(t *testing.T) {
+	blocked := resolverSays("no operators found in channel v1 of package z in the catalog referenced by subscription z, subscription z exists")
+	unresolved := fixture.Installed("ns", "a", "z").Without("ClusterServiceVersion").Patch("Subscription", "status: null")
+	assert.Equal(t, []string{"z Error", "a Error"}, services(blocked(unresolved)))
+}
+
+func TestEarlierStageComesFirst(t *testing.T) {
+	broken := fixture.Installed("ns", "a", "z").Without("ClusterServiceVersion").Patch("InstallPlan/install-z", "status: {phase: Failed}")
+	assert.Equal(t, []string{"z Error", "a Error"}, services(broken))
+}
+
 func TestAdviceQuotesNamesAndPointsAtTheRegistry(t *testing.T) {
 	hostile := fixture.Load("approval-required").Edited(func(o objects) objects { return o.Replace("install-lwvnp", "a'; rm $(x)") })
 	assert.Contains(t, hostile.Judge()[0].Rows[0].Advice, `kubectl patch 'installplans.operators.coreos.com/a'\''; rm $(x)' -n bank `)
@@ -61,17 +79,19 @@ func TestAdviceQuotesNamesAndPointsAtTheRegistry(t *testing.T) {
 
 func TestApprovalWarnsOnlyOfAPIsKnownToBeMissing(t *testing.T) {
 	c := fixture.Load("approval-of-a-plan-that-will-fail")
-	message := func(objects objects, apis map[schema.GroupVersion][]string) string {
+	row := func(objects objects, apis map[schema.GroupVersion][]string) *diagnose.Row {
 		snapshot := objects.Snapshot()
 		snapshot.APIs = apis
-		return fixture.Judge(snapshot, c.Options(), c.Now)[0].Rows[0].Message
+		return fixture.Judge(snapshot, c.Options(), c.Now)[0].Rows[0]
 	}
 	apis := map[schema.GroupVersion][]string{
 		{Version: "v1"}: {"ServiceAccount"},
 		{Group: "apiextensions.k8s.io", Version: "v1"}:      {"CustomResourceDefinition"},
 		{Group: "rbac.authorization.k8s.io", Version: "v1"}: {"Role", "RoleBinding"},
 	}
-	assert.Contains(t, message(c.Objects, apis), "Approving it will fail: the cluster does not serve PrometheusRule (monitoring.coreos.com/v1).")
-	assert.NotContains(t, message(c.Objects, nil), "fail", "the served APIs are not known")
-	assert.NotContains(t, message(c.Objects.Replace("zones.zone.example.com", "prometheusrules.monitoring.coreos.com"), apis), "fail", "the plan brings the API")
+	assert.Contains(t, row(c.Objects, apis).Message, "Approving it will fail: the cluster does not serve PrometheusRule (monitoring.coreos.com/v1).")
+	assert.True(t, strings.HasPrefix(row(c.Objects, apis).Advice, "Install what provides the missing API first"))
+	assert.NotContains(t, row(c.Objects, nil).Advice, "missing API")
+	assert.NotContains(t, row(c.Objects, nil).Message, "fail", "the served APIs are not known")
+	assert.NotContains(t, row(c.Objects.Replace("zones.zone.example.com", "prometheusrules.monitoring.coreos.com"), apis).Message, "fail", "the plan brings the API")
 }

@@ -76,7 +76,7 @@ func TestAnyObjectMayBeMissing(t *testing.T) {
 		for _, object := range c.Objects {
 			fixture.Event{Type: "DELETED", Object: object}.ApplyTo(snapshot)
 			for _, report := range fixture.Judge(snapshot, c.Options(), c.Now) {
-				assertCoherent(t, report)
+				require.NoError(t, fixture.CheckReport(report), c.Name)
 			}
 			fixture.Event{Object: object}.ApplyTo(snapshot)
 		}
@@ -116,7 +116,7 @@ func TestAnyFieldMayBeMissing(t *testing.T) {
 				tried[path] = true
 				fixture.Event{Object: object}.ApplyTo(snapshot)
 				for _, report := range fixture.Judge(snapshot, c.Options(), c.Now) {
-					assertCoherent(t, report)
+					require.NoError(t, fixture.CheckReport(report), c.Name)
 				}
 				fixture.Event{Type: "DELETED", Object: object}.ApplyTo(snapshot)
 			})

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/opreqstatus/opreq-status/internal/diagnose"
 	"github.com/opreqstatus/opreq-status/internal/reasons"
 	"github.com/opreqstatus/opreq-status/internal/testbed/fixture"
 )
@@ -158,6 +159,10 @@ var csvVariants = []variant{
 	{name: "between back-offs, terminated", of: "out-of-memory", edit: containerIs(`restartCount: 4, state: {terminated: {exitCode: 137, reason: OOMKilled}}`), want: "Error OutOfMemory * 64Mi"},
 	{name: "it stopped crashing", of: "crash-after-healthy", later: 8 * time.Minute, edit: containerIs(`restartCount: 4, state: {running: {startedAt: "2026-12-25T11:43:20Z"}}, ` + lastCrash), want: "Installing WaitingForDeployment"},
 	{name: "one restart is no loop", of: "crash-after-healthy", edit: containerIs(`restartCount: 1, state: {running: {}}, ` + lastCrash), want: "Installing PodNotReady"},
+	{name: "only the longest back-off dates the crash", of: "crash-after-healthy", want: "Error CrashLooping", later: justAfter + time.Minute,
+		edit: both(patch("Deployment", `status: {conditions: [{type: Available, status: "False", lastTransitionTime: "2026-12-25T11:43:03Z"}]}`),
+			patch("Pod", `status: {conditions: [{type: Ready, status: "False", lastTransitionTime: "2026-12-25T11:43:03Z"}]}`),
+			containerIs(`restartCount: 9, state: {waiting: {reason: CrashLoopBackOff, message: back-off 5m0s restarting failed container}}, `+lastCrash))},
 	{name: "a node rebooted", of: "crash-after-healthy", edit: containerIs(`restartCount: 5, state: {terminated: {exitCode: 255, reason: Unknown}}`), want: "Installing PodNotReady"},
 	{name: "an init container", of: "never-ready", want: "Error ImagePullFailed Pod/* setup:1 401",
 		edit: patch("Pod", `{spec: {initContainers: [{name: setup, image: "setup:1"}]}, status: {initContainerStatuses: [{name: setup, state: {waiting: {reason: ErrImagePull, message: "401"}}}]}}`)},
@@ -203,18 +208,22 @@ var operandVariants = []variant{
 
 var variants = slices.Concat(subscriptionVariants, planVariants, csvVariants, operandVariants)
 
+func (v variant) judge() []*diagnose.Report {
+	c := fixture.Load(v.of)
+	if v.edit != nil {
+		c = c.Edited(v.edit)
+	}
+	snapshot := c.Objects.Snapshot()
+	snapshot.Complete = !v.incomplete
+	return fixture.Judge(snapshot, c.Options(), c.Now.Add(v.later))
+}
+
 func TestVariantsOfTheCases(t *testing.T) {
 	for _, v := range variants {
 		t.Run(v.name, func(t *testing.T) {
-			c := fixture.Load(v.of)
-			if v.edit != nil {
-				c = c.Edited(v.edit)
-			}
-			snapshot := c.Objects.Snapshot()
-			snapshot.Complete = !v.incomplete
-			reports := fixture.Judge(snapshot, c.Options(), c.Now.Add(v.later))
+			reports := v.judge()
 			require.NotEmpty(t, reports)
-			assertCoherent(t, reports[0])
+			require.NoError(t, fixture.CheckReport(reports[0]))
 			row := reports[0].Rows[0]
 			if v.service != "" {
 				row = reports[0].Row(v.service)

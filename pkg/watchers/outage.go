@@ -87,7 +87,7 @@ func (o *Outage) continuedBy(err error, since time.Time) *Outage {
 	switch {
 	case o == nil:
 		return &Outage{Since: since, Err: err}
-	case apierrors.ReasonForError(err) == apierrors.ReasonForError(o.Err) && !isOwnError(o.Err):
+	case apierrors.ReasonForError(err) == apierrors.ReasonForError(o.Err) && (!isOwnError(o.Err) || errors.Is(err, o.Err)):
 		return o
 	default:
 		return &Outage{Since: o.Since, Err: err}

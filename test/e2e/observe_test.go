@@ -45,10 +45,15 @@ func (w *world) request(t require.TestingT, namespace, name string) *fixture.Obj
 	return request
 }
 
+// ours also fails the test if what is stored is not a valid status.
 func ours(t require.TestingT, request *fixture.Object) []metav1.Condition {
 	status, err := json.Marshal(request.Object["status"])
 	require.NoError(t, err)
-	return conditions.Read(status).Ours()
+	stored := conditions.Read(status).Ours()
+	if len(stored) > 0 {
+		require.NoError(t, fixture.CheckConditions(stored))
+	}
+	return stored
 }
 
 // theirs is the status without our conditions.

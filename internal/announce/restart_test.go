@@ -1,0 +1,80 @@
+package announce_test
+
+import (
+	"encoding/json"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/opreqstatus/opreq-status/internal/diagnose"
+	"github.com/opreqstatus/opreq-status/internal/testbed/fixture"
+)
+
+// restart returns a new manager that finds the objects, and the conditions that r would have stored.
+func (r *replay) restart(t *testing.T, objects fixture.Objects) *replay {
+	t.Helper()
+	stored, err := json.Marshal(r.last().Conditions)
+	require.NoError(t, err)
+	after := newReplay(r.now)
+	after.put(objects.Patch("OperandRequest", `status: {conditions: %s}`, stored))
+	return after
+}
+
+func TestRestartChangesNoVerdictAndRepeatsNothing(t *testing.T) {
+	for _, c := range fixture.Cases() {
+		if len(c.Requests) > 1 {
+			continue
+		}
+		before, objects := watching(c.Name)
+		for _, running := range []time.Duration{time.Minute, 9 * time.Minute} {
+			before.pass(running)
+			after := before.restart(t, objects)
+			stored, err := json.Marshal(before.last().Conditions)
+			require.NoError(t, err)
+			restored, err := json.Marshal(after.last().Conditions)
+			require.NoError(t, err)
+			assert.JSONEq(t, string(stored), string(restored), c.Name)
+			assert.Empty(t, after.events, c.Name)
+			if row := before.last().Rows[0]; row.Warn {
+				assert.Equal(t, row.Since, after.last().Rows[0].Since, c.Name)
+			}
+			assert.False(t, slices.ContainsFunc(after.last().Rows, func(row *diagnose.Row) bool { return row.Since.After(after.now) }), c.Name)
+		}
+	}
+}
+
+func TestRestartKeepsACauseThatTheMessageOnlyCounts(t *testing.T) {
+	objects := fixture.Installed("ns", "a", "b", "c", "d").Without("ClusterServiceVersion").
+		Patch("InstallPlan", "status: {phase: Failed}").Patch("InstallPlan/install-d", "status: {phase: Complete}")
+	before := newReplay(time.Now())
+	before.put(objects)
+	before.pass(time.Minute)
+	require.Contains(t, before.last().available(), "(and 1 more)")
+	require.NotContains(t, before.last().Conditions[6].Message, "CSVNotFound")
+	// Only Stalled is kept, because CSVsReady would name the fourth cause.
+	before.history[len(before.history)-1].Conditions = before.last().Conditions[6:7]
+	assert.Equal(t, diagnose.Error, before.restart(t, objects).last().Row("d").Status)
+}
+
+func TestRestartWarnsOnlyOfWhatIsNew(t *testing.T) {
+	objects := fixture.Installed("ns", "a", "b").Applying()
+	before := newReplay(time.Now())
+	first := objects.Without("InstallPlan/install-a").With(objects.Only("InstallPlan/install-a").PlanFailed("no"))
+	before.put(first)
+	after := before.restart(t, objects.PlanFailed("no"))
+	require.Len(t, after.events, 1)
+	assert.Contains(t, after.events[0].Message, "b: InstallPlan install-b")
+}
+
+func TestRecoveryAfterARestartSendsNoSecondCompletion(t *testing.T) {
+	healthy := fixture.Installed("ns", "db")
+	before := newReplay(time.Now())
+	before.put(healthy)
+	after := before.restart(t, healthy.Applying())
+	after.put(healthy.Without("OperandRequest"))
+	assert.Contains(t, after.reasons(false), "Succeeded")
+	assert.NotContains(t, after.reasons(false), "InstallCompleted")
+}
