@@ -4,10 +4,8 @@ package announce
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
 
@@ -60,7 +58,7 @@ func (m *Memory) Next(options Options, report *diagnose.Report, stored []metav1.
 	}
 	quiet := m.last == nil && len(stored) > 0 && diagnose.SameConditions(report.Conditions, stored)
 	oldNews := quiet || (m.last == nil && report.Created.Before(options.Started.Truncate(time.Second)))
-	if oldNews && (report.Worst().Available() || completedBefore(report, stored)) {
+	if oldNews && (report.Worst().Available() || diagnose.StoredAvailable(stored, report.Generation)) {
 		m.completed = report.Generation + 1
 	}
 	causes := m.causes(options, report, stored, quiet, now)
@@ -82,21 +80,13 @@ func (m *Memory) Due() (due time.Time) {
 	return due
 }
 
-func completedBefore(report *diagnose.Report, stored []metav1.Condition) bool {
-	available := meta.FindStatusCondition(stored, conditions.Available)
-	return available != nil && available.Status == metav1.ConditionTrue &&
-		strings.HasPrefix(available.Message, fmt.Sprintf("Generation %d: ", report.Generation))
-}
-
 func (m *Memory) causes(options Options, report *diagnose.Report, stored []metav1.Condition, quiet bool, now time.Time) (out []events.Event) {
 	m.forgetCauses(report, now)
 	for _, group := range diagnose.GroupByCause(report.Select(isAnnounced)) {
 		row := group[0]
 		earlier, known := m.standing[row.Cause()]
 		due := earlier.repeatAt
-		toldBefore := quiet || row.Relapse || slices.ContainsFunc(stored, func(c metav1.Condition) bool {
-			return strings.Contains(c.Message, row.Message+" Culprit: ")
-		})
+		toldBefore := quiet || row.Relapse || diagnose.StoredCause(stored, row.Cause())
 		switch {
 		case !known && toldBefore:
 			// That Warning may be a whole period old.
@@ -127,7 +117,7 @@ func (m *Memory) forgetCauses(report *diagnose.Report, now time.Time) {
 	}
 }
 
-func isAnnounced(row *diagnose.Row) bool { return row.Warn || row.Pinned() }
+func isAnnounced(row *diagnose.Row) bool { return row.Warn || row.AwaitsUpgradeApproval() }
 
 func causeEvent(group diagnose.Group) events.Event {
 	row := group[0]

@@ -37,7 +37,7 @@ func (failingSource) Reuse(view.Receipt) bool { return false }
 func (r *replay) lose(kinds ...string) {
 	r.gaps = map[string]view.Gap{}
 	for _, kind := range kinds {
-		r.gaps[kind] = view.Gap{Cause: view.Unavailable, Detail: "etcd is full (HTTP 500)", Since: r.now}
+		r.gaps[kind] = view.Gap{Obstacle: view.Unavailable, Detail: "etcd is full (HTTP 500)", Since: r.now}
 	}
 	r.look()
 }
@@ -59,7 +59,7 @@ func TestOutageStampsNoGenerationAndEndsInUnknown(t *testing.T) {
 	r.pass(time.Second)
 	row := r.last().Rows[0]
 	assert.Contains(t, r.last().available(), "Unknown Generation 2: ")
-	assert.Equal(t, "Cannot tell the current state, because deployments.apps in namespace ns could not be read: etcd is full (HTTP 500).", row.Message)
+	assert.Equal(t, "The current state is not known, because deployments.apps in namespace ns could not be read: etcd is full (HTTP 500).", row.Message)
 	assert.NotContains(t, row.Advice, "permission")
 	assert.Equal(t, metav1.ConditionUnknown, r.last().Conditions[2].Status, conditions.CSVsReady)
 
@@ -147,9 +147,9 @@ func TestOutageOfAKindThatOnlyAddsDetailChangesNothing(t *testing.T) {
 
 func TestOperatorIsNotVouchedForWithoutItsDeployment(t *testing.T) {
 	objects := fixture.Installed("ns", "db").Without("Deployment")
-	for cause, want := range map[view.Cause]diagnose.Status{view.Forbidden: diagnose.Unknown, view.Unavailable: diagnose.Unknown, view.NotCollected: diagnose.Installed} {
+	for cause, want := range map[view.Obstacle]diagnose.Status{view.Forbidden: diagnose.Unknown, view.Unavailable: diagnose.Unknown, view.NotCollected: diagnose.Installed} {
 		snapshot := objects.Snapshot()
-		snapshot.MarkGap(view.Gap{Cause: cause, Kind: schema.GroupKind{Group: "apps", Kind: "Deployment"}, Namespace: "ns"})
+		snapshot.MarkGap(view.Gap{Obstacle: cause, Kind: schema.GroupKind{Group: "apps", Kind: "Deployment"}, Namespace: "ns"})
 		assert.Equal(t, want, fixture.Judge(snapshot, diagnose.DefaultOptions(), time.Now())[0].Worst(), cause)
 	}
 }

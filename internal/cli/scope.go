@@ -59,8 +59,8 @@ func (e gapError) Error() string { return e.String() }
 // pick keeps the objects in scope. It fails if the cluster would not list them.
 func pick[T metav1.Object](s *scope, objects []T, gap *view.Gap) ([]T, error) {
 	switch {
-	case gap == nil, gap.Cause == view.NotCollected, len(objects) > 0 && (gap.Cause == view.Unreadable || gap.IsOutage()):
-	case gap.Cause == view.Loading:
+	case gap == nil, gap.Obstacle == view.NotCollected, len(objects) > 0 && (gap.Obstacle == view.Unreadable || gap.IsOutage()):
+	case gap.Obstacle == view.Loading:
 		return nil, errLoading
 	default:
 		return nil, gapError{gap}
@@ -72,7 +72,7 @@ func pick[T metav1.Object](s *scope, objects []T, gap *view.Gap) ([]T, error) {
 
 // nothingFound words the case that nothing is in scope.
 func (s *scope) nothingFound(source view.Source, kind schema.GroupVersionKind) error {
-	if _, gap := source.Read(view.Query{Kind: kind, Namespace: s.namespace}); gap != nil && gap.Cause == view.NotServed {
+	if _, gap := source.Read(view.Query{Kind: kind, Namespace: s.namespace}); gap != nil && gap.Obstacle == view.NotServed {
 		return errors.New(gap.String())
 	}
 	what := "no " + kind.Kind

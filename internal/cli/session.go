@@ -151,7 +151,7 @@ func (s *session) detectOLM() error {
 		return nil
 	}
 	served, gap := s.source.Serves(view.SubscriptionKind)
-	if gap != nil && gap.Cause == view.Loading {
+	if gap != nil && gap.Obstacle == view.Loading {
 		return errLoading
 	}
 	if s.options.WithoutOLM = !served && gap == nil; s.options.WithoutOLM {
@@ -217,7 +217,7 @@ func (s *session) tellGaps(gaps []view.Gap) {
 	for _, line := range slices.Sorted(maps.Keys(lines)) {
 		s.tell("note: %s", line)
 	}
-	if slices.ContainsFunc(gaps, func(gap view.Gap) bool { return gap.Cause == view.NotCollected }) {
+	if slices.ContainsFunc(gaps, func(gap view.Gap) bool { return gap.Obstacle == view.NotCollected }) {
 		s.tell("note: if those do not exist in the cluster either, add --complete")
 	}
 }

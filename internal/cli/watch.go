@@ -147,7 +147,7 @@ func (s *session) lookAgain(w *watch, first bool, show func([]*diagnose.Report) 
 func (s *session) tellOutage(w *watch, outage *view.Gap) {
 	before := w.outage
 	switch w.outage = outage; {
-	case outage != nil && (before == nil || before.Cause != outage.Cause || before.Detail != outage.Detail):
+	case outage != nil && (before == nil || before.Obstacle != outage.Obstacle || before.Detail != outage.Detail):
 		s.tell("warning: what is shown may be out of date: %s", w.describeOutage())
 	case outage == nil && before != nil:
 		s.tell("note: the API server at %s can be read again", w.cluster.Server)

@@ -1,5 +1,4 @@
-// Package diagnose finds the root cause of a stuck install. It has no client,
-// clock or I/O, and works in two steps. Chains of checks turn objects into a
-// finding, which holds no notion of now and so is shared by all the requests of
-// a Subscription. Then patience turns each finding into a row.
+// Package diagnose turns the findings of package checks, the time and the earlier report
+// into a new report: rows with their patience and since, and the eight conditions.
+// It does no I/O, and the caller passes the time in.
 package diagnose

@@ -1,8 +1,6 @@
 package diagnose
 
 import (
-	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -15,13 +13,6 @@ import (
 	"github.com/opreqstatus/opreq-status/internal/when"
 	"github.com/opreqstatus/opreq-status/pkg/conditions"
 )
-
-const causesShown = 3
-
-// A restarted manager finds these two in the messages that it stored.
-var moreCauses = regexp.MustCompile(`\(and \d+ more\) See `)
-
-func reasonTag(reason string) string { return " (" + reason + "): " }
 
 // fold makes the eight conditions from a report's rows, without their times.
 func fold(r *Report, withoutOLM bool) []metav1.Condition {
@@ -37,14 +28,14 @@ func fold(r *Report, withoutOLM bool) []metav1.Condition {
 		stalled = explained(conditions.Stalled, metav1.ConditionUnknown, r.withStatus(Unknown))
 		available.Status = metav1.ConditionUnknown
 	}
-	underWay := r.Select(func(row *Row) bool { return row.Status.UnderWay() && worst != Error })
+	inProgress := r.Select(func(row *Row) bool { return row.Status.InProgress() && worst != Error })
 	return []metav1.Condition{
 		stageCondition(conditions.SubscriptionsReady, reasons.Subscription, held, "No operator waits for a Subscription."),
 		plans,
 		stageCondition(conditions.CSVsReady, reasons.CSV, held, r.versionSummary()),
-		stageCondition(conditions.OperandsReady, reasons.Operand, held, "No operand is missing or reports trouble."),
+		stageCondition(conditions.OperandsReady, reasons.Operand, held, "No operand is missing or reports a problem."),
 		raised(conditions.UpgradeBlocked, r.withStatus(UpgradeBlocked), "No upgrade is blocked."),
-		raised(conditions.Reconciling, underWay, "Nothing is under way that will finish by itself."),
+		raised(conditions.Reconciling, inProgress, "No install or upgrade is in progress."),
 		stalled,
 		available,
 	}
@@ -67,19 +58,7 @@ func raised(conditionType string, rows []*Row, allWell string) metav1.Condition 
 }
 
 func explained(conditionType string, status metav1.ConditionStatus, rows []*Row) metav1.Condition {
-	var message strings.Builder
-	groups := GroupByCause(rows)
-	for _, group := range groups[:min(len(groups), causesShown)] {
-		row := group[0]
-		message.WriteString(text.List(group.Services(), causesShown) + reasonTag(row.Reason) + row.Message + " ")
-		if row.Warn || row.Pinned() {
-			message.WriteString("Culprit: " + row.Culprit.String() + ". ")
-		}
-	}
-	if len(groups) > causesShown {
-		fmt.Fprintf(&message, "(and %d more) ", len(groups)-causesShown)
-	}
-	return condition(conditionType, status, rows[0].Reason, message.String()+"See "+rows[0].Link)
+	return condition(conditionType, status, rows[0].Reason, causesMessage(rows))
 }
 
 func stageCondition(conditionType string, stage reasons.Stage, held []*Row, passed string) metav1.Condition {
@@ -117,12 +96,12 @@ func (r *Report) availableCondition(held []*Row) metav1.Condition {
 		result = explained(conditions.Available, metav1.ConditionTrue, unsettled)
 		result.Message = "Every service runs. " + result.Message
 	case r.Worst() == Skipped:
-		result.Reason, result.Message = r.Rows[0].Reason, "Nothing is ODLM's to install."
+		result.Reason, result.Message = r.Rows[0].Reason, "ODLM has nothing to install."
 	case len(r.Rows) > 0:
 		result.Message = "Every service runs."
 	}
 	// ODLM's schema has no observedGeneration.
-	result.Message = fmt.Sprintf("Generation %d: %s", r.Generation, result.Message)
+	result.Message = generationPrefix(r.Generation) + result.Message
 	return result
 }
 
@@ -131,7 +110,7 @@ func (r *Report) planSummary() string {
 }
 
 func (r *Report) versionSummary() string {
-	return r.summary("Running: ", "No operator is waited for.", func(row *Row) string {
+	return r.summary("Running: ", "The request needs no operator.", func(row *Row) string {
 		if row.OperandOf != "" || row.Status == Skipped || !row.Status.Available() {
 			return ""
 		}
@@ -154,12 +133,12 @@ func (r *Report) summary(prefix, none string, item func(*Row) string) string {
 	return prefix + text.List(slices.Compact(items), itemsShown) + "."
 }
 
-// stamp moves a condition's lastTransitionTime only when its status moves.
+// stamp changes a condition's lastTransitionTime only when its status changes.
 func (d *Diagnoser) stamp(r *Report, previous *Report, stored []metav1.Condition, now time.Time) {
 	known := [][]metav1.Condition{stored}
 	if previous != nil {
 		known = append(known, previous.Conditions)
-		// Patience ran out when it was due, not when we got round to it. A restart works back from this time.
+		// The transition is dated when the patience ran out, not when the look happened. A restart calculates since from this time.
 		now = when.Earliest(now, previous.Recheck)
 	}
 	if !d.options.Watching && len(r.Rows) > 0 {

@@ -47,9 +47,9 @@ func TestMessageShowsThreeCausesAndEndsWithTheLink(t *testing.T) {
 	broken := fixture.Installed("ns", "a", "b", "c", "d", "e").Applying().PlanFailed("no")
 	available := fixture.Judge(broken.Snapshot(), options, time.Now())[0].Conditions[7]
 	assert.Equal(t, "Generation 1: "+
-		"a (InstallPlanFailed): InstallPlan install-a failed. OLM says: no. Culprit: InstallPlan ns/install-a. "+
-		"b (InstallPlanFailed): InstallPlan install-b failed. OLM says: no. Culprit: InstallPlan ns/install-b. "+
-		"c (InstallPlanFailed): InstallPlan install-c failed. OLM says: no. Culprit: InstallPlan ns/install-c. "+
+		"a (InstallPlanFailed): InstallPlan install-a failed. OLM reports: no. Culprit: InstallPlan ns/install-a. "+
+		"b (InstallPlanFailed): InstallPlan install-b failed. OLM reports: no. Culprit: InstallPlan ns/install-b. "+
+		"c (InstallPlanFailed): InstallPlan install-c failed. OLM reports: no. Culprit: InstallPlan ns/install-c. "+
 		"(and 2 more) See https://runbooks.example.com/opreq#installplanfailed", available.Message)
 }
 

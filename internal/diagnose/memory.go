@@ -1,18 +1,16 @@
 package diagnose
 
 import (
-	"strings"
+	"slices"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
+	"github.com/opreqstatus/opreq-status/internal/checks"
 	"github.com/opreqstatus/opreq-status/internal/reasons"
 	"github.com/opreqstatus/opreq-status/internal/when"
-	"github.com/opreqstatus/opreq-status/pkg/conditions"
 )
 
 const (
-	// longestBridge is how long a pod's fault outlives its evidence, as when the pod is replaced.
+	// longestBridge is how long a pod's fault is kept without evidence, for example while the pod is replaced.
 	longestBridge = time.Minute
 	// longestDetail is how long a message keeps a detail that the objects no longer show.
 	// The kubelet tries again at least every five minutes, and each try shows the detail anew.
@@ -24,7 +22,7 @@ const (
 
 // memory is what a row hands to the next: when its causes began, and enough to bridge a gap in the evidence.
 type memory struct {
-	finding      *finding
+	finding      *checks.Finding
 	bridgedSince time.Time
 	freshStart   time.Time
 	sightings    []sighting
@@ -50,31 +48,8 @@ type pastCrash struct {
 	ended time.Time
 }
 
-// A family is a set of reasons among which one fault moves, keeping its since.
-type family int
-
-const (
-	noFamily family = iota
-	podFamily
-	// The resolver shows one conflict at a time, and not always the same.
-	resolverFamily
-)
-
-func familyOf(reason string) family {
-	switch reason {
-	case conditions.ReasonImagePullFailed, conditions.ReasonCrashLooping, conditions.ReasonOutOfMemory,
-		conditions.ReasonContainerConfigError, conditions.ReasonPodUnschedulable:
-		return podFamily
-	case conditions.ReasonPackageNotFound, conditions.ReasonChannelNotFound, conditions.ReasonStartingCSVNotFound,
-		conditions.ReasonDependencyNotFound, conditions.ReasonResolutionFailed, conditions.ReasonBlockedByOtherSubscription:
-		return resolverFamily
-	default:
-		return noFamily
-	}
-}
-
-// bridge returns the previous finding if the new one is only a poorer look at the same fault.
-func (c *rowClock) bridge(f *finding) *finding {
+// bridge returns the previous finding if the new one shows the same fault with less evidence.
+func (c *rowClock) bridge(f *checks.Finding) *checks.Finding {
 	c.memory.finding = f
 	if c.previous == nil {
 		return f
@@ -82,9 +57,9 @@ func (c *rowClock) bridge(f *finding) *finding {
 	before := c.previous.memory
 	var limit time.Duration
 	switch {
-	case f.vague && f.reason == before.finding.reason && f.culprit == before.finding.culprit && !before.finding.vague:
+	case f.LacksDetail && f.Reason == before.finding.Reason && f.Culprit == before.finding.Culprit && !before.finding.LacksDetail:
 		limit = longestDetail
-	case f.inconclusive && familyOf(before.finding.reason.Name) == podFamily:
+	case f.Inconclusive && before.finding.Reason.Family == reasons.PodFamily:
 		limit = longestBridge
 	default:
 		return f
@@ -95,45 +70,45 @@ func (c *rowClock) bridge(f *finding) *finding {
 	return c.memory.finding
 }
 
-// sight dates a finding, and remembers the date for the next row.
-func (c *rowClock) sight(f *finding) sighting {
+// sight finds when a finding's cause began, and remembers the date for the next row.
+func (c *rowClock) sight(f *checks.Finding) sighting {
 	seen := c.recall(f)
-	seen.cause = Cause{f.reason.Name, f.culprit}
+	seen.cause = Cause{f.Reason.Name, f.Culprit}
 	c.memory.sightings = append(c.memory.sightings, seen)
 	return seen
 }
 
-func (c *rowClock) recall(f *finding) sighting {
-	if f.patience == reasons.Never && !f.since.IsZero() {
-		return sighting{since: when.Earliest(f.since, c.now)}
+func (c *rowClock) recall(f *checks.Finding) sighting {
+	if f.Reason.Patience == reasons.Never && !f.Since.IsZero() {
+		return sighting{since: when.Earliest(f.Since, c.now)}
 	}
 	if seen, ok := c.seenBefore(f); ok {
 		return seen
 	}
 	switch {
-	case f.since.After(c.now):
+	case f.Since.After(c.now):
 		return sighting{since: c.now, approximate: true}
 	case c.predates(f):
 		return sighting{since: c.memory.freshStart, approximate: true}
-	case !f.since.IsZero():
-		return sighting{since: f.since}
-	case c.Watching && f.patience != reasons.Never:
+	case !f.Since.IsZero():
+		return sighting{since: f.Since}
+	case c.Watching && f.Reason.Patience != reasons.Never:
 		return sighting{since: when.Earliest(c.storedSince(f), c.now), approximate: true}
 	default:
-		return sighting{since: when.Earliest(when.FirstKnown(f.notBefore, c.created), c.now), approximate: true}
+		return sighting{since: when.Earliest(when.FirstKnown(f.NotBefore, c.created), c.now), approximate: true}
 	}
 }
 
-func (c *rowClock) seenBefore(f *finding) (sighting, bool) {
+func (c *rowClock) seenBefore(f *checks.Finding) (sighting, bool) {
 	if c.previous == nil {
 		return sighting{}, false
 	}
-	cause, family := Cause{f.reason.Name, f.culprit}, familyOf(f.reason.Name)
+	cause, family := Cause{f.Reason.Name, f.Culprit}, f.Reason.Family
 	for _, seen := range c.previous.memory.sightings {
 		if seen.cause == cause {
 			return seen, true
 		}
-		if family != noFamily && family == familyOf(seen.cause.Reason) {
+		if family != reasons.NoFamily && family == reasons.Get(seen.cause.Reason).Family {
 			return sighting{since: seen.since, approximate: seen.approximate, unseen: seen.unseen}, true
 		}
 	}
@@ -148,7 +123,7 @@ func (c *rowClock) freshStart() time.Time {
 	switch {
 	case c.previous == nil:
 		return time.Time{}
-	case c.previous.Warn, c.previous.Status == Installed, c.previous.Pinned():
+	case c.previous.Warn, c.previous.Status == Installed, c.previous.AwaitsUpgradeApproval():
 		return c.now
 	default:
 		return c.previous.memory.freshStart
@@ -157,15 +132,15 @@ func (c *rowClock) freshStart() time.Time {
 
 // predates reports whether the finding's date belongs to what came before it.
 // An install that a fault held for an hour passes through the usual steps once
-// it is mended, and those must get their full patience. A pod's fault or a failed plan is no such step.
-func (c *rowClock) predates(f *finding) bool {
-	isStep := f.patience == reasons.Short || f.patience == reasons.Slow || f.patience == reasons.Waiting
-	return isStep && !f.since.IsZero() && f.since.Add(c.Grace).Before(c.memory.freshStart)
+// it is fixed, and those must get their full patience. A pod's fault or a failed plan is not such a step.
+func (c *rowClock) predates(f *checks.Finding) bool {
+	isStep := slices.Contains([]reasons.Patience{reasons.Short, reasons.Slow, reasons.Waiting, reasons.Delayed}, f.Reason.Patience)
+	return isStep && !f.Since.IsZero() && f.Since.Add(c.Grace).Before(c.memory.freshStart)
 }
 
-func (c *rowClock) rememberCrash(row *Row, seen sighting) {
+func (c *rowClock) rememberCrash(f *checks.Finding, seen sighting) {
 	switch {
-	case isCrash(row.Reason):
+	case f.Reason.Crash:
 		c.memory.lastCrash = &pastCrash{sighting: seen}
 	case c.previous != nil && c.previous.memory.lastCrash != nil:
 		crash := *c.previous.memory.lastCrash
@@ -173,24 +148,4 @@ func (c *rowClock) rememberCrash(row *Row, seen sighting) {
 			c.memory.lastCrash = &crash
 		}
 	}
-}
-
-// storedSince recovers when an undated cause began from the conditions that an
-// earlier manager stored, so that a restart changes no verdict. It is zero if they do not know the cause.
-func (c *rowClock) storedSince(f *finding) (since time.Time) {
-	name, turn := c.waits(f)
-	for _, condition := range c.stored {
-		at := condition.LastTransitionTime.Time
-		named := condition.Reason == f.reason.Name || strings.Contains(condition.Message, reasonTag(f.reason.Name))
-		turned := condition.Status == metav1.ConditionTrue &&
-			(condition.Type == conditions.Stalled || condition.Type == conditions.UpgradeBlocked)
-		switch {
-		case at.IsZero():
-		case turned && (named || (f.isFault() && moreCauses.MatchString(condition.Message))):
-			return at.Add(-turn)
-		case named:
-			since = when.Latest(since, when.Earliest(at, c.now.Add(-name)))
-		}
-	}
-	return since
 }

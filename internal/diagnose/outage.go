@@ -4,11 +4,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/opreqstatus/opreq-status/internal/reasons"
-	"github.com/opreqstatus/opreq-status/internal/text"
-	"github.com/opreqstatus/opreq-status/internal/view"
+	"github.com/opreqstatus/opreq-status/internal/checks"
 	"github.com/opreqstatus/opreq-status/internal/when"
-	"github.com/opreqstatus/opreq-status/pkg/conditions"
 	"github.com/opreqstatus/opreq-status/pkg/watchers"
 )
 
@@ -22,8 +19,8 @@ type pause struct {
 
 // duringOutage ignores the finding, because it may mix old and new objects. The row keeps its
 // last verdict for a while, and is Unknown after that or if it has none.
-func (c *rowClock) duringOutage(v verdict, subject Culprit) *Row {
-	p := &pause{lastSeen: c.previous, began: when.FirstKnown(v.outage.Since, c.now), stoppedAt: c.now}
+func (c *rowClock) duringOutage(v checks.Result, unknown *checks.Finding) *Row {
+	p := &pause{lastSeen: c.previous, began: when.FirstKnown(v.Outage.Since, c.now), stoppedAt: c.now}
 	if c.previous != nil && c.previous.memory.pause != nil {
 		p = c.previous.memory.pause
 	}
@@ -32,11 +29,9 @@ func (c *rowClock) duringOutage(v verdict, subject Culprit) *Row {
 	if provisional && p.lastSeen != nil {
 		row = *p.lastSeen
 	} else {
-		f := found(conditions.ReasonNotObservable, subject, "Cannot tell the current state, because %s.", v.outage)
-		f.stage, f.gap = hiddenStage(v), v.outage
-		row = *c.row(v, f, sighting{since: when.Earliest(p.began, c.now)}, false)
+		row = *c.row(v, unknown, sighting{since: when.Earliest(p.began, c.now)}, false)
 	}
-	row.Outage, row.provisional, row.memory = v.outage, provisional, memory{pause: p}
+	row.Outage, row.provisional, row.memory = v.Outage, provisional, memory{pause: p}
 	return &row
 }
 
@@ -57,54 +52,17 @@ func (c *rowClock) resume() {
 	c.previous = &row
 }
 
-func hiddenStage(v verdict) reasons.Stage {
-	switch kind := v.outage.Kind; {
-	case v.facts.OperandOf != "", kind == view.ConfigKind.GroupKind():
-		return reasons.Operand
-	case kind == view.CSVKind.GroupKind(), kind == view.DeploymentKind.GroupKind(), kind == view.PodKind.GroupKind():
-		return reasons.CSV
-	case kind == view.InstallPlanKind.GroupKind():
-		return reasons.Plan
-	default:
-		return reasons.Subscription
-	}
-}
-
-func affectedBy(outage *view.Gap, verdicts []verdict) []verdict {
-	for i := range verdicts {
-		verdicts[i].outage = view.OlderOutage(verdicts[i].outage, outage)
-	}
-	return verdicts
-}
-
 // withHiddenOperands keeps the operands' rows of an operator that cannot be seen. Losing a row could clear its fault.
-func withHiddenOperands(verdicts []verdict, previous *Report) []verdict {
-	for _, operator := range verdicts {
-		if operator.outage == nil || previous == nil {
+func withHiddenOperands(results []checks.Result, previous *Report) []checks.Result {
+	for _, operator := range results {
+		if operator.Outage == nil || previous == nil {
 			continue
 		}
-		for _, row := range previous.Select(func(row *Row) bool { return row.OperandOf == operator.service }) {
-			if !slices.ContainsFunc(verdicts, func(v verdict) bool { return v.service == row.Service }) {
-				verdicts = append(verdicts, verdict{service: row.Service, facts: row.Facts, outage: operator.outage})
+		for _, row := range previous.Select(func(row *Row) bool { return row.OperandOf == operator.Service }) {
+			if !slices.ContainsFunc(results, func(v checks.Result) bool { return v.Service == row.Service }) {
+				results = append(results, checks.Result{Service: row.Service, Facts: row.Facts, Outage: operator.Outage})
 			}
 		}
 	}
-	return verdicts
-}
-
-// adviceOnGap replaces the table's advice where no permission, flag or file would help.
-func adviceOnGap(gap *view.Gap) string {
-	switch {
-	case gap == nil:
-		return ""
-	case gap.Cause == view.Unavailable:
-		return "Fix the error in the message. It comes from the API server, or from the APIService or conversion webhook of that kind. " +
-			"To look: kubectl get " + text.ShellWord(view.Resource(gap.Kind)) + " -n " + text.ShellWord(gap.Namespace)
-	case gap.Cause == view.NotServed:
-		return "Install the CRD or the APIService that the message names. To look: kubectl api-resources"
-	case gap.Cause == view.Unreadable:
-		return "Correct the field that the message names."
-	default:
-		return ""
-	}
+	return results
 }

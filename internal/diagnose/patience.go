@@ -6,13 +6,13 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/opreqstatus/opreq-status/internal/checks"
 	"github.com/opreqstatus/opreq-status/internal/reasons"
 	"github.com/opreqstatus/opreq-status/internal/view"
 	"github.com/opreqstatus/opreq-status/internal/when"
-	"github.com/opreqstatus/opreq-status/pkg/conditions"
 )
 
-// rowClock turns one verdict into a row, as of now.
+// rowClock turns one result into a row, as of now.
 type rowClock struct {
 	*Options
 	now      time.Time
@@ -25,9 +25,9 @@ type rowClock struct {
 	recheck time.Time
 }
 
-// waits returns how long a finding lasts before it is named, and before its status turns.
-func (c *rowClock) waits(f *finding) (name, turn time.Duration) {
-	switch f.patience {
+// patience returns how long a finding lasts before the row shows it, and before the row's status escalates.
+func (c *rowClock) patience(f *checks.Finding) (reportAfter, escalateAfter time.Duration) {
+	switch f.Reason.Patience {
 	case reasons.Short:
 		return c.Grace, c.Grace
 	case reasons.Long:
@@ -35,10 +35,9 @@ func (c *rowClock) waits(f *finding) (name, turn time.Duration) {
 	case reasons.Slow:
 		return c.ErrorAfter, c.ErrorAfter
 	case reasons.Waiting:
-		if f.hushed {
-			return min(c.Grace, c.StallAfter), c.StallAfter
-		}
 		return 0, c.StallAfter
+	case reasons.Delayed:
+		return min(c.Grace, c.StallAfter), c.StallAfter
 	default:
 		return 0, 0
 	}
@@ -53,50 +52,39 @@ func (c *rowClock) reached(moment time.Time) bool {
 	return true
 }
 
-func (c *rowClock) settle(v verdict) *Row {
+func (c *rowClock) settle(v checks.Result) *Row {
 	c.resume()
 	c.memory.freshStart = c.freshStart()
-	f := c.bridge(v.finding)
+	f := c.bridge(v.Finding)
 	for {
-		if !f.expires.IsZero() && c.reached(f.expires) {
-			f = f.otherwise
+		if !f.Expires.IsZero() && c.reached(f.Expires) {
+			f = f.Fallback
 		}
 		seen := c.sight(f)
-		name, turn := c.waits(f)
-		// A running operator with no upgrade under way is left in peace: catalogs often blink.
-		if v.running && !v.upgrading && !f.leavesUnserved() {
-			name = turn
+		reportAfter, escalateAfter := c.patience(f)
+		// Catalogs often fail for a moment, so a running operator with no upgrade in progress shows a fault only when it escalates.
+		if v.Running && !v.Upgrading && !f.Reason.FailsRequest {
+			reportAfter = escalateAfter
 		}
-		if f.otherwise == nil || (c.GuessedNow && (f.isFault() || !v.running)) || c.reached(seen.after(name)) {
-			return c.row(v, f, seen, f.patience != reasons.Never && c.reached(seen.after(turn)))
+		if f.Fallback == nil || (c.GuessedNow && (f.Reason.IsFault() || !v.Running)) || c.reached(seen.after(reportAfter)) {
+			return c.row(v, f, seen, f.Reason.Patience != reasons.Never && c.reached(seen.after(escalateAfter)))
 		}
-		f = f.otherwise
+		f = f.Fallback
 	}
 }
 
-// leavesUnserved reports whether the request goes unserved even beside a running operator.
-func (f *finding) leavesUnserved() bool {
-	return f.stage == reasons.Request || f.is(conditions.ReasonDuplicateSubscription) || f.is(conditions.ReasonOrphanedCSV)
-}
-
-func statusOf(v verdict, f *finding, turned bool) Status {
-	serves := v.running && !f.leavesUnserved()
+func statusOf(v checks.Result, f *checks.Finding, escalated bool) Status {
+	serves := v.Running && !f.Reason.FailsRequest
 	switch {
-	case f.is(conditions.ReasonSucceeded), f.is(conditions.ReasonCreated):
-		return Installed
-	case f.is(conditions.ReasonNoOp), f.is(conditions.ReasonUserManaged):
-		return Skipped
-	case f.is(conditions.ReasonNotObservable):
-		return Unknown
-	case turned && serves:
+	case escalated && serves:
 		return UpgradeBlocked
-	case f.is(conditions.ReasonApprovalRequired):
-		return Pending
-	case turned:
+	case f.Reason.Status != "":
+		return f.Reason.Status
+	case escalated:
 		return Error
-	case v.deleting:
+	case v.Deleting:
 		return Deleting
-	case serves && v.upgrading:
+	case serves && v.Upgrading:
 		return Upgrading
 	case serves:
 		return Installed
@@ -105,34 +93,31 @@ func statusOf(v verdict, f *finding, turned bool) Status {
 	}
 }
 
-func (c *rowClock) row(v verdict, f *finding, seen sighting, turned bool) *Row {
+func (c *rowClock) row(v checks.Result, f *checks.Finding, seen sighting, escalated bool) *Row {
 	row := &Row{
-		Service: v.service, Status: statusOf(v, f, turned), Reason: f.reason.Name, Message: f.message,
+		Service: v.Service, Status: statusOf(v, f, escalated), Reason: f.Reason.Name, Message: f.Message,
 		Since: seen.since.UTC().Truncate(time.Second), SinceApproximate: seen.approximate,
-		Facts: v.facts, Relapse: seen.relapse,
-		stage: f.stage, bystander: f.bystander,
+		Facts: v.Facts, Relapse: seen.relapse,
+		stage: f.Stage,
 	}
-	row.Warn = (turned || f.isFault()) && !row.Pinned()
-	c.rememberCrash(row, seen)
+	if f.Bystander {
+		row.distance = 1
+	}
+	row.Warn = (escalated || f.Reason.IsFault()) && !row.AwaitsUpgradeApproval()
+	c.rememberCrash(f, seen)
 	row.memory = c.memory
-	if f.reason.Mend == "" {
+	if f.Reason.Fix == "" {
 		return row
 	}
-	row.Culprit = f.culprit
-	row.Link = f.reason.LinkUnder(c.DocsBaseURL)
+	row.Culprit = f.Culprit
+	row.Link = f.Reason.LinkUnder(c.DocsBaseURL)
 	target := reasons.Target{
-		Resource:  view.Resource(schema.GroupKind{Group: f.culprit.Group, Kind: f.culprit.Kind}),
-		Namespace: f.culprit.Namespace, Name: f.culprit.Name, Source: v.source,
+		Resource:  view.Resource(schema.GroupKind{Group: f.Culprit.Group, Kind: f.Culprit.Kind}),
+		Namespace: f.Culprit.Namespace, Name: f.Culprit.Name, Source: v.Source,
 	}
-	if f.culprit.Kind == namespaceKind.Kind {
-		target.Namespace = f.culprit.Name
+	if f.Culprit.Kind == view.NamespaceKind.Kind {
+		target.Namespace = f.Culprit.Name
 	}
-	row.Advice = f.reason.Advice(target)
-	if advice := adviceOnGap(f.gap); advice != "" {
-		row.Advice = advice
-	}
-	if f.doomed {
-		row.Advice = "Install what provides the missing API first: OLM never retries a plan that has failed. " + row.Advice
-	}
+	row.Advice = f.Reason.Advice(target)
 	return row
 }

@@ -134,7 +134,7 @@ var subscriptionVariants = []variant{
 	{name: "an upgrade's bundle", of: "csv-name-without-version", edit: subscriptionSays("BundleUnpacking", "UnpackingInProgress", "Bundle image pull failed."), want: "UpgradeBlocked BundleUnpackFailed"},
 	{name: "a plan blames groups that were not collected", of: "old-olm-plan-failed-before-operatorgroup", edit: without("OperatorGroup"), incomplete: true, want: "Unknown NotObservable * operatorgroups"},
 	{name: "a conflict is why there is no operand", of: "operand-not-created", edit: patch("Subscription", `spec: {channel: old}`), want: "Error ChannelConflict Subscription/survey-operator"},
-	{name: "groups that were not collected", of: "no-operatorgroup", incomplete: true, want: "Unknown NotObservable * operatorgroups likeliest"},
+	{name: "groups that were not collected", of: "no-operatorgroup", incomplete: true, want: "Unknown NotObservable * operatorgroups likely"},
 }
 
 var planVariants = []variant{
@@ -247,6 +247,6 @@ func TestEveryReasonHasACase(t *testing.T) {
 		}
 	}
 	for _, reason := range reasons.All() {
-		assert.Contains(t, shown, reason.Name)
+		assert.Equal(t, !reason.NoRow, slices.Contains(shown, reason.Name), reason.Name)
 	}
 }

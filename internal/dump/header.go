@@ -33,8 +33,8 @@ type Collection struct {
 	Kind      string `json:"kind"`
 	Namespace string `json:"namespace"`
 	// Failed and Detail say why it could not be read after all.
-	Failed view.Cause `json:"failed,omitempty"`
-	Detail string     `json:"detail,omitempty"`
+	Failed view.Obstacle `json:"failed,omitempty"`
+	Detail string        `json:"detail,omitempty"`
 }
 
 // API is one served group and version. Kinds is missing if it did not answer discovery.
@@ -57,7 +57,7 @@ func (in *Input) readHeader(kind schema.GroupVersionKind, raw []byte, line int) 
 		if c.Failed == "" {
 			in.Snapshot.MarkCollected(kind, c.Namespace)
 		} else {
-			in.Snapshot.MarkGap(view.Gap{Cause: c.Failed, Kind: kind, Namespace: c.Namespace, Detail: c.Detail})
+			in.Snapshot.MarkGap(view.Gap{Obstacle: c.Failed, Kind: kind, Namespace: c.Namespace, Detail: c.Detail})
 		}
 	}
 	for _, api := range header.APIs {

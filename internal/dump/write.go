@@ -36,7 +36,7 @@ func (r *Recorder) Read(query view.Query) ([]metav1.Object, *view.Gap) {
 	}
 	collection := Collection{Group: kind.Group, Kind: kind.Kind, Namespace: query.Namespace}
 	if gap != nil {
-		collection.Failed, collection.Detail = gap.Cause, gap.Detail
+		collection.Failed, collection.Detail = gap.Obstacle, gap.Detail
 	}
 	if key := (objectKey{kind: kind, namespace: query.Namespace}); r.collections[key].Failed == "" {
 		r.collections[key] = collection

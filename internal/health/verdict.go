@@ -23,48 +23,48 @@ const (
 	Failed
 )
 
-// Verdict is a state and the operand's own words for it.
-type Verdict struct {
-	State State
-	Words string
+// Assessment is a state and the operand's own words for it.
+type Assessment struct {
+	State   State
+	Message string
 	// Since is zero unless a condition dates the state.
 	Since time.Time
 }
 
-// Judge reads a custom resource's status. Fields that speak for the whole
+// Assess reads a custom resource's status. Fields that speak for the whole
 // operand decide; those that speak for a part count only in their absence.
-func Judge(s Status) Verdict {
+func Assess(s Status) Assessment {
 	conditions := latest(s.Conditions)
-	whole := worst(serviceVerdict(s.Service), conditionsVerdict(conditions), s.wordsVerdict(true))
-	if whole.State == NotReady && s.wordsVerdict(true).State == Paused {
-		return s.wordsVerdict(true)
+	whole := worst(serviceAssessment(s.Service), conditionsAssessment(conditions), s.wordsAssessment(true))
+	if whole.State == NotReady && s.wordsAssessment(true).State == Paused {
+		return s.wordsAssessment(true)
 	}
 	if whole.State != Silent {
 		return whole
 	}
-	return worst(partsVerdict(conditions), s.wordsVerdict(false), s.replicasVerdict())
+	return worst(partsAssessment(conditions), s.wordsAssessment(false), s.replicasAssessment())
 }
 
-// JudgeJob reads a Job's result.
-func JudgeJob(s Status) Verdict {
+// AssessJob reads a Job's result.
+func AssessJob(s Status) Assessment {
 	for _, c := range s.Conditions {
 		switch {
 		case c.holds() && c.Type == "Failed":
-			return c.verdict(Failed)
+			return c.assessment(Failed)
 		case c.holds() && c.Type == "Complete":
-			return c.verdict(Ready)
+			return c.assessment(Ready)
 		case c.holds() && c.Type == "Suspended":
-			return Verdict{}
+			return Assessment{}
 		}
 	}
-	return Verdict{State: NotReady, Words: "the Job has not finished"}
+	return Assessment{State: NotReady, Message: "the Job has not finished"}
 }
 
-// worst keeps the first of the most worrying verdicts.
-func worst(verdicts ...Verdict) (result Verdict) {
-	for _, verdict := range verdicts {
-		if verdict.State > result.State {
-			result = verdict
+// worst keeps the first of the most worrying assessments.
+func worst(assessments ...Assessment) (result Assessment) {
+	for _, assessment := range assessments {
+		if assessment.State > result.State {
+			result = assessment
 		}
 	}
 	return result
@@ -86,7 +86,7 @@ func latest(history []Condition) []Condition {
 
 func (c Condition) holds() bool { return strings.EqualFold(c.Status, "True") }
 
-func (c Condition) verdict(state State) Verdict {
+func (c Condition) assessment(state State) Assessment {
 	words := c.Type + "=" + c.Status
 	if c.Reason != "" {
 		words += " (" + c.Reason + ")"
@@ -94,23 +94,23 @@ func (c Condition) verdict(state State) Verdict {
 	if c.Message != "" && state != Ready {
 		words += ": " + c.Message
 	}
-	return Verdict{State: state, Words: words, Since: c.Since}
+	return Assessment{State: state, Message: words, Since: c.Since}
 }
 
 // unready tells failure from progress by the reason: Ready=False is as often one as the other.
-func (c Condition) unready() Verdict {
-	return c.verdict(max(classify(c.Reason), NotReady))
+func (c Condition) unready() Assessment {
+	return c.assessment(max(classify(c.Reason), NotReady))
 }
 
-func (c Condition) positive() Verdict {
+func (c Condition) positive() Assessment {
 	if c.holds() {
-		return c.verdict(Ready)
+		return c.assessment(Ready)
 	}
 	return c.unready()
 }
 
-func conditionsVerdict(conditions []Condition) Verdict {
-	var readiness, trouble Verdict
+func conditionsAssessment(conditions []Condition) Assessment {
+	var readiness, trouble Assessment
 	for _, c := range conditions {
 		switch {
 		case c.Type == "Ready", c.Type == "Available", c.Type == "Healthy":
@@ -118,7 +118,7 @@ func conditionsVerdict(conditions []Condition) Verdict {
 		case c.holds() && c.Type == "NotReady":
 			readiness = worst(readiness, c.unready())
 		case c.holds() && (c.Type == "Hibernated" || c.Reason == "Hibernated"):
-			return c.verdict(Paused)
+			return c.assessment(Paused)
 		}
 	}
 	for _, c := range conditions {
@@ -129,66 +129,66 @@ func conditionsVerdict(conditions []Condition) Verdict {
 		case "Failed", "Failure", "Error", "HasErrors", "Stalled", "Invalid", "Degraded", "ReleaseFailed":
 			// Beside Ready=True, a failure counts only if it is the later news. A degraded operand still serves.
 			if readiness.State != Ready || (c.Type != "Degraded" && !c.Since.Before(readiness.Since)) {
-				trouble = worst(trouble, c.verdict(Failed))
+				trouble = worst(trouble, c.assessment(Failed))
 			}
 		}
 	}
 	return worst(trouble, readiness)
 }
 
-func partsVerdict(conditions []Condition) (result Verdict) {
+func partsAssessment(conditions []Condition) (result Assessment) {
 	for _, c := range conditions {
 		name := " " + spaced(c.Type)
 		switch {
 		case negation.MatchString(name):
 		case len(conditions) == 1 && c.Type == "Running" && c.Reason == "Running":
 			// An Ansible operator in its first run, with no result yet.
-			return c.verdict(NotReady)
+			return c.assessment(NotReady)
 		case hasSuffix(name, " ready", " available", " success", " succeeded", " reconciled", " deployed"):
 			result = worst(result, c.positive())
 		case hasSuffix(name, " successful", " complete", " completed", " running") && c.holds() && c.Reason != c.Type:
-			result = worst(result, c.verdict(Ready))
+			result = worst(result, c.assessment(Ready))
 		}
 	}
 	return result
 }
 
-func serviceVerdict(service *Service) Verdict {
+func serviceAssessment(service *Service) Assessment {
 	if service == nil {
-		return Verdict{}
+		return Assessment{}
 	}
-	verdict := Verdict{State: classify(service.Status), Words: "status.service is " + service.Status}
+	assessment := Assessment{State: classify(service.Status), Message: "status.service is " + service.Status}
 	var unready []string
 	for _, managed := range service.Managed {
 		if classify(managed.Status) > Ready {
 			unready = append(unready, managed.Kind+" "+managed.Name)
 		}
 	}
-	if slices.Sort(unready); len(unready) > 0 && verdict.State != Ready {
-		verdict.Words += ", and these are not ready: " + text.List(unready, 5)
+	if slices.Sort(unready); len(unready) > 0 && assessment.State != Ready {
+		assessment.Message += ", and these are not ready: " + text.List(unready, 5)
 	}
-	return verdict
+	return assessment
 }
 
-func (s Status) wordsVerdict(main bool) (result Verdict) {
+func (s Status) wordsAssessment(main bool) (result Assessment) {
 	for _, field := range slices.Sorted(maps.Keys(s.Words)) {
 		if mainField(field) == main {
-			result = worst(result, Verdict{State: classify(s.Words[field]), Words: field + " is " + s.Words[field]})
+			result = worst(result, Assessment{State: classify(s.Words[field]), Message: field + " is " + s.Words[field]})
 		}
 	}
 	if result.State > Ready && s.Message != "" {
-		result.Words += ": " + s.Message
+		result.Message += ": " + s.Message
 	}
 	return result
 }
 
-func (s Status) replicasVerdict() Verdict {
+func (s Status) replicasAssessment() Assessment {
 	switch {
 	case s.Replicas == nil || s.ReadyReplicas == nil || *s.Replicas == 0:
-		return Verdict{}
+		return Assessment{}
 	case *s.ReadyReplicas < *s.Replicas:
-		return Verdict{State: NotReady, Words: fmt.Sprintf("not all of its %d replicas are ready", *s.Replicas)}
+		return Assessment{State: NotReady, Message: fmt.Sprintf("not all of its %d replicas are ready", *s.Replicas)}
 	default:
-		return Verdict{State: Ready, Words: "all its replicas are ready"}
+		return Assessment{State: Ready, Message: "all its replicas are ready"}
 	}
 }

@@ -44,12 +44,12 @@ func TestConventions(t *testing.T) {
 		raw, err := yaml.YAMLToJSON([]byte(strings.ReplaceAll(status, "\t", " ")))
 		require.NoError(t, err)
 		require.NoError(t, json.Unmarshal(raw, &read))
-		assert.Equal(t, want, health.Judge(read).State, status)
+		assert.Equal(t, want, health.Assess(read).State, status)
 
 		dumped, err := json.Marshal(read)
 		require.NoError(t, err)
 		require.NoError(t, json.Unmarshal(dumped, &reread))
-		assert.Equal(t, health.Judge(read), health.Judge(reread), "after a dump: %s", status)
+		assert.Equal(t, health.Assess(read), health.Assess(reread), "after a dump: %s", status)
 	}
 }
 
@@ -73,15 +73,15 @@ func TestAgreementWithArgoCD(t *testing.T) {
 		raw, err := yaml.YAMLToJSON(content)
 		require.NoError(t, err)
 		require.NoError(t, json.Unmarshal(raw, &operand))
-		verdict := health.Judge(operand.Status)
-		assert.False(t, label == "Healthy" && verdict.State > health.Ready, "%s is healthy, not %q", file, verdict.Words)
-		agrees := (label == "Healthy") == (verdict.State <= health.Ready)
+		assessment := health.Assess(operand.Status)
+		assert.False(t, label == "Healthy" && assessment.State > health.Ready, "%s is healthy, not %q", file, assessment.Message)
+		agrees := (label == "Healthy") == (assessment.State <= health.Ready)
 		if total++; agrees {
 			agreed++
 		} else {
-			t.Logf("%s: %s, but %q", file, label, verdict.Words)
+			t.Logf("%s: %s, but %q", file, label, assessment.Message)
 		}
-		if verdict.State == health.Silent {
+		if assessment.State == health.Silent {
 			if silent++; agrees {
 				silentAgreed++
 			}

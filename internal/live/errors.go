@@ -27,15 +27,15 @@ func gapOf(q view.Query, err error) *view.Gap {
 	}
 	switch {
 	case errors.Is(err, watchers.ErrLoading):
-		gap.Cause = view.Loading
+		gap.Obstacle = view.Loading
 	case errors.Is(err, watchers.ErrNotServed):
-		gap.Cause = view.NotServed
+		gap.Obstacle = view.NotServed
 	case apierrors.IsForbidden(err):
-		gap.Cause = view.Forbidden
+		gap.Obstacle = view.Forbidden
 	case isOutage:
-		gap.Cause, gap.Detail = view.Unavailable, Describe(err)
+		gap.Obstacle, gap.Detail = view.Unavailable, Describe(err)
 	default:
-		gap.Cause, gap.Detail = view.Unreadable, Describe(err)
+		gap.Obstacle, gap.Detail = view.Unreadable, Describe(err)
 	}
 	return gap
 }

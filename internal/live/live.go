@@ -136,7 +136,7 @@ func (c *Cluster) Pass(subject watchers.Subject) *Pass { return &Pass{c.set.Read
 func (p *Pass) Read(q view.Query) ([]metav1.Object, *view.Gap) {
 	options := &p.cluster.options
 	if len(options.Namespaces) > 0 && !slices.Contains(options.Namespaces, q.Namespace) {
-		return nil, &view.Gap{Cause: view.NotWatched, Kind: q.Kind.GroupKind(), Namespace: q.Namespace}
+		return nil, &view.Gap{Obstacle: view.NotWatched, Kind: q.Kind.GroupKind(), Namespace: q.Namespace}
 	}
 	query := p.cluster.translate(q)
 	if query.ClusterWide {

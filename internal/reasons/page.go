@@ -9,15 +9,66 @@ const preface = `# Reasons
 
 <!-- Generated from internal/reasons by "make generate". -->
 
-Every row, condition and Event carries one of these reasons. ` + "`kubectl opreq explain REASON`" + ` prints the same pages offline. [Diagnosis](diagnosis.md#patience) explains patience.
+Every row, condition and Event has one of these reasons. ` + "`kubectl opreq explain REASON`" + ` prints the same pages offline. [Diagnosis](diagnosis.md#patience) explains patience, and the [glossary](glossary.md) explains the terms.
 
 The commands take the row's culprit from three shell variables. A row's ` + "`advice`" + ` has them filled in.
 
 ` + "```sh\nKIND=pods NS=search NAME=indexer-operator-77f7f85878-b8mc8\n```\n"
 
-// GeneralAdvice is Mend for a reader with no row at hand.
-func (r *Reason) GeneralAdvice() string {
-	return strings.ReplaceAll(r.Mend, "{source}", "the OperandRegistry (or the Subscription, if ODLM did not make it)")
+func general(fix string) string {
+	return strings.ReplaceAll(fix, "{source}", "the OperandRegistry (or the Subscription, if ODLM did not create it)")
+}
+
+// GeneralFix is Fix for a reader who has no row to take the names from.
+func (r *Reason) GeneralFix() string { return general(r.Fix) }
+
+// Timing says, in a few sentences, when a row with this reason changes its status.
+func (r *Reason) Timing() string {
+	switch {
+	case r.NoRow:
+		return ""
+	case r.Status == Pending:
+		return "The row is Pending at once, with a Warning. If the installed version runs, it is UpgradeBlocked, with a Normal Event. It is never an Error."
+	case r.Status != "":
+		return "The row is " + string(r.Status) + "."
+	}
+	timing := "Patience " + r.Patience.String() + ": " + patiences[r.Patience].timing + "."
+	for _, exception := range r.Exceptions {
+		if exception.Patience != 0 {
+			timing += " If " + string(exception.When) + ": " + patiences[exception.Patience].timing + "."
+		}
+	}
+	switch {
+	case r.FailsRequest:
+		timing += " This holds even while the operator runs."
+	case r.Stage <= CSV:
+		timing += " While the installed version runs, the row becomes UpgradeBlocked, not Error. With no upgrade in progress, it stays Installed until then, with no Warning."
+	}
+	return timing
+}
+
+// OtherFixes has a sentence for each situation that needs different advice.
+func (r *Reason) OtherFixes() (fixes []string) {
+	for _, exception := range r.Exceptions {
+		if exception.Fix != "" {
+			fixes = append(fixes, "If "+string(exception.When)+": "+general(exception.Fix))
+		}
+	}
+	return fixes
+}
+
+// PatienceSummary names the reason's patience, and those of its exceptions.
+func (r *Reason) PatienceSummary() string {
+	if r.NoRow {
+		return "-"
+	}
+	names := []string{r.Patience.String()}
+	for _, exception := range r.Exceptions {
+		if exception.Patience != 0 {
+			names = append(names, exception.Patience.String())
+		}
+	}
+	return strings.Join(names, "/")
 }
 
 // Markdown returns docs/reasons.md.
@@ -26,19 +77,28 @@ func Markdown() string {
 	page.WriteString(preface)
 	page.WriteString("\n| Reason | Stage | Patience |\n|---|---|---|\n")
 	for _, r := range all {
-		fmt.Fprintf(&page, "| [%s](#%s) | %s | %s |\n", r.Name, strings.ToLower(r.Name), r.Stage, r.Patience)
+		fmt.Fprintf(&page, "| [%s](#%s) | %s | %s |\n", r.Name, strings.ToLower(r.Name), r.Stage, r.PatienceSummary())
 	}
+	paragraph := func(layout, content string) {
+		if content != "" {
+			fmt.Fprintf(&page, "\n"+layout+"\n", content)
+		}
+	}
+	const command = "```sh\n%s\n```"
 	for _, r := range all {
-		fmt.Fprintf(&page, "\n## %s\n\n%s\n", r.Name, r.Meaning)
-		if r.Mend != "" {
-			fmt.Fprintf(&page, "\nConfirm:\n\n```sh\n%s\n```\n\nMend: %s\n", r.Confirm, r.GeneralAdvice())
+		paragraph("## %s", r.Name)
+		paragraph("%s", r.Meaning)
+		// The table above and the page on diagnosis cover the usual timing.
+		if r.Status != "" || strings.Contains(r.PatienceSummary(), "/") {
+			paragraph("%s", r.Timing())
 		}
 		if r.Fix != "" {
-			fmt.Fprintf(&page, "\n```sh\n%s\n```\n", r.Fix)
+			paragraph("Check:\n\n"+command, r.Confirm)
 		}
-		if r.Link != "" {
-			fmt.Fprintf(&page, "\nMore: <%s>\n", r.Link)
-		}
+		paragraph("Fix: %s", r.GeneralFix())
+		paragraph(command, r.Command)
+		paragraph("%s", strings.Join(r.OtherFixes(), "\n\n"))
+		paragraph("More: <%s>", r.Link)
 	}
 	return page.String()
 }

@@ -1,8 +1,9 @@
-// Package reasons is the one table of reasons: stage, patience, advice and link.
+// Package reasons is the one table of reasons: whatever differs by reason is a column of it.
 // docs/reasons.md and `kubectl opreq explain` are made from it.
 package reasons
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -26,38 +27,47 @@ func (s Stage) String() string {
 	return [...]string{"request", "subscription", "plan", "CSV", "operand", "any"}[s]
 }
 
-// Patience is how long a state may last before it is named, and before it is an error.
-type Patience int
+// Family is a set of reasons that one fault moves between. A row that stays in a family keeps its since.
+type Family int
 
-// The patiences, from the least patient.
+// The families.
 const (
-	None Patience = iota
-	Short
-	Long
-	Slow
-	Waiting
-	// Never is for what is no fault, however long it lasts.
-	Never
+	NoFamily Family = iota
+	// A broken pod passes through several states, and is replaced.
+	PodFamily
+	// OLM's resolver shows one conflict at a time, and not always the same one.
+	ResolverFamily
 )
-
-func (p Patience) String() string {
-	return [...]string{"none", "short", "long", "slow", "waiting", "never an error"}[p]
-}
 
 // Reason is one row of the table. Its commands name the culprit as "$KIND/$NAME" in "$NS".
 type Reason struct {
 	Name     string
 	Stage    Stage
 	Patience Patience
-	Meaning  string
-	// Mend says what to do. In it, {source} is the object that decides the Subscription's spec.
-	Mend string
+	// Status, if set, is the row's status however long the reason lasts. Only UpgradeBlocked can replace it.
+	Status Status
+	Family Family
+	// FailsRequest means that the request is not served even while the operator runs. The row is then Error, not UpgradeBlocked.
+	FailsRequest bool
+	// Crash marks a fault that hides each time the container starts again.
+	Crash bool
+	// NoRow marks a reason that only a condition or an Event has.
+	NoRow bool
+
+	Meaning string
+	// Fix says what to do. In it, {source} is the object that decides the Subscription's spec.
+	Fix string
 	// Confirm only reads. It is describeCulprit where the table gives none.
 	Confirm string
-	// Fix, if any, changes the cluster.
-	Fix  string
-	Link string
+	// Command, if any, applies the fix.
+	Command string
+	Link    string
+
+	Exceptions []Exception
 }
+
+// IsFault is false for a step of a normal install, and for an outcome.
+func (r *Reason) IsFault() bool { return r.Patience < Waiting }
 
 const describeCulprit = `kubectl describe "$KIND/$NAME" -n "$NS"`
 
@@ -69,6 +79,12 @@ func index(table []Reason) ([]Reason, map[string]*Reason) {
 		if table[i].Confirm == "" {
 			table[i].Confirm = describeCulprit
 		}
+		for n, exception := range table[i].Exceptions {
+			applied := table[i]
+			applied.Patience = cmp.Or(exception.Patience, applied.Patience)
+			applied.Fix, applied.Confirm = cmp.Or(exception.Fix, applied.Fix), cmp.Or(exception.Confirm, applied.Confirm)
+			table[i].Exceptions[n].applied = &applied
+		}
 		named[table[i].Name] = &table[i]
 	}
 	return table, named
@@ -77,8 +93,13 @@ func index(table []Reason) ([]Reason, map[string]*Reason) {
 // All lists the reasons by stage.
 func All() []Reason { return all }
 
-// Get returns the reason of that name, or nil.
-func Get(name string) *Reason { return byName[name] }
+// Get returns the reason of that name. A test fails if a constant has no entry, and a user would get a general one.
+func Get(name string) *Reason {
+	if reason := byName[name]; reason != nil {
+		return reason
+	}
+	return &Reason{Name: name, Stage: CSV, Patience: Short, Fix: "Fix the error in the message.", Confirm: describeCulprit, Link: linkCSV}
+}
 
 // Target is the object that advice is about.
 type Target struct {
@@ -89,13 +110,13 @@ type Target struct {
 
 // Advice says what to do about one object, and ends with a command that is safe to paste.
 func (r *Reason) Advice(target Target) string {
-	advice := strings.ReplaceAll(r.Mend, "{source}", target.Source)
+	advice := strings.ReplaceAll(r.Fix, "{source}", target.Source)
 	if advice == "" || target.Name == "" {
 		return advice
 	}
-	command := " To look: " + r.Confirm
-	if r.Fix != "" {
-		command = " To do it: " + r.Fix
+	command := " To check: " + r.Confirm
+	if r.Command != "" {
+		command = " To do it: " + r.Command
 	}
 	return advice + strings.NewReplacer(
 		`"$KIND/$NAME"`, text.ShellWord(target.Resource+"/"+target.Name),
@@ -104,8 +125,8 @@ func (r *Reason) Advice(target Target) string {
 	).Replace(command)
 }
 
-// SplitAdvice parts the words of an Advice from its command, if it has one.
-func SplitAdvice(advice string) (words, command string) {
+// SplitAdvice separates the text of an Advice from its command, if it has one.
+func SplitAdvice(advice string) (explanation, command string) {
 	if before, after, ok := strings.Cut(advice, ": kubectl "); ok {
 		return before + ":", "kubectl " + after
 	}

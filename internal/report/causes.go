@@ -17,15 +17,15 @@ const (
 	namesShown   = 5
 )
 
-// cause is the rows of any number of reports that share a reason and a culprit.
-type cause struct {
+// sharedCause is the rows of any number of reports that share a reason and a culprit.
+type sharedCause struct {
 	rows diagnose.Group
 	// blocks names each report once.
 	blocks []string
 }
 
 // causesOf groups the rows that keep accepts, worst first.
-func causesOf(reports []*diagnose.Report, keep func(*diagnose.Row) bool) []cause {
+func causesOf(reports []*diagnose.Report, keep func(*diagnose.Row) bool) []sharedCause {
 	var rows []*diagnose.Row
 	owner := map[*diagnose.Row]string{}
 	for _, r := range reports {
@@ -34,9 +34,9 @@ func causesOf(reports []*diagnose.Report, keep func(*diagnose.Row) bool) []cause
 		}
 	}
 	slices.SortStableFunc(rows, diagnose.Compare)
-	var causes []cause
+	var causes []sharedCause
 	for _, group := range diagnose.GroupByCause(rows) {
-		c := cause{rows: group}
+		c := sharedCause{rows: group}
 		for _, row := range group {
 			c.blocks = append(c.blocks, owner[row])
 		}

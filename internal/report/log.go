@@ -98,7 +98,7 @@ func (l *Log) Summary(r *diagnose.Report, now time.Time) {
 
 // Unfinished logs one table across all requests, grouped by cause, or nothing if all is well.
 func (l *Log) Unfinished(reports []*diagnose.Report, now time.Time) {
-	causes := causesOf(reports, func(row *diagnose.Row) bool { return Unsettled(row) && !row.Pinned() })
+	causes := causesOf(reports, func(row *diagnose.Row) bool { return Unsettled(row) && !row.AwaitsUpgradeApproval() })
 	cells := [][]string{append(columns[:len(columns):len(columns)], "REQUESTS", "CULPRIT")}
 	for _, c := range causes {
 		row, services := c.rows[0], text.List(c.rows.Services(), 2)

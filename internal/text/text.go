@@ -1,4 +1,4 @@
-// Package text makes words from the cluster safe to show, and keeps them short.
+// Package text makes text from the cluster safe to show, and keeps it short.
 package text
 
 import (

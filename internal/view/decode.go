@@ -64,11 +64,11 @@ func Decode(kind schema.GroupVersionKind, raw []byte) (metav1.Object, error) {
 	decode := decoders[kind.GroupKind()]
 	if decode == nil {
 		decode = decodeAs(func(operand *Operand) {
-			judge := health.Judge
+			assess := health.Assess
 			if kind.GroupKind() == JobKind.GroupKind() {
-				judge = health.JudgeJob
+				assess = health.AssessJob
 			}
-			operand.Verdict = judge(operand.Status)
+			operand.Health = assess(operand.Status)
 			operand.Labels, operand.Annotations = nil, nil
 		})
 	}

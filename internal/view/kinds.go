@@ -30,6 +30,9 @@ var (
 	JobKind           = schema.GroupVersionKind{Group: "batch", Version: "v1", Kind: "Job"}
 )
 
+// NamespaceKind is never read. It only names a culprit.
+var NamespaceKind = corev1.SchemeGroupVersion.WithKind("Namespace")
+
 // IsOperandKind reports whether objects of the kind get a row of their own.
 // Built-in kinds other than Job do not, which keeps Secrets unread.
 func IsOperandKind(kind schema.GroupKind) bool {
@@ -43,8 +46,8 @@ type Operand struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata"`
 	Status            health.Status `json:"status"`
-	// Verdict is judged once, for many requests may share the operand.
-	Verdict health.Verdict `json:"-"`
+	// Health is assessed once, because many requests may share the operand.
+	Health health.Assessment `json:"-"`
 }
 
 // Package is a PackageManifest: what one catalog offers of one package.

@@ -88,7 +88,7 @@ func (s *Snapshot) Read(query Query) ([]metav1.Object, *Gap) {
 	case s.Complete:
 		return found, nil
 	default:
-		return found, &Gap{Cause: NotCollected, Kind: kind, Namespace: query.Namespace}
+		return found, &Gap{Obstacle: NotCollected, Kind: kind, Namespace: query.Namespace}
 	}
 }
 
@@ -151,7 +151,7 @@ func IsPodWarning(event *corev1.Event) bool {
 func (s *Snapshot) Serves(kind schema.GroupVersionKind) (bool, *Gap) {
 	kinds, listed := s.APIs[kind.GroupVersion()]
 	if s.APIs == nil || (listed && kinds == nil) {
-		return false, &Gap{Cause: NotCollected, Kind: kind.GroupKind()}
+		return false, &Gap{Obstacle: NotCollected, Kind: kind.GroupKind()}
 	}
 	return slices.Contains(kinds, kind.Kind), nil
 }

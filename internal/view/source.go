@@ -1,6 +1,6 @@
 // Package view is what diagnosis sees of a cluster or a dump. A look-up has four
 // answers: found (an object), absent (nil and no Gap), cannot tell (a Gap), and
-// loading (a Gap whose cause is Loading).
+// loading (a Gap whose obstacle is Loading).
 package view
 
 import (
@@ -43,24 +43,24 @@ type Query struct {
 	Optional bool
 }
 
-// Cause is why a look-up cannot tell. Saved dumps hold these values.
-type Cause string
+// Obstacle is why a look-up cannot tell. Saved dumps hold these values.
+type Obstacle string
 
-// The causes of a Gap.
+// The obstacles.
 const (
-	Loading      Cause = "Loading"
-	NotCollected Cause = "NotCollected"
-	Forbidden    Cause = "Forbidden"
-	NotWatched   Cause = "NotWatched"
-	NotServed    Cause = "NotServed"
-	Unreadable   Cause = "Unreadable"
+	Loading      Obstacle = "Loading"
+	NotCollected Obstacle = "NotCollected"
+	Forbidden    Obstacle = "Forbidden"
+	NotWatched   Obstacle = "NotWatched"
+	NotServed    Obstacle = "NotServed"
+	Unreadable   Obstacle = "Unreadable"
 	// Unavailable is an error of the API server, or no answer from it.
-	Unavailable Cause = "Unavailable"
+	Unavailable Obstacle = "Unavailable"
 )
 
 // Gap is something that could not be seen.
 type Gap struct {
-	Cause     Cause
+	Obstacle  Obstacle
 	Kind      schema.GroupKind
 	Namespace string
 	Detail    string
@@ -69,7 +69,7 @@ type Gap struct {
 }
 
 // IsOutage reports whether something that could be seen before, or should be, cannot be seen now.
-func (g *Gap) IsOutage() bool { return g != nil && (g.Cause == Unavailable || !g.Since.IsZero()) }
+func (g *Gap) IsOutage() bool { return g != nil && (g.Obstacle == Unavailable || !g.Since.IsZero()) }
 
 // OlderOutage returns the outage that began first. Either may be nil.
 func OlderOutage(a, b *Gap) *Gap {
@@ -85,7 +85,7 @@ func (g Gap) String() string {
 	if g.Namespace != "" {
 		what += " in namespace " + g.Namespace
 	}
-	switch g.Cause {
+	switch g.Obstacle {
 	case NotCollected:
 		return "the input holds no " + what
 	case Forbidden:

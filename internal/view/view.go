@@ -32,7 +32,7 @@ func (v *View) Outage(read func()) *Gap {
 
 // Loading reports whether any look-up so far has yet to be answered.
 func (v *View) Loading() bool {
-	return slices.ContainsFunc(v.Gaps, func(g Gap) bool { return g.Cause == Loading })
+	return slices.ContainsFunc(v.Gaps, func(g Gap) bool { return g.Obstacle == Loading })
 }
 
 func (v *View) note(gap *Gap) {
@@ -50,7 +50,7 @@ func list[T metav1.Object](v *View, query Query) ([]T, *Gap) {
 		v.outage = OlderOutage(v.outage, gap)
 	}
 	// Only the package server's absence leaves a question open: no other API, no such objects.
-	if gap != nil && gap.Cause == NotServed && !gap.IsOutage() && query.Kind != PackageKind {
+	if gap != nil && gap.Obstacle == NotServed && !gap.IsOutage() && query.Kind != PackageKind {
 		gap = nil
 	}
 	typed := make([]T, 0, len(objects))
@@ -198,7 +198,7 @@ func (v *View) Operand(resource odlm.Resource) (*Operand, *Gap) {
 // Lacks reports whether the cluster is known not to serve an API.
 func (v *View) Lacks(kind schema.GroupVersionKind) bool {
 	served, gap := v.Source.Serves(kind)
-	if gap != nil && gap.Cause == Loading {
+	if gap != nil && gap.Obstacle == Loading {
 		v.note(gap)
 	}
 	return !served && gap == nil

@@ -57,7 +57,7 @@ func TestRecordedCases(t *testing.T) {
 		for _, report := range live.Requests {
 			var want []string
 			for _, row := range report.Rows {
-				if row.Status == "Error" || row.Status == "Pending" || (row.Status == "UpgradeBlocked" && !row.Pinned()) {
+				if row.Status == "Error" || row.Status == "Pending" || (row.Status == "UpgradeBlocked" && !row.AwaitsUpgradeApproval()) {
 					want = append(want, row.Reason+" "+row.Culprit.String()+" "+row.Link)
 				}
 			}

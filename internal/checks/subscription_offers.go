@@ -1,12 +1,11 @@
-package diagnose
+package checks
 
 import (
-	"cmp"
 	"slices"
 
-	"github.com/agnivade/levenshtein"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/opreqstatus/opreq-status/internal/text"
 	"github.com/opreqstatus/opreq-status/internal/view"
 )
 
@@ -29,7 +28,7 @@ func channelsOf(manifests []*view.Package) []string {
 	return slices.Compact(channels)
 }
 
-// packageOffers names the other catalogs that have the package, or else the packages of a like name.
+// packageOffers names the other catalogs that have the package, or else the packages with a similar name.
 func packageOffers(v *view.View, namespace, pkg string) string {
 	manifests, gap := v.PackageHints(namespace, pkg)
 	var catalogs []string
@@ -37,24 +36,11 @@ func packageOffers(v *view.View, namespace, pkg string) string {
 		catalogs = append(catalogs, manifest.Status.CatalogNamespace+"/"+manifest.Status.Catalog)
 	}
 	if slices.Sort(catalogs); len(catalogs) > 0 {
-		return "It is on offer in " + names(catalogs) + "."
+		return "It is available in " + names(catalogs) + "."
 	}
 	if gap != nil {
 		return ""
 	}
 	all, _ := v.PackageHints(namespace, "")
-	return onOffer("Nearest packages", nearest(pkg, namesOf(all)))
-}
-
-// nearest returns the few candidates that are spelled most like name.
-func nearest(name string, candidates []string) []string {
-	const shown, longestCompared = 3, 100
-	name = name[:min(len(name), longestCompared)]
-	distance := map[string]int{}
-	for _, candidate := range candidates {
-		distance[candidate] = levenshtein.ComputeDistance(name, candidate[:min(len(candidate), longestCompared)])
-	}
-	slices.SortFunc(candidates, func(a, b string) int { return cmp.Or(cmp.Compare(distance[a], distance[b]), cmp.Compare(a, b)) })
-	candidates = slices.Compact(candidates)
-	return candidates[:min(len(candidates), shown)]
+	return onOffer("Similar packages", text.Nearest(pkg, namesOf(all)))
 }

@@ -1,4 +1,4 @@
-package diagnose
+package checks
 
 import (
 	"cmp"
@@ -19,7 +19,7 @@ type install struct {
 	neighboursGap *view.Gap
 
 	// resolver is zero unless the Subscription has ResolutionFailed.
-	resolver resolverWords
+	resolver resolverMessage
 
 	groups    []*olmv1.OperatorGroup
 	groupsGap *view.Gap
@@ -86,14 +86,14 @@ func (in *install) gatherVersions(name string) {
 			in.serving = csv
 		}
 	}
-	// With the installed version down and the next not begun, the outage is the story.
+	// The installed CSV is down and its successor does not exist yet, so diagnose the installed one.
 	if in.csv == nil && in.previous != nil && in.serving == nil {
 		in.csv, in.previous = in.previous, nil
 		in.csvName, in.plan = in.csv.Name, nil
 	}
 }
 
-// newestSuccessor runs ahead of the Subscription's status, which lags behind the CSVs.
+// newestSuccessor follows spec.replaces to the newest CSV, because the Subscription's status can be behind.
 func (in *install) newestSuccessor(name string) string {
 	for range in.csvs {
 		i := slices.IndexFunc(in.csvs, func(csv *olm.ClusterServiceVersion) bool { return csv.Spec.Replaces == name })
@@ -105,7 +105,7 @@ func (in *install) newestSuccessor(name string) string {
 	return name
 }
 
-// planFor prefers the newest plan that installs the CSV, for installPlanRef may point at one that was replaced.
+// planFor prefers the newest plan that installs the CSV, because installPlanRef may point at one that was replaced.
 func (in *install) planFor(csvName string) (newest *olm.InstallPlan) {
 	for _, plan := range in.plans {
 		if !slices.Contains(plan.Spec.ClusterServiceVersionNames, csvName) {
@@ -148,9 +148,13 @@ func (in *install) neighbour(name string) *olm.Subscription { return named(in.ne
 // steady reports whether the operator runs with no upgrade under way.
 func (in *install) steady() bool { return in.serving != nil && in.serving == in.csv }
 
-// needsResolver reports whether the next move is the resolver's. Its faults are set
-// on every Subscription of a namespace, but do not hold one that has a plan to carry out.
+// needsResolver reports whether the Subscription's next step is up to OLM's resolver. The resolver's faults
+// are set on every Subscription of a namespace, but do not hold up one that already has a plan.
 func (in *install) needsResolver() bool { return in.csvName == "" || in.steady() }
+
+func (in *install) isResolved() bool { return !in.needsResolver() }
+
+func (in *install) hasUnfinishedCSV() bool { return in.csv != nil && !in.steady() }
 
 func (in *install) planUnfinished() bool {
 	return in.plan != nil && in.plan.Status.Phase != olm.InstallPlanPhaseComplete
@@ -202,4 +206,12 @@ func namesOf[T namedObject](objects []T) []string {
 		all[i] = object.GetName()
 	}
 	return all
+}
+
+// rank sorts what is true after what is false.
+func rank(later bool) int {
+	if later {
+		return 1
+	}
+	return 0
 }

@@ -1,4 +1,4 @@
-package diagnose
+package checks
 
 import (
 	"cmp"
@@ -81,7 +81,7 @@ func deploymentCondition(d *appsv1.Deployment, conditionType appsv1.DeploymentCo
 	return appsv1.DeploymentCondition{}
 }
 
-// isDown needs a status to go by: a Deployment with none is not known to be down.
+// isDown is false for a Deployment with no status, because nothing is known of that.
 func isDown(d *appsv1.Deployment) bool {
 	observed := len(d.Status.Conditions) > 0 || d.Status.Replicas > 0
 	return observed && wanted(d) > 0 && d.Status.AvailableReplicas == 0 &&
@@ -127,7 +127,7 @@ func unavailableSince(d *appsv1.Deployment) time.Time {
 	return time.Time{}
 }
 
-// pods leaves out those of other Deployments, for many operators use the same selector.
+// pods leaves out those of other Deployments, because many operators use the same selector.
 func (w *workload) pods(d *appsv1.Deployment) ([]*corev1.Pod, *view.Gap) {
 	pods, gap := w.view.Pods(d.Namespace, d.Spec.Selector)
 	return slices.DeleteFunc(pods, func(pod *corev1.Pod) bool {
@@ -140,65 +140,86 @@ func (w *workload) pods(d *appsv1.Deployment) ([]*corev1.Pod, *view.Gap) {
 	}), gap
 }
 
-func (w *workload) fault() *finding {
+// rollout is one Deployment that is not as it should be.
+type rollout struct {
+	*workload
+	deployment *appsv1.Deployment
+}
+
+func (w *workload) fault() *Finding {
 	for _, d := range w.troubled() {
-		if c := deploymentCondition(d, appsv1.DeploymentReplicaFailure); c.Status == corev1.ConditionTrue && c.Reason != "FailedDelete" {
-			// The refused pod has a new name at each try.
-			return found(conditions.ReasonPodCreationForbidden, culpritOf(view.DeploymentKind, d),
-				"Deployment %s may not create its pod. %s", d.Name, says("The API server", refusedPod.ReplaceAllString(c.Message, ""))).
-				dated(c.LastTransitionTime.Time)
-		}
-		pods, _ := w.pods(d)
-		if f := firstPodFault(unreadyPods(pods)); f != nil {
-			if isCrash(f.reason.Name) {
-				return f.dated(when.Earliest(unavailableSince(d), f.since))
-			}
-			return f.dated(when.FirstKnown(unavailableSince(d), f.since))
+		if f := first(rollout{w, d}, deploymentChecks()); f != nil {
+			return f
 		}
 	}
 	return nil
 }
 
-func (w *workload) podNotReady() *finding {
+func podCreationForbidden(r rollout) *Finding {
+	c := deploymentCondition(r.deployment, appsv1.DeploymentReplicaFailure)
+	if c.Status != corev1.ConditionTrue || c.Reason == "FailedDelete" {
+		return nil
+	}
+	// The refused pod has a new name at each try, so the message leaves it out.
+	return found(conditions.ReasonPodCreationForbidden, culpritOf(view.DeploymentKind, r.deployment),
+		"Deployment %s is not allowed to create its pod. %s", r.deployment.Name, quote("The API server", refusedPod.ReplaceAllString(c.Message, ""))).
+		withSince(c.LastTransitionTime.Time)
+}
+
+// podFault prefers the Deployment's date, because that stays when a pod is replaced.
+func podFault(r rollout) *Finding {
+	pods, _ := r.pods(r.deployment)
+	switch f := firstPodFault(unreadyPods(pods)); {
+	case f == nil:
+		return nil
+	case f.Reason.Crash:
+		// A container that is Ready at each start resets the Deployment's date too.
+		return f.withSince(when.Earliest(unavailableSince(r.deployment), f.Since))
+	default:
+		return f.withSince(when.FirstKnown(unavailableSince(r.deployment), f.Since))
+	}
+}
+
+func (w *workload) podNotReady() *Finding {
 	for _, d := range w.troubled() {
 		pods, _ := w.pods(d)
 		unready := unreadyPods(pods)
 		if len(unready) == 0 {
 			continue
 		}
-		pod, words := unready[0], ""
+		pod, message := unready[0], ""
 		if warnings, _ := w.view.Warnings(pod); len(warnings) > 0 {
 			last := slices.MaxFunc(warnings, func(a, b *corev1.Event) int {
 				return cmp.Or(a.LastTimestamp.Compare(b.LastTimestamp.Time), cmp.Compare(a.Name, b.Name))
 			})
-			words = says("Its last Warning, "+last.Reason+",", last.Message)
+			message = quote("Its last Warning, "+last.Reason+",", last.Message)
 		}
-		f := found(conditions.ReasonPodNotReady, culpritOf(view.PodKind, pod), "Pod %s is not ready: %s. %s", pod.Name, describeWait(pod), words).
-			dated(when.FirstKnown(unavailableSince(d), unreadySince(pod)))
-		f.hushed, f.inconclusive, f.vague = true, true, words == "" && pod.Status.Phase == corev1.PodRunning
+		f := found(conditions.ReasonPodNotReady, culpritOf(view.PodKind, pod), "Pod %s is not ready: %s. %s", pod.Name, describeWait(pod), message).
+			withSince(when.FirstKnown(unavailableSince(d), unreadySince(pod)))
+		f.Inconclusive, f.LacksDetail = true, message == "" && pod.Status.Phase == corev1.PodRunning
 		return f
 	}
 	return nil
 }
 
 // waiting names the Deployment that is waited for. The rollout began no earlier than start.
-func (w *workload) waiting(start time.Time) *finding {
+func (w *workload) waiting(start time.Time) *Finding {
 	const message = "Deployment %s has not finished its rollout."
 	if troubled := w.troubled(); len(troubled) > 0 {
 		d := troubled[0]
 		f := found(conditions.ReasonWaitingForDeployment, culpritOf(view.DeploymentKind, d), message, d.Name).
-			dated(when.FirstKnown(unavailableSince(d), start)).after(d.CreationTimestamp.Time)
+			withSince(when.FirstKnown(unavailableSince(d), start)).withNotBefore(d.CreationTimestamp.Time)
 		pods, gap := w.pods(d)
-		f.inconclusive = gap == nil && !slices.ContainsFunc(pods, view.PodReady)
+		f.Inconclusive = gap == nil && !slices.ContainsFunc(pods, view.PodReady)
 		return f
 	}
 	if w.gap != nil {
-		return found(conditions.ReasonWaitingForDeployment, w.unseen, "The CSV waits for Deployment %s.", w.unseen.Name).dated(start)
+		return found(conditions.ReasonWaitingForDeployment, w.unseen, "The CSV waits for Deployment %s.", w.unseen.Name).withSince(start)
 	}
 	return nil
 }
 
-func (w *workload) blindSpot() (gap *view.Gap, likeliest string) {
+func (w *workload) hiddenCause() (gap *view.Gap, likeliest string) {
 	gap = w.gap
 	for _, d := range w.troubled() {
 		_, podsGap := w.pods(d)

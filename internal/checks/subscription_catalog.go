@@ -1,4 +1,4 @@
-package diagnose
+package checks
 
 import (
 	"cmp"
@@ -83,17 +83,17 @@ func (in *install) catalogsOnOffer() string {
 			offered = append(offered, ref.String())
 		}
 	}
-	return onOffer("Catalogs", offered)
+	return onOffer("Available catalogs", offered)
 }
 
 func onOffer(what string, offered []string) string {
 	if len(offered) == 0 {
 		return ""
 	}
-	return what + " on offer: " + names(offered) + "."
+	return what + ": " + names(offered) + "."
 }
 
-func catalogNotFound(in *install) *finding {
+func catalogNotFound(in *install) *Finding {
 	ref, confirmed := catalogOf(in.sub), in.olmMissesCatalog()
 	catalog, gap := in.ownCatalog()
 	resolverMissesIt := in.resolver.missing == missingCatalog && in.resolver.missingFor == in.sub.Name
@@ -108,12 +108,12 @@ func catalogNotFound(in *install) *finding {
 	f := found(conditions.ReasonCatalogSourceNotFound, catalogCulprit(ref),
 		"Subscription %s names CatalogSource %s, which does not exist. %s", in.sub.Name, ref, in.catalogsOnOffer())
 	if confirmed != nil {
-		f.since = timeOf(confirmed.LastTransitionTime)
+		f.Since = timeOf(confirmed.LastTransitionTime)
 	}
 	return f
 }
 
-func catalogNotVisible(in *install) *finding {
+func catalogNotVisible(in *install) *Finding {
 	ref := catalogOf(in.sub)
 	if !in.hiddenFrom(ref.Namespace) {
 		return nil
@@ -127,7 +127,7 @@ func catalogNotVisible(in *install) *finding {
 }
 
 // catalogUnreachable covers OLM that is too old, or too slow, to say so on the Subscription.
-func catalogUnreachable(in *install) *finding {
+func catalogUnreachable(in *install) *Finding {
 	refs := []types.NamespacedName{catalogOf(in.sub)}
 	if !in.steady() && in.condition(olm.SubscriptionBundleUnpacking) == nil {
 		refs = append(refs, in.visibleCatalogs()...)
@@ -161,7 +161,7 @@ func (in *install) isDown(catalog *olm.CatalogSource) bool {
 	}
 }
 
-func (in *install) catalogPodFault(catalog *olm.CatalogSource) *finding {
+func (in *install) catalogPodFault(catalog *olm.CatalogSource) *Finding {
 	if catalog.Spec.Image == "" && catalog.Spec.SourceType == olm.SourceTypeGrpc {
 		return nil
 	}
@@ -169,31 +169,32 @@ func (in *install) catalogPodFault(catalog *olm.CatalogSource) *finding {
 	return firstPodFault(unreadyPods(pods))
 }
 
-// unreachable words the fault. The catalog is nil if it cannot be read.
-func (in *install) unreachable(ref types.NamespacedName, catalog *olm.CatalogSource, olmWords string) *finding {
+// unreachable describes the fault. The catalog is nil if it cannot be read.
+func (in *install) unreachable(ref types.NamespacedName, catalog *olm.CatalogSource, olmMessage string) *Finding {
 	effect := ""
 	if ref != catalogOf(in.sub) {
 		effect = ", and that blocks every Subscription that can see it"
 	}
-	var pod *finding
-	detail := says("OLM", olmWords)
+	var pod *Finding
+	detail := quote("OLM", olmMessage)
 	if catalog != nil {
 		if pod = in.catalogPodFault(catalog); pod != nil {
-			detail = pod.message
+			detail = pod.Message
 		}
 	}
 	f := found(conditions.ReasonCatalogSourceUnreachable, catalogCulprit(ref), "OLM cannot reach CatalogSource %s%s. %s", ref, effect, detail)
 	if catalog != nil {
-		f.notBefore = catalog.CreationTimestamp.Time
+		f.NotBefore = catalog.CreationTimestamp.Time
 	}
-	f.vague = detail == "" || (pod != nil && pod.vague)
+	f.LacksDetail = detail == "" || (pod != nil && pod.LacksDetail)
 	return f
 }
 
 // blamedCatalog checks the resolver's claim against the catalogs that it names.
-func (in *install) blamedCatalog(refs []types.NamespacedName, olmWords string) *finding {
+func blamedCatalog(in *install) *Finding {
+	refs, olmMessage := in.resolver.catalogs, in.resolver.sorted
 	if len(refs) > 1 {
-		olmWords = "" // Their order changes from run to run.
+		olmMessage = "" // Their order changes from run to run.
 	}
 	if i := slices.Index(refs, catalogOf(in.sub)); i > 0 {
 		refs = append([]types.NamespacedName{refs[i]}, refs...)
@@ -204,7 +205,7 @@ func (in *install) blamedCatalog(refs []types.NamespacedName, olmWords string) *
 			return found(conditions.ReasonCatalogSourceUnreachable, catalogCulprit(ref),
 				"OLM still tries to use CatalogSource %s, which no longer exists, and that blocks resolution.", ref)
 		case catalog == nil || connectionState(catalog) != "READY":
-			return in.unreachable(ref, catalog, olmWords)
+			return in.unreachable(ref, catalog, olmMessage)
 		}
 	}
 	return nil

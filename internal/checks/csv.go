@@ -1,4 +1,4 @@
-package diagnose
+package checks
 
 import (
 	"cmp"
@@ -16,7 +16,7 @@ import (
 
 var operatorConditionKind = schema.GroupVersionKind{Group: olm.GroupName, Version: "v2", Kind: "OperatorCondition"}
 
-func csvNotFound(in *install) *finding {
+func csvNotFound(in *install) *Finding {
 	if in.csv != nil || in.csvGap != nil || in.planUnfinished() {
 		return nil
 	}
@@ -31,7 +31,7 @@ func csvNotFound(in *install) *finding {
 	return found(conditions.ReasonCSVNotFound, in.csvCulprit(), "Subscription %s names CSV %s, which does not exist. %s", in.sub.Name, in.csvName, why)
 }
 
-func installModeUnsupported(in *install) *finding {
+func installModeUnsupported(in *install) *Finding {
 	if in.csv.Status.Reason != olm.CSVReasonUnsupportedOperatorGroup {
 		return nil
 	}
@@ -41,15 +41,15 @@ func installModeUnsupported(in *install) *finding {
 			supported = append(supported, string(mode.Type))
 		}
 	}
-	blamed, group := in.csvCulprit(), "its OperatorGroup"
+	object, group := in.csvCulprit(), "its OperatorGroup"
 	if len(in.groups) == 1 {
-		blamed, group = culpritOf(view.OperatorGroupKind, in.groups[0]), "OperatorGroup "+in.groups[0].Name
+		object, group = culpritOf(view.OperatorGroupKind, in.groups[0]), "OperatorGroup "+in.groups[0].Name
 	}
-	return found(conditions.ReasonInstallModeUnsupported, blamed, "CSV %s supports %s, which does not fit what %s targets. %s",
-		in.csvName, cmp.Or(names(supported), "no install mode"), group, says("OLM", in.csv.Status.Message)).dated(in.troubleStart())
+	return found(conditions.ReasonInstallModeUnsupported, object, "CSV %s supports %s, which does not match the namespaces that %s targets. %s",
+		in.csvName, cmp.Or(names(supported), "no install mode"), group, quote("OLM", in.csv.Status.Message)).withSince(in.troubleStart())
 }
 
-func apiOwnerConflict(in *install) *finding {
+func apiOwnerConflict(in *install) *Finding {
 	status := in.csv.Status
 	if status.Reason != olm.CSVReasonInterOperatorGroupOwnerConflict && status.Reason != olm.CSVReasonOwnerConflict {
 		return nil
@@ -63,10 +63,10 @@ func apiOwnerConflict(in *install) *finding {
 		rival = fmt.Sprintf("%s in namespace %s", replaced.Name, view.CopiedFrom(replaced))
 	}
 	return found(conditions.ReasonAPIOwnerConflict, in.csvCulprit(), "%s already provides an API of CSV %s (%s) to this namespace. %s",
-		rival, in.csvName, cmp.Or(names(kinds), "an APIService"), says("OLM", status.Message)).dated(in.troubleStart())
+		rival, in.csvName, cmp.Or(names(kinds), "an APIService"), quote("OLM", status.Message)).withSince(in.troubleStart())
 }
 
-func deploymentRejected(in *install) *finding {
+func deploymentRejected(in *install) *Finding {
 	failure := in.failure()
 	if failure == nil || (failure.Reason != olm.CSVReasonComponentFailed && failure.Reason != olm.CSVReasonComponentFailedNoRetry) {
 		return nil
@@ -74,33 +74,33 @@ func deploymentRejected(in *install) *finding {
 	for _, name := range deploymentsNamedIn(failure.Message) {
 		if slices.Contains(deploymentNames(in.csv), name) {
 			return found(conditions.ReasonDeploymentRejected, culprit(view.DeploymentKind, in.csv.Namespace, name),
-				"The API server refuses Deployment %s of CSV %s. %s", name, in.csvName, says("OLM", failure.Message)).dated(in.troubleStart())
+				"The API server refuses Deployment %s of CSV %s. %s", name, in.csvName, quote("OLM", failure.Message)).withSince(in.troubleStart())
 		}
 	}
 	return nil
 }
 
-func deploymentNotFound(in *install) *finding {
+func deploymentNotFound(in *install) *Finding {
 	status := in.csv.Status
 	if len(in.workload.absent) == 0 || (status.Phase != olm.CSVPhaseInstalling && !isTimeout(csvState{Phase: status.Phase, Reason: status.Reason})) {
 		return nil
 	}
 	absent := in.workload.absent[0]
 	return found(conditions.ReasonDeploymentNotFound, absent, "CSV %s waits for Deployment %s, which does not exist.", in.csvName, absent.Name).
-		after(in.troubleStart())
+		withNotBefore(in.troubleStart())
 }
 
-func upgradeHeldByOperator(in *install) *finding {
+func upgradeHeldByOperator(in *install) *Finding {
 	if in.csv.Status.Reason != olm.CSVReasonOperatorConditionNotUpgradeable {
 		return nil
 	}
 	holder := cmp.Or(in.csv.Spec.Replaces, in.csvName)
 	return found(conditions.ReasonUpgradeHeldByOperator, culprit(operatorConditionKind, in.csv.Namespace, holder),
-		"%s holds its upgrade to %s. %s", holder, in.csvName, says("It", notUpgradeable.ReplaceAllString(in.csv.Status.Message, ""))).
-		dated(in.troubleStart())
+		"%s holds its upgrade to %s. %s", holder, in.csvName, quote("It", notUpgradeable.ReplaceAllString(in.csv.Status.Message, ""))).
+		withSince(in.troubleStart())
 }
 
-func requirementsNotMet(in *install) *finding {
+func requirementsNotMet(in *install) *Finding {
 	if in.csv.Status.Reason != olm.CSVReasonRequirementsNotMet || (in.planUnfinished() && in.csvAwaitsPlan()) {
 		return nil
 	}
@@ -111,7 +111,7 @@ func requirementsNotMet(in *install) *finding {
 		switch {
 		case minKubeVersion.MatchString(r.Message):
 			return found(conditions.ReasonKubernetesVersionUnsupported, in.csvCulprit(),
-				"CSV %s needs a newer Kubernetes. %s", in.csvName, says("OLM", r.Message)).dated(since)
+				"CSV %s needs a newer Kubernetes. %s", in.csvName, quote("OLM", r.Message)).withSince(since)
 		case r.Kind == "ServiceAccount":
 			accounts = append(accounts, line)
 		case r.Status == olm.RequirementStatusReasonNotPresent && !in.bringsItself(r):
@@ -122,7 +122,7 @@ func requirementsNotMet(in *install) *finding {
 	}
 	if slices.Sort(absentAPIs); len(absentAPIs) > 0 {
 		return found(conditions.ReasonRequiredAPIMissing, in.csvCulprit(),
-			"CSV %s requires an API that the cluster does not serve: %s.", in.csvName, names(absentAPIs)).dated(since)
+			"CSV %s requires an API that the cluster does not serve: %s.", in.csvName, names(absentAPIs)).withSince(since)
 	}
 	// The ServiceAccount is listed as missing beside any other unmet requirement.
 	if len(unmet) == 0 {
@@ -130,7 +130,7 @@ func requirementsNotMet(in *install) *finding {
 	}
 	slices.Sort(unmet)
 	return found(conditions.ReasonRequirementsNotMet, in.csvCulprit(),
-		"CSV %s has unmet requirements: %s.", in.csvName, cmp.Or(names(unmet), in.csv.Status.Message)).dated(since)
+		"CSV %s has unmet requirements: %s.", in.csvName, cmp.Or(names(unmet), in.csv.Status.Message)).withSince(since)
 }
 
 // bringsItself reports whether a requirement is a CRD of the CSV's own first install, which OLM can be slow to notice.
@@ -139,7 +139,7 @@ func (in *install) bringsItself(r olm.RequirementStatus) bool {
 		slices.ContainsFunc(in.csv.Spec.CustomResourceDefinitions.Owned, func(crd olm.CRDDescription) bool { return crd.Name == r.Name })
 }
 
-func apiServiceUnavailable(in *install) *finding {
+func apiServiceUnavailable(in *install) *Finding {
 	var services []string
 	for _, api := range in.csv.Spec.APIServiceDefinitions.Owned {
 		services = append(services, api.Version+"."+api.Group)
@@ -153,45 +153,45 @@ func apiServiceUnavailable(in *install) *finding {
 	slices.Sort(services)
 	return found(conditions.ReasonAPIServiceUnavailable, in.csvCulprit(),
 		"The pod of CSV %s is ready, but APIService %s is not available.", in.csvName, names(slices.Compact(services))).
-		dated(when.Latest(in.troubleStart(), in.workload.availableSince()))
+		withSince(when.Latest(in.troubleStart(), in.workload.availableSince()))
 }
 
-func csvFailed(in *install) *finding {
-	failed := func(state csvState) *finding {
-		return found(conditions.ReasonCSVFailed, in.csvCulprit(), "CSV %s failed with reason %s. %s", in.csvName, state.Reason, says("OLM", state.Message))
+func csvFailed(in *install) *Finding {
+	failed := func(state csvState) *Finding {
+		return found(conditions.ReasonCSVFailed, in.csvCulprit(), "CSV %s failed with reason %s. %s", in.csvName, state.Reason, quote("OLM", state.Message))
 	}
 	if failure := in.failure(); failure != nil && !isTimeout(*failure) {
-		return failed(*failure).dated(in.troubleStart())
+		return failed(*failure).withSince(in.troubleStart())
 	}
 	if !in.workload.knownHealthy() {
 		return nil
 	}
-	// A timeout that no Deployment explains is left undated: the CSV may be a moment behind a pod that has just mended.
+	// A timeout that no Deployment explains is left undated: the CSV may be a moment behind a pod that has just become ready.
 	available := in.workload.availableSince()
 	for _, state := range slices.Backward(in.recentHistory()) {
 		if isTimeout(state) && (in.csv.Status.Phase == olm.CSVPhaseFailed || timeOf(state.LastTransitionTime).After(available)) {
-			return failed(state).after(when.Latest(in.troubleStart(), available))
+			return failed(state).withNotBefore(when.Latest(in.troubleStart(), available))
 		}
 	}
 	return nil
 }
 
 // replacedVersionDown comes before the plan: an outage matters more than the upgrade that it holds back.
-func replacedVersionDown(in *install) *finding {
+func replacedVersionDown(in *install) *Finding {
 	if in.previous == nil || in.serving != nil {
 		return nil
 	}
 	return in.workload.fault()
 }
 
-func workloadFault(in *install) *finding { return in.workload.fault() }
+func workloadFault(in *install) *Finding { return in.workload.fault() }
 
-func podNotReady(in *install) *finding { return in.workload.podNotReady() }
+func podNotReady(in *install) *Finding { return in.workload.podNotReady() }
 
 // rolloutFault finds a new pod that cannot replace the one that runs.
-func rolloutFault(in *install) *finding {
+func rolloutFault(in *install) *Finding {
 	if !in.workload.rollingOut() {
 		return nil
 	}
-	return cmp.Or(in.workload.fault(), in.workload.podNotReady())
+	return first(&in.workload, rolloutChecks())
 }

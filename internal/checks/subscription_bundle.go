@@ -1,4 +1,4 @@
-package diagnose
+package checks
 
 import (
 	"slices"
@@ -13,7 +13,7 @@ import (
 )
 
 // bundleUnpackFailed reads conditions that OLM sets on every Subscription of the namespace, mostly with no name in them.
-func bundleUnpackFailed(in *install) *finding {
+func bundleUnpackFailed(in *install) *Finding {
 	c, gaveUp := in.condition(olm.SubscriptionBundleUnpackFailed), true
 	if c == nil {
 		c, gaveUp = in.condition(olm.SubscriptionBundleUnpacking), false
@@ -21,10 +21,10 @@ func bundleUnpackFailed(in *install) *finding {
 	if c == nil || (!gaveUp && !bundlePullFailure.MatchString(c.Message)) {
 		return nil
 	}
-	words := says("OLM", c.Message)
+	message := quote("OLM", c.Message)
 	if c.Reason == "EnsureInstallPlanFailed" {
-		return found(conditions.ReasonInstallPlanFailed, in.subCulprit(), "OLM cannot create an InstallPlan for Subscription %s. %s", in.sub.Name, words).
-			waits(reasons.Short)
+		return found(conditions.ReasonInstallPlanFailed, in.subCulprit(), "OLM cannot create an InstallPlan for Subscription %s. %s", in.sub.Name, message).
+			in(reasons.PlanNotCreated)
 	}
 
 	suspects := in.bundleSuspects(c.Message)
@@ -33,20 +33,20 @@ func bundleUnpackFailed(in *install) *finding {
 		return nil
 	case len(suspects) == 0:
 		return found(conditions.ReasonBundleUnpackFailed, in.subCulprit(),
-			"OLM cannot unpack the bundle of an upgrade in namespace %s, and does not say whose. %s", in.sub.Namespace, words)
+			"OLM cannot unpack the bundle of an upgrade in namespace %s, and does not say which. %s", in.sub.Namespace, message)
 	case len(suspects) > 1:
 		suspect := suspects[0]
 		return found(conditions.ReasonBundleUnpackFailed, culpritOf(view.SubscriptionKind, suspect),
-			"OLM cannot unpack the bundle of one of the Subscriptions %s, and does not say which. %s", names(namesOf(suspects)), words).
+			"OLM cannot unpack the bundle of one of the Subscriptions %s, and does not say which. %s", names(namesOf(suspects)), message).
 			asBystander(suspect.Name != in.sub.Name)
 	case suspects[0].Name == in.sub.Name:
-		return found(conditions.ReasonBundleUnpackFailed, in.subCulprit(), "OLM cannot unpack the bundle of package %s. %s", in.sub.Spec.Package, words)
+		return found(conditions.ReasonBundleUnpackFailed, in.subCulprit(), "OLM cannot unpack the bundle of package %s. %s", in.sub.Spec.Package, message)
 	default:
-		return in.blockedBy(suspects[0].Name, "Its bundle cannot be unpacked. "+words).waits(reasons.Long)
+		return in.blockedBy(suspects[0].Name, "Its bundle cannot be unpacked. "+message).in(reasons.BehindLongFault)
 	}
 }
 
-// unpackingIsStale reports whether OLM is held up elsewhere, for it then leaves BundleUnpacking as it last was.
+// unpackingIsStale reports whether OLM is held up elsewhere, because it then leaves BundleUnpacking as it last was.
 func (in *install) unpackingIsStale() bool {
 	return in.condition(olm.SubscriptionResolutionFailed) != nil || slices.ContainsFunc(in.plans, func(plan *olm.InstallPlan) bool {
 		return plan.Status.Phase == olm.InstallPlanPhaseRequiresApproval || plan.Status.Phase == olm.InstallPlanPhaseInstalling
@@ -71,20 +71,20 @@ func (in *install) bundleSuspects(message string) []*olm.Subscription {
 }
 
 // planBundleFailed covers older OLM, which unpacks bundles as a part of the plan.
-func planBundleFailed(in *install) *finding {
+func planBundleFailed(in *install) *Finding {
 	for _, lookup := range in.plan.Status.BundleLookups {
 		failure := lookupFailure(lookup)
 		if failure == nil {
 			continue
 		}
 		owner := in.subscriptionFor(lookup.Identifier)
-		blamed := in.planCulprit()
+		object := in.planCulprit()
 		if owner != nil {
-			blamed = culpritOf(view.SubscriptionKind, owner)
+			object = culpritOf(view.SubscriptionKind, owner)
 		}
-		return found(conditions.ReasonBundleUnpackFailed, blamed,
-			"InstallPlan %s cannot unpack bundle image %s. %s", in.plan.Name, lookup.Path, says("OLM", failure.Message)).
-			dated(in.plan.CreationTimestamp.Time).asBystander(owner != nil && owner.Name != in.sub.Name)
+		return found(conditions.ReasonBundleUnpackFailed, object,
+			"InstallPlan %s cannot unpack bundle image %s. %s", in.plan.Name, lookup.Path, quote("OLM", failure.Message)).
+			withSince(in.plan.CreationTimestamp.Time).asBystander(owner != nil && owner.Name != in.sub.Name)
 	}
 	return nil
 }

@@ -1,4 +1,4 @@
-package diagnose
+package checks
 
 import (
 	"cmp"
@@ -6,58 +6,55 @@ import (
 
 	olmv1 "github.com/operator-framework/api/pkg/operators/v1"
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/opreqstatus/opreq-status/internal/view"
 	"github.com/opreqstatus/opreq-status/pkg/conditions"
 )
 
-var namespaceKind = corev1.SchemeGroupVersion.WithKind("Namespace")
-
 func (in *install) csvReasonIs(reason olm.ConditionReason) bool {
 	return in.csv != nil && in.csv.Namespace == in.sub.Namespace && in.csv.Status.Reason == reason
 }
 
-func operatorGroupMissing(in *install) *finding {
+func operatorGroupMissing(in *install) *Finding {
 	if len(in.groups) > 0 || (in.groupsGap != nil && !in.csvReasonIs(olm.CSVReasonNoOperatorGroup)) {
 		return nil
 	}
-	return found(conditions.ReasonOperatorGroupMissing, culprit(namespaceKind, "", in.sub.Namespace),
+	return found(conditions.ReasonOperatorGroupMissing, culprit(view.NamespaceKind, "", in.sub.Namespace),
 		"Namespace %s has no OperatorGroup, so OLM installs nothing there.", in.sub.Namespace)
 }
 
-func multipleOperatorGroups(in *install) *finding {
+func multipleOperatorGroups(in *install) *Finding {
 	if len(in.groups) > 1 {
 		newest := slices.MaxFunc(in.groups, byCreation[*olmv1.OperatorGroup])
 		return found(conditions.ReasonMultipleOperatorGroups, culpritOf(view.OperatorGroupKind, newest),
 			"Namespace %s has more than one OperatorGroup: %s. OLM needs exactly one.", in.sub.Namespace, names(namesOf(in.groups))).
-			dated(newest.CreationTimestamp.Time)
+			withSince(newest.CreationTimestamp.Time)
 	}
-	confirmed := in.csvReasonIs(olm.CSVReasonTooManyOperatorGroups) || (in.planUnfinished() && planManyGroups.MatchString(planWords(in.plan)))
+	confirmed := in.csvReasonIs(olm.CSVReasonTooManyOperatorGroups) || (in.planUnfinished() && planManyGroups.MatchString(planMessage(in.plan)))
 	if in.groupsGap == nil || !confirmed {
 		return nil
 	}
-	return found(conditions.ReasonMultipleOperatorGroups, culprit(namespaceKind, "", in.sub.Namespace),
+	return found(conditions.ReasonMultipleOperatorGroups, culprit(view.NamespaceKind, "", in.sub.Namespace),
 		"OLM says that namespace %s has more than one OperatorGroup. They cannot be named, because %s.", in.sub.Namespace, in.groupsGap)
 }
 
-func groupServiceAccountMissing(in *install) *finding {
+func groupServiceAccountMissing(in *install) *Finding {
 	if len(in.groups) != 1 || in.groups[0].Spec.ServiceAccountName == "" {
 		return nil
 	}
 	group := in.groups[0]
 	f := found(conditions.ReasonOperatorGroupServiceAccountMissing, culpritOf(view.OperatorGroupKind, group),
 		"OperatorGroup %s installs as ServiceAccount %s, which does not exist in namespace %s.", group.Name, group.Spec.ServiceAccountName, group.Namespace).
-		after(group.CreationTimestamp.Time)
+		withNotBefore(group.CreationTimestamp.Time)
 	for _, c := range group.Status.Conditions {
 		if c.Reason == olmv1.OperatorGroupServiceAccountReason && c.Status == metav1.ConditionTrue {
-			return f.dated(c.LastTransitionTime.Time)
+			return f.withSince(c.LastTransitionTime.Time)
 		}
 	}
 	// Older OLM sets no condition. It only leaves the reference unfilled, or says so on the plan.
 	retrying := in.plan != nil && in.plan.Status.Phase == olm.InstallPlanPhaseInstalling
-	if (group.Status.ServiceAccountRef == nil && in.serving == nil) || (retrying && planAccountMissing.MatchString(planWords(in.plan))) {
+	if (group.Status.ServiceAccountRef == nil && in.serving == nil) || (retrying && planAccountMissing.MatchString(planMessage(in.plan))) {
 		return f
 	}
 	return nil

@@ -1,4 +1,4 @@
-package diagnose
+package checks
 
 import (
 	"cmp"
@@ -14,22 +14,22 @@ import (
 )
 
 // channelConflict compares the channels itself, because ODLM's NoConflict condition has other causes too.
-func (c *requestCheck) channelConflict(s service, sub *olm.Subscription, operatorFinding *finding) *finding {
+func (s *service) channelConflict(sub *olm.Subscription, operatorFinding *Finding) *Finding {
 	channel := sub.Spec.Channel
 	if s.entry.UserManaged || s.entry.Accepts(channel) {
 		return nil
 	}
-	blamed, meanwhile := culpritOf(view.SubscriptionKind, sub), c.waitingForODLM()
-	who := "ODLM did not make it, and will not change it"
-	if holder := c.channelHolder(sub); holder != nil {
-		blamed = culpritOf(view.RequestKind, holder)
-		who = blamed.String() + " holds it there"
+	object, meanwhile := culpritOf(view.SubscriptionKind, sub), s.waitingForODLM()
+	who := "ODLM did not create it, and will not change it"
+	if holder := s.channelHolder(sub); holder != nil {
+		object = culpritOf(view.RequestKind, holder)
+		who = object.String() + " keeps it on that channel"
 	} else if odlm.Owns(sub) {
-		// An edit of the registry looks like this until ODLM moves the Subscription, and the operator serves on.
+		// An edit of the registry looks like this until ODLM moves the Subscription, and the operator still runs.
 		who, meanwhile = "ODLM has not moved it", operatorFinding
 	}
-	return found(conditions.ReasonChannelConflict, blamed, "The request needs channel %s, but Subscription %s/%s is on %s: %s.",
-		s.entry.Channel, sub.Namespace, sub.Name, cmp.Or(channel, "the default channel"), who).until(meanwhile)
+	return found(conditions.ReasonChannelConflict, object, "The request needs channel %s, but Subscription %s/%s is on %s: %s.",
+		s.entry.Channel, sub.Namespace, sub.Name, cmp.Or(channel, "the default channel"), who).withFallback(meanwhile)
 }
 
 // channelHolder finds a request that left the present channel in an annotation, and still asks for it.

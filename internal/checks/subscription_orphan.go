@@ -1,4 +1,4 @@
-package diagnose
+package checks
 
 import (
 	"cmp"
@@ -12,7 +12,7 @@ import (
 	"github.com/opreqstatus/opreq-status/pkg/conditions"
 )
 
-func duplicateSubscription(in *install) *finding {
+func duplicateSubscription(in *install) *Finding {
 	var rivals []*olm.Subscription
 	for _, sub := range in.neighbours {
 		if sub.Spec.Package == in.sub.Spec.Package && sub.Spec.Package != "" {
@@ -23,7 +23,7 @@ func duplicateSubscription(in *install) *finding {
 }
 
 // duplicates blames the Subscription that ODLM did not make, or else the newest.
-func duplicates(subs []*olm.Subscription) *finding {
+func duplicates(subs []*olm.Subscription) *Finding {
 	if len(subs) < 2 {
 		return nil
 	}
@@ -37,7 +37,7 @@ func duplicates(subs []*olm.Subscription) *finding {
 	slices.Sort(all)
 	return found(conditions.ReasonDuplicateSubscription, culpritOf(view.SubscriptionKind, extra),
 		"Package %s has more than one Subscription: %s.", extra.Spec.Package, names(all)).
-		dated(slices.MaxFunc(subs, byCreation[*olm.Subscription]).CreationTimestamp.Time)
+		withSince(slices.MaxFunc(subs, byCreation[*olm.Subscription]).CreationTimestamp.Time)
 }
 
 // unreferenced sorts out a CSV that the resolver says no Subscription references. It may
@@ -65,12 +65,12 @@ func (in *install) unreferenced(csvName string) (upgrading *olm.Subscription, or
 	return nil, gap == nil || in.csvName == ""
 }
 
-func orphanedCSV(in *install) *finding {
-	words := in.resolver
-	if !slices.Contains(words.subscriptions, in.sub.Name) || len(words.needs) > 0 {
+func orphanedCSV(in *install) *Finding {
+	parsed := in.resolver
+	if !slices.Contains(parsed.subscriptions, in.sub.Name) || len(parsed.needs) > 0 {
 		return nil
 	}
-	for _, name := range words.orphans {
+	for _, name := range parsed.orphans {
 		if _, orphan := in.unreferenced(name); orphan {
 			return in.orphaned(name)
 		}
@@ -78,43 +78,51 @@ func orphanedCSV(in *install) *finding {
 	return nil
 }
 
-func (in *install) orphaned(csvName string) *finding {
+func (in *install) orphaned(csvName string) *Finding {
 	return found(conditions.ReasonOrphanedCSV, culprit(view.CSVKind, in.sub.Namespace, csvName),
-		"CSV %s belongs to no Subscription, and OLM will not resolve Subscription %s beside it.", csvName, in.sub.Name)
+		"CSV %s belongs to no Subscription, and OLM does not resolve Subscription %s while it exists.", csvName, in.sub.Name)
 }
 
-func (in *install) blockedByUnreferencedCSV(words resolverWords) *finding {
-	for _, name := range words.orphans {
+func blockedByUnreferencedCSV(in *install) *Finding {
+	parsed := in.resolver
+	for _, name := range parsed.orphans {
 		upgrading, orphan := in.unreferenced(name)
-		other := in.likeliestOther(words.subscriptions)
+		other := in.likeliestOther(parsed.subscriptions)
 		switch {
 		case upgrading != nil && upgrading.Name != in.sub.Name:
 			return in.blockedByUpgrade(upgrading)
 		case orphan && other != "":
-			return in.blockedBy(other, "It collides with the orphaned CSV "+name+".")
+			return in.blockedBy(other, "It conflicts with the orphaned CSV "+name+".")
 		case orphan:
-			return in.unresolved(words)
+			return unresolved(in)
 		}
 	}
 	return nil
 }
 
 // blockedByUpgrade blames a neighbour's upgrade only if that is stuck: healthy ones block resolution for a while too.
-func (in *install) blockedByUpgrade(sub *olm.Subscription) *finding {
+func (in *install) blockedByUpgrade(sub *olm.Subscription) *Finding {
 	other := gather(in.view, sub)
 	if other.needsResolver() {
 		return nil
 	}
-	stuck := other.firstFinding()
+	stuck := first(other, installChecks())
 	if stuck == nil {
 		stuck = other.progress()
 	}
-	if in.steady() && !stuck.isFault() {
+	if in.steady() && !stuck.Reason.IsFault() {
 		return nil
 	}
-	f := in.blockedBy(sub.Name, "Its upgrade has not finished: "+stuck.message).after(stuck.since)
-	if !stuck.isFault() {
-		f.hushed = true
+	f := in.blockedBy(sub.Name, "Its upgrade has not finished: "+stuck.Message).withNotBefore(stuck.Since)
+	// The row gets as much patience as the upgrade that it waits for.
+	switch patience := stuck.Reason.Patience; {
+	case !stuck.Reason.IsFault():
+		return f.in(reasons.BehindUpgrade)
+	case patience == reasons.Long:
+		return f.in(reasons.BehindLongFault)
+	case patience == reasons.Slow:
+		return f.in(reasons.BehindSlowFault)
+	default:
+		return f
 	}
-	return f.waits(max(stuck.patience, reasons.Short))
 }

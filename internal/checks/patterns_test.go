@@ -1,4 +1,4 @@
-package diagnose
+package checks
 
 import (
 	"slices"
@@ -20,11 +20,11 @@ func FuzzPatterns(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, message string) {
-		words := parseResolver(message)
-		for _, name := range slices.Concat(words.subscriptions, words.orphans, deploymentsNamedIn(message), []string{words.missingFor, words.missingName, words.rivalAPI}) {
+		parsed := parseResolver(message)
+		for _, name := range slices.Concat(parsed.subscriptions, parsed.orphans, deploymentsNamedIn(message), []string{parsed.missingFor, parsed.missingName, parsed.rivalAPI}) {
 			assert.Contains(t, message, name)
 		}
-		for _, catalog := range words.catalogs {
+		for _, catalog := range parsed.catalogs {
 			assert.Contains(t, message, catalog.Name)
 		}
 		if api, ok := apiNamedIn(message); ok {

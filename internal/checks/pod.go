@@ -1,4 +1,4 @@
-package diagnose
+package checks
 
 import (
 	"cmp"
@@ -33,17 +33,30 @@ func unreadySince(pod *corev1.Pod) time.Time {
 	return when.FirstKnown(view.PodCondition(pod, corev1.PodReady).LastTransitionTime.Time, pod.CreationTimestamp.Time)
 }
 
-func firstPodFault(pods []*corev1.Pod) *finding {
+// firstPodFault explains pods, whoever owns them.
+func firstPodFault(pods []*corev1.Pod) *Finding {
 	for _, pod := range pods {
-		if c := view.PodCondition(pod, corev1.PodScheduled); c.Status == corev1.ConditionFalse && c.Reason == corev1.PodReasonUnschedulable {
-			return found(conditions.ReasonPodUnschedulable, culpritOf(view.PodKind, pod),
-				"No node can take Pod %s. %s", pod.Name, says("The scheduler", schedulerAsides.ReplaceAllString(c.Message, ""))).
-				dated(when.FirstKnown(c.LastTransitionTime.Time, pod.CreationTimestamp.Time))
+		if f := first(pod, podChecks()); f != nil {
+			return f
 		}
-		for _, status := range containerStatuses(pod) {
-			if f := (container{pod, status}).fault(); f != nil {
-				return f.dated(when.Earliest(f.since, unreadySince(pod)))
-			}
+	}
+	return nil
+}
+
+func podUnschedulable(pod *corev1.Pod) *Finding {
+	c := view.PodCondition(pod, corev1.PodScheduled)
+	if c.Status != corev1.ConditionFalse || c.Reason != corev1.PodReasonUnschedulable {
+		return nil
+	}
+	return found(conditions.ReasonPodUnschedulable, culpritOf(view.PodKind, pod),
+		"Pod %s cannot be scheduled on any node. %s", pod.Name, quote("The scheduler", schedulerAsides.ReplaceAllString(c.Message, ""))).
+		withSince(when.FirstKnown(c.LastTransitionTime.Time, pod.CreationTimestamp.Time))
+}
+
+func containerFault(pod *corev1.Pod) *Finding {
+	for _, status := range containerStatuses(pod) {
+		if f := (container{pod, status}).fault(); f != nil {
+			return f.withSince(when.Earliest(f.Since, unreadySince(pod)))
 		}
 	}
 	return nil
@@ -81,11 +94,11 @@ func (c container) spec() corev1.Container {
 	return corev1.Container{}
 }
 
-func (c container) found(reason, what string) *finding {
+func (c container) found(reason, what string) *Finding {
 	return found(reason, culpritOf(view.PodKind, c.pod), "Container %s of Pod %s %s", c.status.Name, c.pod.Name, what)
 }
 
-func (c container) fault() *finding {
+func (c container) fault() *Finding {
 	state, last := c.status.State, c.status.LastTerminationState.Terminated
 	switch {
 	case c.status.Ready:
@@ -95,10 +108,10 @@ func (c container) fault() *finding {
 	case state.Terminated != nil && state.Terminated.ExitCode != 0 && (c.status.RestartCount > 0 || state.Terminated.Reason == "OOMKilled"):
 		return c.crash(state.Terminated)
 	case state.Running != nil && c.status.RestartCount > 1 && last != nil && !last.FinishedAt.Add(time.Minute).Before(unreadySince(c.pod)):
-		// Between two back-offs, unless the run outlasts the ten minutes after which the kubelet forgets them.
+		// The container runs between two back-offs. The kubelet resets its back-off after a run of ten minutes, so the finding expires.
 		f := c.crash(last)
 		if f != nil && !state.Running.StartedAt.IsZero() {
-			f.expires = state.Running.StartedAt.Add(15 * time.Minute)
+			f.Expires = state.Running.StartedAt.Add(15 * time.Minute)
 		}
 		return f
 	default:
@@ -106,12 +119,12 @@ func (c container) fault() *finding {
 	}
 }
 
-func (c container) waitingFault(waiting corev1.ContainerStateWaiting, last *corev1.ContainerStateTerminated) *finding {
+func (c container) waitingFault(waiting corev1.ContainerStateWaiting, last *corev1.ContainerStateTerminated) *Finding {
 	switch waiting.Reason {
 	case "ErrImagePull", "ImagePullBackOff", "InvalidImageName", "ErrImageNeverPull", "ImageInspectError", "RegistryUnavailable", "SignatureValidationFailed":
-		words := pullBackOff.ReplaceAllString(waiting.Message, "")
-		f := c.found(conditions.ReasonImagePullFailed, fmt.Sprintf("cannot pull image %s. %s", cmp.Or(c.spec().Image, c.status.Image), says("The kubelet", words)))
-		f.vague = words == ""
+		message := pullBackOff.ReplaceAllString(waiting.Message, "")
+		f := c.found(conditions.ReasonImagePullFailed, fmt.Sprintf("cannot pull image %s. %s", cmp.Or(c.spec().Image, c.status.Image), quote("The kubelet", message)))
+		f.LacksDetail = message == ""
 		return f
 	case "CrashLoopBackOff":
 		if last == nil || lostWithNode(last) {
@@ -120,7 +133,7 @@ func (c container) waitingFault(waiting corev1.ContainerStateWaiting, last *core
 		f := c.crash(last)
 		// A container that is Ready at each start resets the pod's condition, but the longest back-off proves the loop old.
 		if longestBackOff.MatchString(waiting.Message) && !last.FinishedAt.IsZero() {
-			f.since = last.FinishedAt.Add(-5 * time.Minute)
+			f.Since = last.FinishedAt.Add(-5 * time.Minute)
 		}
 		return f
 	case "RunContainerError":
@@ -129,21 +142,17 @@ func (c container) waitingFault(waiting corev1.ContainerStateWaiting, last *core
 		}
 		fallthrough
 	case "CreateContainerConfigError", "CreateContainerError":
-		return c.found(conditions.ReasonContainerConfigError, "cannot be created. "+says("The kubelet", waiting.Message))
+		return c.found(conditions.ReasonContainerConfigError, "cannot be created. "+quote("The kubelet", waiting.Message))
 	default:
 		return nil
 	}
-}
-
-func isCrash(reason string) bool {
-	return reason == conditions.ReasonCrashLooping || reason == conditions.ReasonOutOfMemory
 }
 
 func lostWithNode(ended *corev1.ContainerStateTerminated) bool {
 	return ended.Reason == "Unknown" || ended.Reason == "ContainerStatusUnknown"
 }
 
-func (c container) crash(ended *corev1.ContainerStateTerminated) *finding {
+func (c container) crash(ended *corev1.ContainerStateTerminated) *Finding {
 	switch limit, limited := c.spec().Resources.Limits[corev1.ResourceMemory]; {
 	case lostWithNode(ended):
 		return nil
@@ -152,6 +161,6 @@ func (c container) crash(ended *corev1.ContainerStateTerminated) *finding {
 	case ended.Reason == "OOMKilled":
 		return c.found(conditions.ReasonOutOfMemory, "is killed because its node is out of memory. It has no limit of its own.")
 	default:
-		return c.found(conditions.ReasonCrashLooping, fmt.Sprintf("keeps exiting, with code %d. %s", ended.ExitCode, says("The runtime", ended.Message)))
+		return c.found(conditions.ReasonCrashLooping, fmt.Sprintf("keeps exiting, with code %d. %s", ended.ExitCode, quote("The runtime", ended.Message)))
 	}
 }

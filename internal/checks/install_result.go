@@ -1,4 +1,4 @@
-package diagnose
+package checks
 
 import (
 	"cmp"
@@ -12,69 +12,36 @@ import (
 	"github.com/opreqstatus/opreq-status/internal/when"
 )
 
-// A check is named for the fault that it finds, and returns nil when it has nothing to report.
-type check func(*install) *finding
-
-// operator is the diagnosis of one operator, before any request is known.
+// operator is the result for one operator, which is the same for every request that shares it.
 type operator struct {
-	verdict
+	Result
 	// examples decide which operands the operator gets.
 	examples []odlm.Example
 	// operandBlocker is why ODLM will create no operands although the operator runs.
-	operandBlocker *finding
+	operandBlocker *Finding
 	// exists means that the operator has a CSV or a Helm Deployment, working or not. ODLM then creates its operands.
 	exists bool
 }
 
-// checks lists what applies to the install. Causes come before their symptoms.
-func (in *install) checks() []check {
-	checks := []check{duplicateSubscription, operatorGroupMissing, multipleOperatorGroups, groupServiceAccountMissing, orphanedCSV}
-	switch {
-	case in.needsResolver():
-		checks = append(checks, catalogNotFound, catalogNotVisible, resolutionFailed, bundleUnpackFailed, catalogUnreachable)
-	default:
-		checks = append(checks, replacedVersionDown, planFault, csvNotFound)
-	}
-	switch {
-	case in.csv == nil:
-	case in.steady():
-		checks = append(checks, rolloutFault)
-	default:
-		checks = append(checks,
-			installModeUnsupported, apiOwnerConflict, deploymentRejected, workloadFault, deploymentNotFound,
-			upgradeHeldByOperator, requirementsNotMet, apiServiceUnavailable, csvFailed, podNotReady)
-	}
-	return checks
-}
-
-func (in *install) firstFinding() *finding {
-	for _, check := range in.checks() {
-		if f := check(in); f != nil {
-			return f
-		}
-	}
-	return nil
-}
-
-func (in *install) diagnose() operator {
-	result := operator{verdict: verdict{
-		finding: in.progress(), facts: in.facts(), source: in.subCulprit().String(),
-		running: in.serving != nil, upgrading: in.serving != nil && !in.steady(),
+func (in *install) result() operator {
+	result := operator{Result: Result{
+		Finding: in.progress(), Facts: in.facts(), Source: in.subCulprit().String(),
+		Running: in.serving != nil, Upgrading: in.serving != nil && !in.steady(),
 	}}
-	if f := in.firstFinding(); f != nil {
-		f.notBefore = when.Latest(f.notBefore, in.sub.CreationTimestamp.Time)
-		result.finding = f.until(result.finding)
-	} else if gap, likeliest := in.blindSpot(); gap != nil && !result.running {
-		result.finding = unobservable(result.finding, gap, likeliest)
+	if f := first(in, installChecks()); f != nil {
+		f.NotBefore = when.Latest(f.NotBefore, in.sub.CreationTimestamp.Time)
+		result.Finding = f.withFallback(result.Finding)
+	} else if gap, likeliest := in.hiddenCause(); gap != nil && !result.Running {
+		result.Finding = unobservable(result.Finding, gap, likeliest)
 	}
-	if gap := in.workload.gap; result.running && gap != nil && gap.Cause != view.NotCollected && !result.leavesUnserved() {
+	if gap := in.workload.gap; result.Running && gap != nil && gap.Obstacle != view.NotCollected && !result.Reason.FailsRequest {
 		// A CSV can stay Succeeded while its pod is down, so it alone does not prove that the operator runs.
-		result.finding = unobservable(result.finding, gap, "none, because OLM reports no fault of the installed version")
-		result.stage = reasons.CSV
+		result.Finding = unobservable(result.Finding, gap, "none, because OLM reports no fault of the installed version")
+		result.Stage = reasons.CSV
 	}
 	result.exists = in.csv != nil || in.previous != nil
 	if odlm.Owns(in.sub) {
-		result.source = "the OperandRegistry"
+		result.Source = "the OperandRegistry"
 	}
 	// An operator that is down still has operands, and their finalizers wait for it.
 	if csv := cmp.Or(in.serving, in.csv); csv != nil {
@@ -86,8 +53,8 @@ func (in *install) diagnose() operator {
 	return result
 }
 
-// blindSpot returns the first thing that could hide a cause and cannot be seen.
-func (in *install) blindSpot() (gap *view.Gap, likeliest string) {
+// hiddenCause returns the first thing that could hide a cause and cannot be seen.
+func (in *install) hiddenCause() (gap *view.Gap, likeliest string) {
 	switch {
 	case in.groupsGap != nil && in.plan == nil && in.csv == nil,
 		in.groupsGap != nil && in.csv != nil && in.csv.Status.Phase == "",
@@ -103,7 +70,7 @@ func (in *install) blindSpot() (gap *view.Gap, likeliest string) {
 	case in.csv == nil && !in.planUnfinished():
 		return in.csvGap, "the CSV has failed, or was deleted"
 	case in.csv != nil && in.reachedRollout():
-		return in.workload.blindSpot()
+		return in.workload.hiddenCause()
 	default:
 		return nil, ""
 	}

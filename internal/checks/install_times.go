@@ -1,4 +1,4 @@
-package diagnose
+package checks
 
 import (
 	"slices"

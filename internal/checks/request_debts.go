@@ -1,4 +1,4 @@
-package diagnose
+package checks
 
 import (
 	"github.com/opreqstatus/opreq-status/internal/odlm"
@@ -6,14 +6,14 @@ import (
 )
 
 // debts lists what ODLM will write in its next reconcile that it has not written yet.
-func (c *requestCheck) debts(services []service) (debts []odlm.Debt) {
+func (c *requestCheck) debts(services []*service) (debts []odlm.Debt) {
 	if c.request.DeletionTimestamp != nil {
 		return nil // ODLM writes no status then.
 	}
 	status, allExist := &c.request.Status, true
 	for _, s := range services {
 		// What cannot be seen may exist, and a late write is safer than a harmful one.
-		exists := s.operator.exists || s.operator.outage != nil ||
+		exists := s.operator.exists || s.operator.Outage != nil ||
 			s.operator.is(conditions.ReasonNotObservable) || s.operator.is(conditions.ReasonUserManaged)
 		refused := !exists && s.entry != nil && s.registry.Hides(s.entry, c.request)
 		skipped := refused || s.operator.is(conditions.ReasonNoOp) || s.operator.is(conditions.ReasonOperandNotInRegistry)

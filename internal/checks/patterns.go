@@ -1,4 +1,4 @@
-package diagnose
+package checks
 
 import (
 	"regexp"
@@ -10,11 +10,11 @@ import (
 )
 
 // Every pattern that reads another component's message is in this file. Where
-// none matches, the caller gives its stage's general reason with the words as they are.
+// none matches, the caller gives its stage's general reason and quotes the message.
 
 const (
 	lastWord = `([^\s,\]]+)`
-	// A resolver's message can run to megabytes, and repeats itself long before that.
+	// A resolver's message can be megabytes long, and repeats itself long before that.
 	maxParsed = 64 << 10
 )
 
@@ -71,8 +71,8 @@ const (
 	missingStartingCSV
 )
 
-// resolverWords is a ResolutionFailed message taken apart. The order of its clauses carries no meaning.
-type resolverWords struct {
+// resolverMessage is a ResolutionFailed message in parts. OLM's order of the clauses changes from run to run, and means nothing.
+type resolverMessage struct {
 	// subscriptions are all that the message names, sorted.
 	subscriptions []string
 	catalogs      []types.NamespacedName
@@ -89,32 +89,32 @@ type resolverWords struct {
 	sorted string
 }
 
-func parseResolver(message string) resolverWords {
+func parseResolver(message string) resolverMessage {
 	message = message[:min(len(message), maxParsed)]
-	words := resolverWords{
+	parsed := resolverMessage{
 		subscriptions: sortedMatches(subscriptionClause, message),
 		orphans:       sortedMatches(orphanClause, message),
 		catalogs:      parseCatalogs(message),
 		sorted:        sortClauses(message),
 	}
 	if apis := sortedMatches(rivalAPIClause, message); len(apis) > 0 {
-		words.rivalAPI = apis[0]
+		parsed.rivalAPI = apis[0]
 	}
-	if words.rivalAPI == "" && !conflictClause.MatchString(message) {
+	if parsed.rivalAPI == "" && !conflictClause.MatchString(message) {
 		for _, m := range dependencyClause.FindAllStringSubmatch(message, -1) {
-			words.needs = append(words.needs, "bundle "+m[1]+" needs an operator "+m[2])
+			parsed.needs = append(parsed.needs, "bundle "+m[1]+" needs an operator "+m[2])
 		}
-		if slices.Sort(words.needs); len(words.needs) == 0 && noCandidateClause.MatchString(message) {
-			words.needs = []string{"a dependency has no candidates"}
+		if slices.Sort(parsed.needs); len(parsed.needs) == 0 && noCandidateClause.MatchString(message) {
+			parsed.needs = []string{"a dependency has no candidates"}
 		}
 	}
 	for i, pattern := range []*regexp.Regexp{noCatalog, noPackage, noChannel, noStart} {
 		if m := pattern.FindStringSubmatch(message); m != nil {
-			words.missing, words.missingName, words.missingFor = missingCatalog+missing(i), m[1], m[len(m)-1]
+			parsed.missing, parsed.missingName, parsed.missingFor = missingCatalog+missing(i), m[1], m[len(m)-1]
 			break
 		}
 	}
-	return words
+	return parsed
 }
 
 func sortedMatches(pattern *regexp.Regexp, message string) []string {
@@ -160,8 +160,8 @@ func sortClauses(message string) string {
 }
 
 // apiNamedIn returns the API that newer OLM says it could not find.
-func apiNamedIn(planMessage string) (schema.GroupVersionKind, bool) {
-	m := planNamesAPI.FindStringSubmatch(planMessage)
+func apiNamedIn(message string) (schema.GroupVersionKind, bool) {
+	m := planNamesAPI.FindStringSubmatch(message)
 	if m == nil {
 		return schema.GroupVersionKind{}, false
 	}

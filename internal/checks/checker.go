@@ -1,0 +1,72 @@
+// Package checks turns objects into findings. It cannot see the clock or an earlier report,
+// so one finding serves every request that shares a Subscription.
+//
+// order.go lists the checks. The other files begin with their stage: request, subscription,
+// plan, csv or operand. The install files gather and summarize the objects behind one Subscription.
+package checks
+
+import (
+	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/opreqstatus/opreq-status/internal/odlm"
+	"github.com/opreqstatus/opreq-status/internal/view"
+)
+
+// Options say how ODLM is set up.
+type Options struct {
+	ClusterOperatorNamespace string
+	WithoutOLM               bool
+}
+
+// Checker runs the checks. It is not safe for concurrent use.
+type Checker struct {
+	options Options
+	shared  map[types.NamespacedName]cachedOperator
+}
+
+// cachedOperator lets a thousand requests use one result for their Subscription.
+type cachedOperator struct {
+	operator
+	receipt view.Receipt
+}
+
+// The cache is emptied at this size, so that deleted Subscriptions do not stay in it for ever.
+const maxShared = 10000
+
+// New returns a Checker. All the views that it is given must be of one cluster or dump.
+func New(options Options) *Checker {
+	return &Checker{options: options, shared: map[types.NamespacedName]cachedOperator{}}
+}
+
+// Request returns a result for each operator and operand of a request, and the news that ODLM has yet to write.
+// Neither is valid while the view is loading.
+func (c *Checker) Request(v *view.View, request *odlm.Request) ([]Result, []odlm.Debt) {
+	return (&requestCheck{Checker: c, view: v, request: request}).run()
+}
+
+// Subscription returns the result for a plain Subscription.
+func (c *Checker) Subscription(v *view.View, sub *olm.Subscription) Result {
+	result := c.sharedOperator(v, sub).Result
+	result.Service = sub.Name
+	return result
+}
+
+func (c *Checker) sharedOperator(v *view.View, sub *olm.Subscription) operator {
+	key := types.NamespacedName{Namespace: sub.Namespace, Name: sub.Name}
+	if cached, ok := c.shared[key]; ok && v.Source.Reuse(cached.receipt) {
+		return cached.operator
+	}
+	var cached cachedOperator
+	cached.receipt = v.Source.Record(func() {
+		outage := v.Outage(func() { cached.operator = gather(v, sub).result() })
+		cached.Outage = outage
+	})
+	if len(c.shared) >= maxShared {
+		clear(c.shared)
+	}
+	if !v.Loading() {
+		c.shared[key] = cached
+	}
+	return cached.operator
+}

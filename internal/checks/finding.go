@@ -1,0 +1,110 @@
+package checks
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/opreqstatus/opreq-status/internal/reasons"
+	"github.com/opreqstatus/opreq-status/internal/text"
+	"github.com/opreqstatus/opreq-status/internal/view"
+	"github.com/opreqstatus/opreq-status/pkg/conditions"
+)
+
+// Finding is what the objects show, at no particular time.
+type Finding struct {
+	Reason  *reasons.Reason
+	Message string
+	Culprit Culprit
+	// Stage is the reason's, unless the finding holds up a row at a different stage.
+	Stage reasons.Stage
+
+	// Since is zero if no object dates the cause. It then began no earlier than NotBefore.
+	Since, NotBefore time.Time
+	// Fallback is what the row shows until the finding is reported, and after Expires if that is set.
+	Fallback *Finding
+	Expires  time.Time
+
+	// Bystander is set if the row is only held up by another row's fault. Such rows are listed later.
+	Bystander bool
+	// LacksDetail is set if the message lacks a detail that an earlier look may have had, such as why a pull failed.
+	LacksDetail bool
+	// Inconclusive is set if a pod is between two states, so that nothing shows that its earlier fault is fixed.
+	Inconclusive bool
+}
+
+const (
+	maxMessage = 1500
+	maxQuote   = 600
+	maxNames   = 10
+)
+
+func found(reason string, culprit Culprit, format string, args ...any) *Finding {
+	entry := reasons.Get(reason)
+	return &Finding{
+		Reason:  entry,
+		Message: text.Cut(text.Clean(strings.TrimSpace(fmt.Sprintf(format, args...))), maxMessage),
+		Culprit: culprit,
+		Stage:   entry.Stage,
+	}
+}
+
+func (f *Finding) is(reason string) bool { return f != nil && f.Reason.Name == reason }
+
+func (f *Finding) withSince(since time.Time) *Finding {
+	f.Since = since
+	return f
+}
+
+func (f *Finding) withNotBefore(notBefore time.Time) *Finding {
+	f.NotBefore = notBefore
+	return f
+}
+
+func (f *Finding) withFallback(fallback *Finding) *Finding {
+	f.Fallback = fallback
+	return f
+}
+
+// in selects the reason's exception for that situation, which has its own patience or advice.
+func (f *Finding) in(situation reasons.Situation) *Finding {
+	f.Reason = f.Reason.In(situation)
+	return f
+}
+
+func (f *Finding) asBystander(bystander bool) *Finding {
+	f.Bystander = bystander
+	return f
+}
+
+// behind returns the same finding for a row that it holds up.
+func behind(f *Finding) *Finding {
+	held := *f
+	return held.asBystander(true)
+}
+
+// unobservable says what is known, and that the rest cannot be seen.
+func unobservable(known *Finding, gap *view.Gap, likeliest string) *Finding {
+	f := found(conditions.ReasonNotObservable, known.Culprit, "%s More is not known, because %s. The most likely cause: %s.", known.Message, gap, likeliest)
+	f.Stage, f.Since, f.NotBefore = known.Stage, known.Since, known.NotBefore
+	return f.withAdviceOn(gap)
+}
+
+// quote repeats another component's message, or returns nothing if that is empty.
+func quote(who, message string) string {
+	if message = strings.TrimSpace(message); message == "" {
+		return ""
+	}
+	return who + " reports: " + text.Sentence(text.Cut(message, maxQuote))
+}
+
+func names(all []string) string { return text.List(all, maxNames) }
+
+func timeOf(t *metav1.Time) time.Time {
+	if t == nil {
+		return time.Time{}
+	}
+	return t.Time
+}

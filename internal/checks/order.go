@@ -1,0 +1,145 @@
+package checks
+
+import (
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/opreqstatus/opreq-status/pkg/conditions"
+)
+
+// Every order of checks is in this file. The first finding wins, so a cause comes before its symptoms.
+// The lists are functions because some checks run another list, and Go allows no cycle among variables.
+
+// entryChecks run for each operand of a request, before its operator is looked for.
+func entryChecks() []check[*service] {
+	return []check[*service]{registryFault, operandNotInRegistry, noOp}
+}
+
+// noSubscriptionChecks run unless the entry has exactly one Subscription.
+func noSubscriptionChecks() []check[*service] {
+	return []check[*service]{
+		severalSubscriptions,
+		subscriptionsNotObservable,
+		userManaged,
+		operandPrivate,
+		behindMissingRegistry,
+		entryNamesNoPackage,
+		onlyIf(odlmFindsNoChannel, channelNotOffered, namedCatalogNotFound, packageNotOffered),
+		subscriptionNotFound,
+	}
+}
+
+// noDeploymentChecks run if Helm should have installed the operator, and no Deployment is found.
+func noDeploymentChecks() []check[*service] {
+	return []check[*service]{deploymentsNotObservable, userManaged, helmDeploymentNotFound}
+}
+
+// installChecks run once for each Subscription, however many requests share it.
+func installChecks() []check[*install] {
+	return []check[*install]{
+		duplicateSubscription,
+		operatorGroupMissing,
+		multipleOperatorGroups,
+		groupServiceAccountMissing,
+		orphanedCSV,
+		onlyIf((*install).needsResolver,
+			catalogNotFound,
+			catalogNotVisible,
+			resolutionFailed,
+			bundleUnpackFailed,
+			catalogUnreachable,
+		),
+		onlyIf((*install).isResolved,
+			replacedVersionDown,
+			planFault,
+			csvNotFound,
+		),
+		onlyIf((*install).steady, rolloutFault),
+		onlyIf((*install).hasUnfinishedCSV,
+			installModeUnsupported,
+			apiOwnerConflict,
+			deploymentRejected,
+			workloadFault,
+			deploymentNotFound,
+			upgradeHeldByOperator,
+			requirementsNotMet,
+			apiServiceUnavailable,
+			csvFailed,
+			podNotReady,
+		),
+	}
+}
+
+// resolverChecks explain the condition ResolutionFailed.
+func resolverChecks() []check[*install] {
+	return []check[*install]{
+		onlyIf(resolverNamesCatalog,
+			blamedCatalog,
+			noFaultIf((*install).steady),
+			unresolved,
+		),
+		onlyIf(resolverMissesSomething,
+			noFaultIf(noLongerAskedFor),
+			missingCatalogIsDown,
+			noFaultIf(missingCatalogIsBack),
+			missingForNeighbour,
+			missingFromCatalog,
+			unresolved,
+		),
+		noFaultIf(resolverNamesDeletedSubscription),
+		onlyIf(resolverNamesUnreferencedCSV, blockedByUnreferencedCSV),
+		noFaultIf(resolverNamesUnreferencedCSV),
+		dependencyNotFound,
+		blockedByNeighbour,
+		unresolved,
+	}
+}
+
+func planChecks() []check[*install] {
+	return []check[*install]{
+		noFaultIf((*install).planBlamesUnseenGroup),
+		planFaultBySubscription,
+		onlyIf((*install).planUnfinished,
+			planBundleFailed,
+			planFailed,
+			planAwaitsApproval,
+			planRetriesForbiddenStep,
+		),
+	}
+}
+
+func planErrorChecks() []check[*planError] {
+	return []check[*planError]{
+		matching(planWebhookDown, conditions.ReasonConversionWebhookUnavailable, "failed because a CRD's conversion webhook does not answer"),
+		matching(planCRDRejected, conditions.ReasonCRDUpgradeRejected, "failed because OLM refused a new CRD"),
+		planAPIMissing,
+		matching(planForbidden, conditions.ReasonInstallPlanForbidden, "is not allowed to create a manifest"),
+		matching(unpackFailure, conditions.ReasonBundleUnpackFailed, "cannot unpack a bundle"),
+		otherPlanError,
+	}
+}
+
+// rolloutChecks run on the Deployments of a Helm operator, or of a running one that replaces its pod.
+func rolloutChecks() []check[*workload] {
+	return []check[*workload]{(*workload).fault, (*workload).podNotReady}
+}
+
+func deploymentChecks() []check[rollout] {
+	return []check[rollout]{podCreationForbidden, podFault}
+}
+
+func podChecks() []check[*corev1.Pod] {
+	return []check[*corev1.Pod]{podUnschedulable, containerFault}
+}
+
+// missingOperandChecks run on an operand that is not found. With no finding, it gets no row.
+func missingOperandChecks() []check[*missingOperand] {
+	return []check[*missingOperand]{
+		createdButHidden,
+		recreatedEachTime,
+		jobCleanedUp,
+		noFaultIf(odlmSkipsOperand),
+		onlyIf(operandMayExist, noFaultIf(operandNotCollected), operandNotObservable),
+		operandBlocked,
+		operandNotCreated,
+	}
+}

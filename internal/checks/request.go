@@ -1,0 +1,198 @@
+package checks
+
+import (
+	"cmp"
+	"slices"
+
+	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/opreqstatus/opreq-status/internal/odlm"
+	"github.com/opreqstatus/opreq-status/internal/reasons"
+	"github.com/opreqstatus/opreq-status/internal/text"
+	"github.com/opreqstatus/opreq-status/internal/view"
+	"github.com/opreqstatus/opreq-status/pkg/conditions"
+)
+
+// requestCheck makes a request's own checks, and joins them with its operators'.
+type requestCheck struct {
+	*Checker
+	view    *view.View
+	request *odlm.Request
+	// missingRegistry stops ODLM: later entries get no Subscription, and no entry gets operands.
+	missingRegistry *Finding
+}
+
+// service is one operand of a request, resolved as far as its registry allows.
+type service struct {
+	*requestCheck
+	operand odlm.Operand
+	// index is the operand's place in its own order.
+	index    int
+	registry *odlm.Registry
+	// registryFault is set if there is no registry.
+	registryFault *Finding
+	entry         *odlm.Entry
+	// namespace is the operator's.
+	namespace string
+	// subscriptions are those that ODLM would use. With gap, there may be more, or a Helm Deployment.
+	subscriptions []*olm.Subscription
+	gap           *view.Gap
+
+	operator operator
+}
+
+func (c *requestCheck) run() ([]Result, []odlm.Debt) {
+	services := c.services()
+	results := c.results(services)
+	// Every row depends on the request itself.
+	outage := c.view.Outage(func() { c.view.Request(c.request.Namespace, c.request.Name) })
+	return affectedBy(outage, results), c.debts(services)
+}
+
+func (c *requestCheck) services() (services []*service) {
+	for _, order := range c.request.Spec.Requests {
+		var registry *odlm.Registry
+		var problem *Finding
+		registryOutage := c.view.Outage(func() { registry, problem = c.registry(order) })
+		for index, operand := range order.Operands {
+			s := &service{requestCheck: c, operand: operand, index: index, registry: registry, registryFault: problem}
+			outage := view.OlderOutage(registryOutage, c.view.Outage(func() { s.operator = s.findOperator() }))
+			s.operator.Service, s.operator.Outage = operand.Name, view.OlderOutage(s.operator.Outage, outage)
+			services = append(services, s)
+		}
+	}
+	return services
+}
+
+func (c *requestCheck) results(services []*service) (results []Result) {
+	switch {
+	case c.request.Unreadable != "":
+		return []Result{{Finding: c.unreadableSpec(), Service: c.request.Name}}
+	case c.request.DeletionTimestamp != nil:
+		outage := c.view.Outage(func() { results = c.deletionResults(services) })
+		return affectedBy(outage, results)
+	case !c.request.Reconciled():
+		return c.unreconciledResults(services)
+	}
+	results = make([]Result, 0, len(services))
+	for _, s := range services {
+		operands, configOutage := s.operandResults()
+		s.operator.Outage = view.OlderOutage(s.operator.Outage, configOutage)
+		results = append(append(results, s.operator.Result), operands...)
+	}
+	return results
+}
+
+func (c *requestCheck) unreadableSpec() *Finding {
+	f := found(conditions.ReasonNotObservable, c.requestCulprit(), "The request's spec cannot be read: %s", text.Sentence(c.request.Unreadable))
+	f.Stage = reasons.Request
+	return f.in(reasons.InvalidObject)
+}
+
+func (c *requestCheck) requestCulprit() Culprit { return culpritOf(view.RequestKind, c.request) }
+
+func (c *requestCheck) waitingForODLM() *Finding {
+	return found(conditions.ReasonWaitingForODLM, c.requestCulprit(), "ODLM has not acted on the request yet.")
+}
+
+func (c *requestCheck) unreconciledResults(services []*service) (results []Result) {
+	f := found(conditions.ReasonRequestNotReconciled, c.requestCulprit(),
+		"ODLM has never reconciled the request: it is down, or does not watch namespace %s.", c.request.Namespace).
+		withSince(c.request.CreationTimestamp.Time).withFallback(c.waitingForODLM())
+	for _, s := range services {
+		s.operator.Finding = f
+		results = append(results, s.operator.Result)
+	}
+	return results
+}
+
+func (c *requestCheck) registry(order odlm.Order) (*odlm.Registry, *Finding) {
+	ref := types.NamespacedName{Namespace: c.request.RegistryNamespace(order), Name: order.Registry}
+	registry, gap := c.view.Registry(ref.Namespace, ref.Name)
+	object := culprit(view.RegistryKind, ref.Namespace, ref.Name)
+	var f *Finding
+	switch {
+	case registry != nil:
+		return registry, nil
+	case gap != nil:
+		return nil, unobservable(found(conditions.ReasonWaitingForODLM, object, "The request needs OperandRegistry %s.", ref), gap, "the registry does not exist")
+	case ref.Name == "":
+		f = found(conditions.ReasonRegistryNotFound, c.requestCulprit(), "The request names no OperandRegistry.")
+	default:
+		f = found(conditions.ReasonRegistryNotFound, object, "OperandRegistry %s does not exist.", ref)
+	}
+	c.missingRegistry = cmp.Or(c.missingRegistry, f.withFallback(c.waitingForODLM()))
+	return nil, f
+}
+
+func registryFault(s *service) *Finding { return s.registryFault }
+
+func (s *service) registryCulprit() Culprit { return culpritOf(view.RegistryKind, s.registry) }
+
+func operandNotInRegistry(s *service) *Finding {
+	if s.entry != nil {
+		return nil
+	}
+	var offered []string
+	for _, entry := range s.registry.Spec.Operators {
+		offered = append(offered, entry.Name)
+	}
+	return found(conditions.ReasonOperandNotInRegistry, s.registryCulprit(),
+		"OperandRegistry %s/%s has no operator %q. %s", s.registry.Namespace, s.registry.Name, s.operand.Name,
+		onOffer("Similar names", text.Nearest(s.operand.Name, offered))).withFallback(s.waitingForODLM())
+}
+
+func noOp(s *service) *Finding {
+	if !s.entry.NoOp() {
+		return nil
+	}
+	return found(conditions.ReasonNoOp, Culprit{}, "The registry's entry is no-op, so ODLM installs nothing.")
+}
+
+func userManaged(s *service) *Finding {
+	if !s.entry.UserManaged {
+		return nil
+	}
+	return found(conditions.ReasonUserManaged, Culprit{}, "The operator is user-managed, so ODLM does not install it.")
+}
+
+func (s *service) findOperator() operator {
+	var own operator
+	if s.registry != nil {
+		s.entry, own.Source = s.registry.Entry(s.operand.Name), s.registryCulprit().String()
+	}
+	if s.entry != nil {
+		s.namespace = s.registry.OperatorNamespace(s.entry, s.options.ClusterOperatorNamespace)
+		own.Facts.OperatorNamespace = s.namespace
+	}
+	if own.Finding = first(s, entryChecks()); own.Finding != nil {
+		return own
+	}
+	if s.options.WithoutOLM {
+		return s.helmOperator()
+	}
+	if s.findSubscriptions(); len(s.subscriptions) != 1 {
+		own.Finding = first(s, noSubscriptionChecks())
+		return own
+	}
+	sub := s.subscriptions[0]
+	shared := s.sharedOperator(s.view, sub)
+	if odlm.Owns(sub) {
+		shared.Source = own.Source
+	}
+	shared.Finding = cmp.Or(s.channelConflict(sub, shared.Finding), shared.Finding)
+	return shared
+}
+
+func (s *service) findSubscriptions() {
+	for _, namespace := range slices.Compact([]string{s.namespace, s.registry.Namespace}) {
+		subs, gap := s.view.Subscriptions(namespace)
+		s.gap = cmp.Or(s.gap, gap)
+		for _, sub := range subs {
+			if s.entry.ServedBy(sub) {
+				s.subscriptions = append(s.subscriptions, sub)
+			}
+		}
+	}
+}

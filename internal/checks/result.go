@@ -1,0 +1,63 @@
+package checks
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/opreqstatus/opreq-status/internal/text"
+	"github.com/opreqstatus/opreq-status/internal/view"
+)
+
+// Result is the finding for one operator or operand, and the state around it. It becomes one row.
+type Result struct {
+	*Finding
+	Service string
+	Facts   Facts
+	// Running means that the installed version runs, and Upgrading that the next one is being installed.
+	Running, Upgrading bool
+	Deleting           bool
+	// Source names the object in which the Subscription's spec must be edited.
+	Source string
+	// Outage is set if the finding depends on objects that cannot be kept up to date.
+	Outage *view.Gap
+}
+
+// Facts are what a row says of its objects, whatever its verdict.
+type Facts struct {
+	Version           string `json:"version,omitempty"`
+	CSV               string `json:"csv,omitempty"`
+	CSVPhase          string `json:"csvPhase,omitempty"`
+	SubscriptionState string `json:"subscriptionState,omitempty"`
+	InstallPlan       string `json:"installPlan,omitempty"`
+
+	OperatorNamespace string `json:"-"`
+	// OperandOf names the operator's row, on the row of an operand.
+	OperandOf string `json:"-"`
+	// RunningVersion differs from Version during an upgrade.
+	RunningVersion string `json:"-"`
+	Times          *Times `json:"-"`
+}
+
+// Culprit is the object to look at.
+type Culprit struct {
+	Group     string `json:"-"`
+	Kind      string `json:"kind"`
+	Namespace string `json:"namespace,omitempty"`
+	Name      string `json:"name"`
+}
+
+func culprit(kind schema.GroupVersionKind, namespace, name string) Culprit {
+	const longestName = 253
+	return Culprit{kind.Group, text.Clean(kind.Kind), text.Clean(namespace), text.Cut(text.Clean(name), longestName)}
+}
+
+func culpritOf(kind schema.GroupVersionKind, object metav1.Object) Culprit {
+	return culprit(kind, object.GetNamespace(), object.GetName())
+}
+
+func (c Culprit) String() string {
+	if c.Namespace == "" {
+		return c.Kind + " " + c.Name
+	}
+	return c.Kind + " " + c.Namespace + "/" + c.Name
+}

@@ -1,0 +1,56 @@
+package reasons_test
+
+import (
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"strconv"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/opreqstatus/opreq-status/internal/reasons"
+)
+
+// constantsIn returns the values of a file's string constants.
+func constantsIn(t *testing.T, path string) (values []string) {
+	t.Helper()
+	file, err := parser.ParseFile(token.NewFileSet(), path, nil, 0)
+	require.NoError(t, err)
+	for node := range ast.Preorder(file) {
+		if spec, ok := node.(*ast.ValueSpec); ok {
+			value, err := strconv.Unquote(spec.Values[0].(*ast.BasicLit).Value)
+			require.NoError(t, err)
+			values = append(values, value)
+		}
+	}
+	return values
+}
+
+func TestEveryConstantHasOneEntry(t *testing.T) {
+	var names, situations []string
+	for _, reason := range reasons.All() {
+		names = append(names, reason.Name)
+		for _, exception := range reason.Exceptions {
+			situations = append(situations, string(exception.When))
+		}
+	}
+	assert.ElementsMatch(t, constantsIn(t, "../../pkg/conditions/reasons.go"), names)
+	assert.ElementsMatch(t, constantsIn(t, "situations.go"), situations)
+}
+
+func TestEveryEntryIsComplete(t *testing.T) {
+	for _, r := range reasons.All() {
+		assert.NotZero(t, r.Patience, r.Name)
+		assert.NotEmpty(t, r.Meaning, r.Name)
+		needsAction := !r.NoRow && !r.Status.Settled()
+		assert.Equal(t, needsAction, r.Fix != "", r.Name)
+		assert.Equal(t, needsAction, r.Link != "", r.Name)
+		assert.True(t, r.FailsRequest || r.Stage != reasons.Request, r.Name)
+	}
+}
+
+func TestUnknownReasonStillGivesAdvice(t *testing.T) {
+	assert.Contains(t, reasons.Get("New").Advice(reasons.Target{Resource: "pods", Namespace: "ns", Name: "p"}), "kubectl describe pods/p -n ns")
+}
