@@ -95,7 +95,7 @@ func (s *session) openFiles() error {
 		s.tell("note: skipped %s", skipped)
 	}
 	if more := len(input.Skipped) - skippedShown; more > 0 {
-		s.tell("note: skipped %d more files", more)
+		s.tell("note: skipped text in %d more files", more)
 	}
 	if header := input.Header; header != nil {
 		if !s.command.Flags().Changed(flags.OLM) {
@@ -155,7 +155,7 @@ func (s *session) detectOLM() error {
 		return errLoading
 	}
 	if s.options.WithoutOLM = !served && gap == nil; s.options.WithoutOLM {
-		s.tell("note: the cluster does not serve OLM's APIs, so this is as with --olm=false")
+		s.tell("note: the cluster does not serve OLM's APIs, so --olm=false is used")
 	}
 	return nil
 }

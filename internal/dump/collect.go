@@ -2,11 +2,9 @@ package dump
 
 import (
 	"cmp"
-	"errors"
 	"path/filepath"
 	"regexp"
 	"strings"
-	"time"
 
 	"github.com/tidwall/gjson"
 	corev1 "k8s.io/api/core/v1"
@@ -61,6 +59,9 @@ func checkListIsWhole(raw []byte, line int) error {
 }
 
 func (c *collector) item(raw []byte, line int) error {
+	if deeperThan(gjson.ParseBytes(raw), maxDepth) {
+		return tooDeep(line)
+	}
 	c.items++
 	kind := kindOf(raw)
 	if nested := gjson.GetBytes(raw, "items"); strings.HasSuffix(kind.Kind, "List") && nested.IsArray() {
@@ -86,6 +87,9 @@ func (c *collector) endBareList() error { return c.document([]byte(`{"kind":"Lis
 
 // document takes a whole object, or what is left of a list once its items are in.
 func (c *collector) document(raw []byte, line int) error {
+	if deeperThan(gjson.ParseBytes(raw), maxDepth) {
+		return tooDeep(line)
+	}
 	kind, items, untyped := kindOf(raw), c.items, c.untyped
 	c.items, c.untyped, c.untypedBytes = 0, nil, 0
 	itemKind, isList := strings.CutSuffix(kind.Kind, "List")
@@ -129,10 +133,6 @@ func (c *collector) object(kind schema.GroupVersionKind, raw []byte, line int) e
 		return nil
 	}
 	object, err := view.Decode(kind, raw)
-	if _, badTime := errors.AsType[*time.ParseError](err); badTime {
-		raw = looseTime.ReplaceAllFunc(raw, strictTime)
-		object, err = view.Decode(kind, raw)
-	}
 	if err != nil {
 		return errorAt(line, "%s %s cannot be read: %v", kind.Kind, name, err)
 	}

@@ -2,7 +2,12 @@
 // dumps of `kubectl opreq dump`. Everything is streamed, and nothing is unpacked to disk.
 package dump
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
 
 // The limits that docs/plugin.md states.
 const (
@@ -36,4 +41,17 @@ func tooLarge(line int) error {
 
 func tooDeep(line int) error {
 	return errorAt(line, "values are nested deeper than the limit of %d levels", maxDepth)
+}
+
+func deeperThan(value gjson.Result, levels int) bool {
+	// Most values have too few brackets to need a closer look.
+	if value.Type != gjson.JSON || strings.Count(value.Raw, "{")+strings.Count(value.Raw, "[") <= levels {
+		return false
+	}
+	for _, inner := range value.ForEach {
+		if levels <= 1 && inner.Type == gjson.JSON || deeperThan(inner, levels-1) {
+			return true
+		}
+	}
+	return false
 }

@@ -30,7 +30,7 @@ type Input struct {
 	Newest time.Time
 	// Header is the last one read, or nil.
 	Header *Header
-	// Skipped names the broken files that were passed over because diagnosis does not need them.
+	// Skipped names the broken files that diagnosis does not need, and the text that was passed over in other files.
 	Skipped []string
 
 	objects  int
@@ -107,7 +107,7 @@ func wanted(name string) bool {
 
 var gatheredResource = regexp.MustCompile(`(?:^|/)namespaces/[^/]+/([^/]+)/([a-z]+)(?:\.yaml$|/)`)
 
-// holdsUnreadKind spares the parsing of a must-gather's ConfigMaps, Secrets, ReplicaSets and the like.
+// holdsUnreadKind avoids parsing a must-gather's ConfigMaps, Secrets, ReplicaSets and the like.
 func holdsUnreadKind(name string) bool {
 	m := gatheredResource.FindStringSubmatch(name)
 	if m == nil || slices.Contains([]string{"pods", "events", "deployments", "jobs"}, m[2]) {

@@ -69,17 +69,16 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	stale := sample.Objects.Only("Pod").Patch("Pod", `{metadata: {resourceVersion: "1"}, status: {containerStatuses: null}}`)
 	typedPods := strings.NewReplacer("- apiVersion: v1\n  kind: Pod\n  ", "- ", "kind: List", "kind: PodList").Replace(string(sample.Objects.Only("Pod").YAML()))
 	forms := map[string]string{
-		"documents":              each(t, yaml.Marshal, "---\n"),
-		"joined with cat":        each(t, yaml.Marshal, ""),
-		"JSON lines":             each(t, json.Marshal, "\n"),
-		"a JSON array":           "[" + each(t, json.Marshal, ",") + "]",
-		"indented":               regexp.MustCompile(`(?m)^`).ReplaceAllString(asYAML, "    "),
-		"a stale copy after":     asYAML + "---\n" + string(stale.YAML()),
-		"a typed list":           string(sample.Objects.Without("Pod").YAML()) + "---\n" + typedPods,
-		"longer than a batch":    string(sample.Objects[:3].With(filler(25), sample.Objects[3:]).YAML()),
-		"times with a space":     regexp.MustCompile(`(\d\d)T(\d\d:\d\d:\d\d)Z`).ReplaceAllString(asJSON, "$1 $2+0000"),
-		"statuses with no quote": strings.NewReplacer(`"True"`, "True", `"False"`, "False", `"true"`, "true").Replace(asYAML),
-		"anchors":                strings.Replace(strings.ReplaceAll(asYAML, "\n    namespace: search\n", "\n    <<: *here\n"), "<<: *here", "<<: &here {namespace: search}", 1),
+		"documents":            each(t, yaml.Marshal, "---\n"),
+		"joined with cat":      each(t, yaml.Marshal, ""),
+		"JSON lines":           each(t, json.Marshal, "\n"),
+		"a JSON array":         "[" + each(t, json.Marshal, ",") + "]",
+		"indented":             regexp.MustCompile(`(?m)^`).ReplaceAllString(asYAML, "    "),
+		"a stale copy after":   asYAML + "---\n" + string(stale.YAML()),
+		"a typed list":         string(sample.Objects.Without("Pod").YAML()) + "---\n" + typedPods,
+		"longer than a batch":  string(sample.Objects[:3].With(filler(25), sample.Objects[3:]).YAML()),
+		"JSON with no newline": each(t, json.Marshal, ""),
+		"anchors":              strings.Replace(strings.ReplaceAll(asYAML, "\n    namespace: search\n", "\n    <<: *here\n"), "<<: *here", "<<: &here {namespace: search}", 1),
 	}
 	for format, clean := range map[string]string{"YAML": asYAML, "JSON": asJSON + "\n"} {
 		maps.Copy(forms, map[string]string{
@@ -112,33 +111,44 @@ func TestBadInputNamesItsLineAndCause(t *testing.T) {
 		laughs += fmt.Sprintf("a%d: &a%[1]d [%s]\n", i, strings.Repeat(fmt.Sprintf("*a%d, ", i-1), 9))
 	}
 	for want, content := range map[string]string{
-		"line 2: this is the output of `kubectl describe`":      "$ oc describe opreq\nName:         services\nNamespace:    shop\n",
-		"line 1: this is neither YAML nor JSON":                 "NAME       AGE\nservices   5m\n",
-		"holds no Kubernetes objects":                           "",
-		"line 50: the list ends without its kind":               strings.Join(strings.SplitAfter(string(sample.Objects.YAML()), "\n")[:50], ""),
-		"line 4: the JSON ends early":                           "{\n\"apiVersion\": \"v1\",\n\"items\": [\n{\"a\": ",
-		"line 5: not valid JSON":                                "{\"apiVersion\": \"v1\",\n\"kind\": \"PodList\"}\n$ again\n{\n\"a\": x}",
-		"line 4: not valid JSON":                                "{\n\"items\": [{\n\"a\": 1,\n}]}",
-		"line 4: not valid YAML":                                head + "spec: \"never closed",
-		"line 154: not valid YAML":                              long + "x: @y\n",
-		"line 147: this ConfigMap has no metadata.name":         strings.Replace(long, "name: c24", "nome: c24", 1),
-		`line 4: not valid YAML: the key "kind" is given twice`: head + "kind: Pod\n",
-		"line 1: Pod p cannot be read":                          head + "spec: {containers: 3}\n",
-		`line 1: there is no kind "pod": write Pod`:             strings.Replace(head, "Pod", "pod", 1),
-		"line 1: this is not text":                              "\x00\x01",
-		"only a newer kubectl-opreq can read":                   "apiVersion: opreq-status/v2\nkind: DumpHeader\n",
-		"aliases expand past the limit":                         laughs,
-		"line 4: values are nested deeper":                      head + "spec: " + strings.Repeat("[", 300) + strings.Repeat("]", 300),
-		"line 1: values are nested deeper":                      `{"spec":` + strings.Repeat("[", 20000),
-		"line 4: an object is larger than the limit":            head + "spec: " + strings.Repeat("x", 9<<20),
-		"line 1: an object is larger than the limit":            `{"spec":"` + strings.Repeat("x", 9<<20),
-		"the archive is damaged or cut off":                     gzipped(t, sample.Objects.YAML())[:900],
-		"cannot be read from a pipe":                            "PK\x03\x04",
+		"line 2: this is the output of `kubectl describe`": "$ oc describe opreq\nName:         services\nNamespace:    shop\n",
+		"line 1: this is neither YAML nor JSON":            "NAME       AGE\nservices   5m\n",
+		"holds no Kubernetes objects":                      "",
+		"line 50: the list ends without its kind":          strings.Join(strings.SplitAfter(string(sample.Objects.YAML()), "\n")[:50], ""),
+		"line 4: the JSON ends early":                      "{\n\"apiVersion\": \"v1\",\n\"items\": [\n{\"a\": ",
+		"line 5: not valid JSON":                           "{\"apiVersion\": \"v1\",\n\"kind\": \"PodList\"}\n$ again\n{\n\"a\": x}",
+		"line 4: not valid JSON":                           "{\n\"items\": [{\n\"a\": 1,\n}]}",
+		"line 4: not valid YAML":                           head + "spec: \"never closed",
+		"line 154: not valid YAML":                         long + "x: @y\n",
+		"line 147: this ConfigMap has no metadata.name":    strings.Replace(long, "name: c24", "nome: c24", 1),
+		`line 4: not valid YAML: key "kind" already set`:   head + "kind: Pod\n",
+		"line 1: Pod p cannot be read":                     head + "spec: {containers: 3}\n",
+		`line 1: there is no kind "pod": write Pod`:        strings.Replace(head, "Pod", "pod", 1),
+		"line 1: this is neither YAML nor JSON, in UTF-8":  "a\x00p\x00i\x00",
+		"PodCondition.status.conditions.status":            head + "status: {conditions: [{type: Ready, status: True}]}\n",
+		`parsing time "2026-12-25 11:00:00"`:               strings.Replace(head, "p}", "p, creationTimestamp: 2026-12-25 11:00:00}", 1),
+		"line 2: aliases expand past the limit":            "---\n" + head + "a: &a " + strings.Repeat("x", 100<<10) + "\nb: [" + strings.Repeat("*a, ", 99) + "]\n",
+		"only a newer kubectl-opreq can read":              "apiVersion: opreq-status/v2\nkind: DumpHeader\n",
+		"aliases expand past the limit":                    laughs,
+		"line 2: values are nested deeper":                 "---\n" + head + "spec: " + strings.Repeat("[", 300) + strings.Repeat("]", 300),
+		"line 1: values are nested deeper":                 `{"spec":` + strings.Repeat("[", 20000),
+		"line 4: an object is larger than the limit":       head + "spec: " + strings.Repeat("x", 9<<20),
+		"line 1: an object is larger than the limit":       `{"spec":"` + strings.Repeat("x", 9<<20),
+		"the archive is damaged or cut off":                gzipped(t, sample.Objects.YAML())[:900],
+		"cannot be read from a pipe":                       "PK\x03\x04",
 	} {
 		_, err := read(content)
 		require.ErrorContains(t, err, want)
 		assert.ErrorContains(t, err, "standard input")
 	}
+}
+
+func TestTextThatIsPassedOverIsNamed(t *testing.T) {
+	// PowerShell's >> adds UTF-16 to a file that is UTF-8.
+	input, err := read(string(sample.Objects.JSON()) + "\na\x00:\x00\n\x00b\x00:\x00\n")
+	require.NoError(t, err)
+	require.Len(t, input.Skipped, 1)
+	assert.Contains(t, input.Skipped[0], "2 line(s) that are not part of an object")
 }
 
 func gzipped(t *testing.T, content []byte) string {

@@ -27,8 +27,8 @@ type scanner struct {
 	out    *collector
 	yaml   *yamlDocument
 	fence  fenceState
-	// firstStray is the first line that was passed over, to explain a file with no objects.
-	firstStray int
+	// strays counts the lines that were passed over and are not a prompt or a fence. The first is at firstStray.
+	strays, firstStray int
 }
 
 type fenceState int
@@ -55,12 +55,15 @@ func (in *Input) readManifests(name string, text *bufio.Reader) error {
 	s := &scanner{text: text, out: &collector{input: in, pathNamespace: namespaceInPath(name)}}
 	err := s.scan()
 	if err == nil && in.objects == before && s.firstStray > 0 {
-		err = errorAt(s.firstStray, "this is neither YAML nor JSON: give the output of `kubectl get -o yaml` or `-o json`")
+		err = errorAt(s.firstStray, "this is neither YAML nor JSON, in UTF-8 or with a byte-order mark: give the output of `kubectl get -o yaml` or `-o json`")
 	}
 	if errors.Is(err, io.ErrUnexpectedEOF) {
 		return damaged(name, err)
 	} else if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
+	}
+	if s.strays > 0 {
+		in.Skipped = append(in.Skipped, fmt.Sprintf("%s: %d line(s) that are not part of an object, from line %d", name, s.strays, s.firstStray))
 	}
 	return nil
 }
@@ -98,8 +101,6 @@ func (s *scanner) readLine() ([]byte, error) {
 		part, err := s.text.ReadSlice('\n')
 		s.buffer = append(s.buffer, part...)
 		switch {
-		case bytes.IndexByte(part, 0) >= 0:
-			return nil, errorAt(s.line, "this is not text, or is UTF-16 without a byte-order mark")
 		case len(s.buffer) > maxObjectBytes:
 			return nil, tooLarge(s.line)
 		case errors.Is(err, bufio.ErrBufferFull):
@@ -128,7 +129,7 @@ func (s *scanner) take(line []byte) error {
 	case describeOutput.Match(line):
 		return errorAt(s.line, "this is the output of `kubectl describe`, which leaves out fields: use `kubectl get -o yaml`")
 	case !yamlStart.Match(line), s.fence == afterFence:
-		if s.firstStray == 0 {
+		if s.strays++; s.firstStray == 0 {
 			s.firstStray = s.line
 		}
 		return nil

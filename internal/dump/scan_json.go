@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"strings"
 )
 
 // jsonDocument streams one JSON value, so that a list of any length is read an item at a time.
@@ -13,8 +14,9 @@ type jsonDocument struct {
 	decoder *json.Decoder
 	// newlines counts those that the decoder has read, and room how much more it may read for one value.
 	newlines, room int
-	nesting        nesting
-	readError      error
+	// lent is how many bytes the decoder has been given that are still in the scanner's buffer.
+	lent      int
+	readError error
 }
 
 var errValueTooLarge = errors.New("value too large")
@@ -26,19 +28,14 @@ func (d *jsonDocument) Read(p []byte) (int, error) {
 	if d.room <= 0 {
 		return 0, errValueTooLarge
 	}
-	// The read stops at the end of the outermost value, so what follows stays with the scanner.
+	// The decoder reads past the end of its value, so its last piece is only lent. The scanner goes on with the rest of that.
+	_, _ = d.text.Discard(d.lent) // These bytes are buffered, so it cannot fail.
 	_, err := d.text.Peek(1)
 	ahead, _ := d.text.Peek(min(len(p), d.text.Buffered()))
-	if end := d.nesting.firstEnd(ahead); end >= 0 {
-		ahead = ahead[:end]
-	}
-	n, _ := d.text.Read(p[:len(ahead)])
-	d.room -= n
-	d.newlines += bytes.Count(p[:n], []byte("\n"))
-	if d.nesting.depth > maxDepth {
-		err = tooDeep(d.line + 1 + d.newlines)
-		d.readError = err
-	} else if !errors.Is(err, io.EOF) {
+	n := copy(p, ahead)
+	d.lent, d.room = n, d.room-n
+	d.newlines += bytes.Count(ahead, []byte("\n"))
+	if !errors.Is(err, io.EOF) {
 		d.readError = err
 	}
 	return n, err
@@ -50,8 +47,10 @@ func (s *scanner) scanJSON() error {
 	if err := d.scanValue(); err != nil {
 		return d.explain(err)
 	}
-	s.line += d.newlines
-	return nil
+	unread := d.unread()
+	s.line += d.newlines - bytes.Count(unread, []byte("\n"))
+	_, err := s.text.Discard(d.lent - len(unread))
+	return err
 }
 
 func (d *jsonDocument) unread() []byte {
@@ -152,6 +151,8 @@ func (d *jsonDocument) explain(err error) error {
 		return d.readError
 	case errors.Is(err, errValueTooLarge):
 		return tooLarge(line)
+	case strings.Contains(err.Error(), "exceeded max depth"):
+		return tooDeep(line)
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
 		return errorAt(d.line+1+d.newlines, "the JSON ends early: the file is cut off")
 	default:
@@ -162,33 +163,4 @@ func (d *jsonDocument) explain(err error) error {
 		}
 		return errorAt(line, "not valid JSON: %v", err)
 	}
-}
-
-// nesting follows the brackets of a JSON text that comes in pieces.
-type nesting struct {
-	depth             int
-	inString, escaped bool
-}
-
-// firstEnd returns how much of the piece it takes to close the outermost value, or to pass the limit on depth, or else -1.
-func (n *nesting) firstEnd(piece []byte) int {
-	for i, c := range piece {
-		switch {
-		case n.escaped:
-			n.escaped = false
-		case n.inString:
-			n.escaped, n.inString = c == '\\', c != '"'
-		case c == '"':
-			n.inString = true
-		case c == '{' || c == '[':
-			if n.depth++; n.depth > maxDepth {
-				return i + 1
-			}
-		case c == '}' || c == ']':
-			if n.depth--; n.depth <= 0 {
-				return i + 1
-			}
-		}
-	}
-	return -1
 }

@@ -2,14 +2,13 @@ package dump
 
 import (
 	"bytes"
+	"cmp"
 	"regexp"
-	"strconv"
-	"strings"
 
-	"go.yaml.in/yaml/v3"
+	"github.com/tidwall/gjson"
 )
 
-// yamlDocument gathers the lines of one document. It hands on a long list's
+// yamlDocument gathers the lines of one document. It passes on a long list's
 // items in batches, because the YAML library can only parse a document whole.
 type yamlDocument struct {
 	out           *collector
@@ -24,6 +23,8 @@ type yamlDocument struct {
 	itemIndent int
 	// headLines come before the items, and flushedLines of those are no longer in text.
 	headLines, flushedLines int
+	// itemLines holds the first line of each item that is in text.
+	itemLines []int
 }
 
 func newYAMLDocument(out *collector, firstLine int, line []byte) *yamlDocument {
@@ -71,6 +72,7 @@ func (d *yamlDocument) add(line []byte) error {
 				return err
 			}
 		}
+		d.itemLines = append(d.itemLines, d.firstLine+d.lines)
 	case indent <= d.indent:
 		d.itemsAt, d.hasAPIVersion = -1, d.hasAPIVersion || d.isAPIVersion(line)
 		if itemsKey.Match(line) {
@@ -86,22 +88,23 @@ func (d *yamlDocument) add(line []byte) error {
 
 func (d *yamlDocument) flushItems() error {
 	offset := d.firstLine - 1 + d.headLines + d.flushedLines
-	parser := yamlParser{fileLine: func(line int) int { return offset + line }}
-	items, err := parser.parse(d.text[d.itemsAt:])
+	items, err := yamlToJSON(d.text[d.itemsAt:], func(line int) int { return offset + line })
 	if err != nil {
 		return err
 	}
 	d.text, d.flushedLines = d.text[:d.itemsAt], d.lines-d.headLines
-	return d.emitItems(&parser, items)
+	return d.emitItems(gjson.ParseBytes(items))
 }
 
-func (d *yamlDocument) emitItems(parser *yamlParser, items *yaml.Node) error {
-	for _, item := range items.Content {
-		raw, err := parser.toJSON(item)
-		if err != nil {
-			return err
+func (d *yamlDocument) emitItems(items gjson.Result) error {
+	lines := d.itemLines
+	d.itemLines = nil
+	for i, item := range items.Array() {
+		line := d.firstLine
+		if i < len(lines) {
+			line = lines[i]
 		}
-		if err := d.out.item(raw, parser.fileLine(item.Line)); err != nil {
+		if err := d.out.item([]byte(item.Raw), line); err != nil {
 			return err
 		}
 	}
@@ -109,69 +112,27 @@ func (d *yamlDocument) emitItems(parser *yamlParser, items *yaml.Node) error {
 }
 
 func (d *yamlDocument) finish() error {
-	parser := yamlParser{fileLine: func(line int) int {
+	raw, err := yamlToJSON(d.text, func(line int) int {
 		if line > d.headLines {
 			line += d.flushedLines
 		}
 		return d.firstLine - 1 + line
-	}}
-	lastLine := d.firstLine + d.lines - 1
-	root, err := parser.parse(d.text)
+	})
 	if err != nil {
 		return err
 	}
-	if root.Kind == yaml.SequenceNode {
-		if err := d.emitItems(&parser, root); err != nil {
-			return err
-		}
-		return d.out.endBareList()
-	}
-	var items *yaml.Node
-	for i := 0; i+1 < len(root.Content); i += 2 {
-		if root.Content[i].Value == "items" {
-			items, root.Content[i+1] = root.Content[i+1], &yaml.Node{Kind: yaml.SequenceNode}
-		}
-	}
-	rest, err := parser.toJSON(root)
-	if err != nil {
-		return err
+	root := gjson.ParseBytes(raw)
+	if root.IsArray() {
+		return cmp.Or(d.emitItems(root), d.out.endBareList())
 	}
 	// A list that is cut off is refused as that, before its last item is refused as something else.
-	if err := checkListIsWhole(rest, lastLine); err != nil {
+	if err := checkListIsWhole(raw, d.firstLine+d.lines-1); err != nil {
 		return err
 	}
-	if items != nil && items.Kind == yaml.SequenceNode {
-		if err := d.emitItems(&parser, items); err != nil {
+	if items := root.Get("items"); items.IsArray() {
+		if err := d.emitItems(items); err != nil {
 			return err
 		}
 	}
-	return d.out.document(rest, d.firstLine)
-}
-
-var yamlError = regexp.MustCompile(`^yaml: (?:line (\d+): )?(.*)`)
-
-func (p *yamlParser) parse(text []byte) (*yaml.Node, error) {
-	var document yaml.Node
-	err := yaml.Unmarshal(text, &document)
-	if err == nil && len(document.Content) > 0 {
-		p.budget = maxObjectBytes + 2*len(text)
-		return document.Content[0], nil
-	}
-	line, cause := 1, "an empty document"
-	if err != nil {
-		cause = err.Error()
-	}
-	if m := yamlError.FindStringSubmatch(cause); m != nil {
-		cause = m[2]
-		if given, err := strconv.Atoi(m[1]); err == nil {
-			line = given
-		}
-	}
-	switch {
-	case strings.Contains(cause, "exceeded max depth"):
-		return nil, tooDeep(p.fileLine(line))
-	case !bytes.HasSuffix(text, []byte("\n")), strings.Contains(cause, "end of stream"):
-		cause += "; the file may be cut off"
-	}
-	return nil, errorAt(p.fileLine(line), "not valid YAML: %s", cause)
+	return d.out.document(raw, d.firstLine)
 }
