@@ -44,11 +44,11 @@ func parseFlags(args []string) (settings, error) {
 	set.StringVar(&s.logFormat, "log-format", "text", "The log's `format`: text, with tables, or json, with a record for each row")
 	set.BoolVar(&s.version, "version", false, "Print the build and exit")
 	set.StringSliceVar(&c.Namespaces, "namespaces", nil, "Watch only these `namespaces`, separated by commas; by default all")
-	set.BoolVar(&c.WriteConditions, "write-conditions", true, "Write conditions; set to false for Events, log and metrics alone")
+	set.BoolVar(&c.WriteConditions, "write-conditions", true, "If false, no conditions are written. Events, logs and metrics continue")
 	set.BoolVar(&c.SubscriptionEvents, "subscription-events", false, "Also send the Events to every Subscription, with or without ODLM")
-	set.DurationVar(&c.MaxHold, "max-hold", 2*time.Minute, "The longest that a write of conditions waits for a quiet moment of ODLM's, once ODLM owes no news; 0 never waits")
+	set.DurationVar(&c.MaxHold, "max-hold", 2*time.Minute, "The longest that a write of conditions waits for a moment when ODLM is idle, after ODLM has recorded the request; 0 never waits")
 	set.DurationVar(&c.ReportInterval, "report-interval", time.Minute, "How often to log the table of all unfinished requests; 0 turns it off")
-	set.DurationVar(&c.RepeatWarnings, "repeat-warnings", 30*time.Minute, "About how often a standing Warning is sent again; keep it below the API server's --event-ttl")
+	set.DurationVar(&c.RepeatWarnings, "repeat-warnings", 30*time.Minute, "About how often a Warning whose cause remains is sent again; keep it below the API server's --event-ttl")
 	err := set.Parse(args)
 	if err != nil {
 		return s, err

@@ -34,7 +34,7 @@ func main() {
 		return
 	}
 	if os.Getenv("GOGC") == "" {
-		// The manager is idle nearly always, so memory is dearer than collections.
+		// The manager is idle nearly always, so it saves memory at the cost of more collections.
 		debug.SetGCPercent(40)
 	}
 	logger, tables := logs(s.logFormat)
@@ -102,7 +102,7 @@ func metricsOptions(s settings) metricsserver.Options {
 	options := metricsserver.Options{BindAddress: s.metricsAddress, SecureServing: s.metricsSecure, CertDir: s.metricsCertPath}
 	if s.metricsSecure {
 		options.FilterProvider = filters.WithAuthenticationAndAuthorization
-		// A scraper has no need of HTTP/2, which is open to rapid-reset attacks.
+		// A scraper does not need HTTP/2, which is open to rapid-reset attacks.
 		options.TLSOpts = []func(*tls.Config){func(c *tls.Config) { c.NextProtos = []string{"http/1.1"} }}
 	}
 	return options

@@ -89,7 +89,7 @@ func (b *bench) measure() (r results) {
 	r.small = b.atRest()
 	r.smallCalls = b.pluginCalls()
 	r.smallStorm = b.storms(b.startManager())
-	b.mend()
+	b.repair()
 
 	b.growTo(large)
 	r.large = b.atRest()

@@ -79,11 +79,11 @@ func (b *bench) growTo(count int) {
 	log.Printf("Growing to %d requests", count)
 	b.applyEach(b.requests, count, func(i int) fixture.Objects { return request(i, operatorNamespace, operatorCount) })
 	b.requests = count
-	b.mend()
+	b.repair()
 }
 
-// mend makes every operator healthy, and has a manager say so.
-func (b *bench) mend() {
+// repair makes every operator healthy, and has a manager say so.
+func (b *bench) repair() {
 	b.apply(realOperator(operatorNamespace, sharedOperator).With(realOperator(loneNamespace, loneOperator)))
 	manager := b.startManager()
 	b.awaitStored(`"True" Succeeded`)

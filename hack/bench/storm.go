@@ -21,7 +21,7 @@ func planOf(lone bool) *fixture.Object {
 	return fixture.Operator(operatorNamespace, sharedOperator).Only("InstallPlan")[0]
 }
 
-// setPlan starts the observer afresh, and returns the time just before the call. Each failure has words of its own.
+// setPlan starts the observer again, and returns the time just before the call. Each failure has its own message.
 func (b *bench) setPlan(lone, failed bool) time.Time {
 	patch := `{"status":{"phase":"Installing","message":null}}`
 	if failed {
@@ -34,7 +34,7 @@ func (b *bench) setPlan(lone, failed bool) time.Time {
 	return started
 }
 
-// beginInstall turns an operator's CSV and plan back to an install that is under way.
+// beginInstall turns an operator's CSV and plan back to an install that is in progress.
 func (b *bench) beginInstall(lone bool, requests int) {
 	plan := planOf(lone)
 	b.observer.reset(lone)

@@ -51,7 +51,7 @@ func (s *show) play(ctx context.Context) error {
 	}
 	for _, step := range []func(context.Context) error{
 		s.showFaults,
-		func(ctx context.Context) error { return s.mend(ctx, broken[mendAt:]) },
+		func(ctx context.Context) error { return s.repair(ctx, broken[mendAt:]) },
 		s.showOverview,
 	} {
 		if err := step(ctx); err != nil {
@@ -132,7 +132,7 @@ func (s *show) showFaults(ctx context.Context) error {
 	return s.print(ctx, "get events -A --field-selector type=Warning", nil)
 }
 
-func (s *show) mend(ctx context.Context, events []fixture.Event) error {
+func (s *show) repair(ctx context.Context, events []fixture.Event) error {
 	heading("Mending fault 1: someone creates the OperatorGroup")
 	mending, ctx := errgroup.WithContext(ctx)
 	mending.Go(func() error { return s.cluster.Replay(ctx, events, speed) })

@@ -24,7 +24,7 @@ const (
 
 // Options are the same for every subject.
 type Options struct {
-	// Repeat is about how often a standing Warning is sent again, because Events expire.
+	// Repeat is about how often a Warning whose cause remains is sent again, because Events expire.
 	Repeat time.Duration
 	// Started is when this manager began. What was healthy before then is not news.
 	Started time.Time

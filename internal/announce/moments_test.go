@@ -98,7 +98,7 @@ func TestFaultThatReturnsAfterARecoveryIsNews(t *testing.T) {
 	assert.Equal(t, []string{"InstallPlanFailed", "InstallPlanFailed"}, r.reasons(true))
 }
 
-func TestMendedFaultRaisesNoAlarmOnTheWayBack(t *testing.T) {
+func TestFixedFaultRaisesNoAlarmOnTheWayBack(t *testing.T) {
 	r, objects := watching("image-pull")
 	r.pass(2 * time.Hour)
 	before := len(r.reasons(true))

@@ -39,7 +39,7 @@ func New(options Options) *Checker {
 	return &Checker{options: options, shared: map[types.NamespacedName]cachedOperator{}}
 }
 
-// Request returns a result for each operator and operand of a request, and the news that ODLM has yet to write.
+// Request returns a result for each operator and operand of a request, and the news that ODLM still has to write.
 // Neither is valid while the view is loading.
 func (c *Checker) Request(v *view.View, request *odlm.Request) ([]Result, []odlm.Debt) {
 	return (&requestCheck{Checker: c, view: v, request: request}).run()

@@ -124,7 +124,7 @@ func requirementsNotMet(in *install) *Finding {
 		return found(conditions.ReasonRequiredAPIMissing, in.csvCulprit(),
 			"CSV %s requires an API that the cluster does not serve: %s.", in.csvName, names(absentAPIs)).withSince(since)
 	}
-	// The ServiceAccount is listed as missing beside any other unmet requirement.
+	// The ServiceAccount is listed as missing together with any other unmet requirement.
 	if len(unmet) == 0 {
 		unmet = accounts
 	}

@@ -129,7 +129,7 @@ func (in *install) planRef() string {
 	return ""
 }
 
-// throughCopy finds a CSV, following a copy to its original. The copy stands in for an original that cannot be seen.
+// throughCopy finds a CSV, following a copy to its original. It returns the copy if the original cannot be seen.
 func (in *install) throughCopy(name string) *olm.ClusterServiceVersion {
 	if csv := named(in.csvs, name); csv != nil {
 		return csv
@@ -145,7 +145,7 @@ func (in *install) throughCopy(name string) *olm.ClusterServiceVersion {
 
 func (in *install) neighbour(name string) *olm.Subscription { return named(in.neighbours, name) }
 
-// steady reports whether the operator runs with no upgrade under way.
+// steady reports whether the operator runs with no upgrade in progress.
 func (in *install) steady() bool { return in.serving != nil && in.serving == in.csv }
 
 // needsResolver reports whether the Subscription's next step is up to OLM's resolver. The resolver's faults

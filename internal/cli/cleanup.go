@@ -52,7 +52,7 @@ func (a *app) cleanupCommand() *cobra.Command {
 	c := &cleanupCommand{session: a.newSession(command), pending: map[types.UID]*removal{}}
 	command.Flags().BoolVar(&c.dryRun, "dry-run", false, "Only list the requests that have our conditions")
 	// ODLM writes every 20 s until a request is Running, so the default covers one such write.
-	command.Flags().DurationVar(&c.maxHold, "max-hold", 30*time.Second, "The longest wait for a quiet moment of ODLM's, once ODLM owes no news; 0 never waits")
+	command.Flags().DurationVar(&c.maxHold, "max-hold", 30*time.Second, "The longest wait for a moment when ODLM is idle, after ODLM has recorded the request; 0 never waits")
 	command.RunE = func(_ *cobra.Command, args []string) error { return c.run(args) }
 	return command
 }

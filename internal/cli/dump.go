@@ -61,7 +61,7 @@ func (s *session) dump(args []string) error {
 	})
 }
 
-// readAllThatIsNeeded diagnoses every request and Subscription that gets into the dump, for a reader will do the same.
+// readAllThatIsNeeded diagnoses every request and Subscription that gets into the dump, because a reader will do the same.
 func (s *session) readAllThatIsNeeded(v *view.View, recorder *dump.Recorder) {
 	diagnoser := diagnose.New(s.options)
 	for known := 0; ; {

@@ -70,7 +70,7 @@ func pick[T metav1.Object](s *scope, objects []T, gap *view.Gap) ([]T, error) {
 	}), nil
 }
 
-// nothingFound words the case that nothing is in scope.
+// nothingFound is the error for the case that nothing is in scope.
 func (s *scope) nothingFound(source view.Source, kind schema.GroupVersionKind) error {
 	if _, gap := source.Read(view.Query{Kind: kind, Namespace: s.namespace}); gap != nil && gap.Obstacle == view.NotServed {
 		return errors.New(gap.String())

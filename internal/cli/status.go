@@ -129,7 +129,7 @@ func (c *statusCommand) show(reports []*diagnose.Report) error {
 	case c.output == "json" || c.output == "yaml":
 		return c.printData(c.output, c.data(shown))
 	case len(shown) == 0:
-		return c.print(fmt.Sprintf("No problems in %d looked at.\n", len(reports)))
+		return c.print(fmt.Sprintf("No problems found (%d checked).\n", len(reports)))
 	}
 	style := c.style()
 	style.Wide = c.output == "wide"

@@ -79,7 +79,7 @@ func (r *readiness) check(*http.Request) error {
 	}
 }
 
-// logUntilReady exists because the probe's answer withholds the reason.
+// logUntilReady exists because the probe's answer does not give the reason.
 func (r *readiness) logUntilReady(ctx context.Context) {
 	logger, logged := logr.FromContextOrDiscard(ctx), ""
 	for ticks := time.Tick(100 * time.Millisecond); ; {

@@ -134,7 +134,7 @@ func (r *reconciler) publish(ctx context.Context, state *subjectState, current *
 	return news
 }
 
-// state starts afresh for an object that was made again under its old name.
+// state starts again for an object that was made again under its old name.
 func (r *reconciler) state(subject watchers.Subject, uid types.UID) *subjectState {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()

@@ -26,7 +26,7 @@ type Report struct {
 	Created         time.Time `json:"-"`
 	// Recheck is when time alone would change a verdict, or zero.
 	Recheck time.Time `json:"-"`
-	// Debts lists the news that ODLM has yet to write to the request's status.
+	// Debts lists the news that ODLM still has to write to the request's status.
 	Debts []odlm.Debt `json:"-"`
 }
 

@@ -10,7 +10,7 @@ import (
 	"github.com/opreqstatus/opreq-status/internal/view"
 )
 
-// Status is the state of one row. It is declared beside the table of reasons, because some reasons fix it.
+// Status is the state of one row. It is declared with the table of reasons, because some reasons decide it.
 type Status = reasons.Status
 
 // The statuses.

@@ -154,7 +154,7 @@ func (in *Input) keep(kind schema.GroupKind, object metav1.Object, version uint6
 	if version < in.versions[key] {
 		return
 	}
-	if !bearsOnDiagnosis(object) {
+	if !isNeeded(object) {
 		in.Snapshot.Remove(kind, object)
 		in.Snapshot.MarkCollected(kind, object.GetNamespace())
 		return
@@ -163,8 +163,8 @@ func (in *Input) keep(kind schema.GroupKind, object metav1.Object, version uint6
 	in.Snapshot.Put(kind, object)
 }
 
-// bearsOnDiagnosis is false for the bulk of a must-gather: healthy Pods, and most Events.
-func bearsOnDiagnosis(object metav1.Object) bool {
+// isNeeded is false for the bulk of a must-gather: healthy Pods, and most Events.
+func isNeeded(object metav1.Object) bool {
 	switch object := object.(type) {
 	case *corev1.Pod:
 		return !view.PodReady(object) && object.Status.Phase != corev1.PodSucceeded

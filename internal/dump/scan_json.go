@@ -58,7 +58,7 @@ func (d *jsonDocument) unread() []byte {
 	return unread
 }
 
-// currentLine is where the decoder stands, past any white space.
+// currentLine is where the decoder is, past any white space.
 func (d *jsonDocument) currentLine() int {
 	return d.line + 1 + d.newlines - bytes.Count(bytes.TrimLeft(d.unread(), " \t\r\n,:"), []byte("\n"))
 }
@@ -156,7 +156,7 @@ func (d *jsonDocument) explain(err error) error {
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
 		return errorAt(d.line+1+d.newlines, "the JSON ends early: the file is cut off")
 	default:
-		// The decoder stands at the start of the bad value. Parsing that alone gives the place within it.
+		// The decoder is at the start of the bad value. Parsing that alone gives the place within it.
 		value := bytes.TrimLeft(d.unread(), " \t\r\n,:")
 		if within, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(value, new(json.RawMessage))); ok && within.Error() == err.Error() {
 			line += bytes.Count(value[:max(within.Offset-1, 0)], []byte("\n"))

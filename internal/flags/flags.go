@@ -29,8 +29,8 @@ type Diagnosis struct {
 func (d *Diagnosis) Bind(set *pflag.FlagSet) {
 	d.options = diagnose.DefaultOptions()
 	o := &d.options
-	set.DurationVar(&o.Grace, "grace", o.Grace, "How long a fault must last before it is named")
-	set.DurationVar(&o.ErrorAfter, "error-after", o.ErrorAfter, "How long a fault that may mend itself must last before it is an Error")
+	set.DurationVar(&o.Grace, "grace", o.Grace, "How long a fault must last before it is reported")
+	set.DurationVar(&o.ErrorAfter, "error-after", o.ErrorAfter, "How long a fault that may clear by itself must last before it is an Error")
 	set.DurationVar(&o.StallAfter, "stall-after", o.StallAfter, "How long a step with no known fault may last before it is an Error")
 	set.StringVar(&o.DocsBaseURL, "docs-base-url", "", "Point every link at `URL`#reason, in lower case, in place of the upstream pages")
 	set.StringVar(&o.ClusterOperatorNamespace, ClusterOperatorNamespace, o.ClusterOperatorNamespace, "The `namespace` in which ODLM installs operators whose installMode is cluster")

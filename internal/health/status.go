@@ -12,7 +12,7 @@ import (
 	"github.com/opreqstatus/opreq-status/internal/text"
 )
 
-// Status is the part of any operand's status that bears on its health.
+// Status is the part of any operand's status that shows its health.
 type Status struct {
 	Service    *Service
 	Conditions []Condition

@@ -40,7 +40,7 @@ func gapOf(q view.Query, err error) *view.Gap {
 	return gap
 }
 
-// Describe returns an error's own words, safe to show, and its HTTP status if it has one.
+// Describe returns an error's own message, safe to show, and its HTTP status if it has one.
 func Describe(err error) string {
 	const longest = 400
 	words := text.Cut(text.Clean(text.Mask(err.Error())), longest)

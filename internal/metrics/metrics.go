@@ -25,7 +25,7 @@ var (
 type Collector struct {
 	reports   func() []*diagnose.Report
 	durations *prometheus.HistogramVec
-	// counted holds the UIDs of the CSVs that are in the histogram, for many requests share each.
+	// counted holds the UIDs of the CSVs that are in the histogram, because many requests share each.
 	counted *lru.Cache
 }
 

@@ -36,7 +36,7 @@ type ServiceStatus struct {
 	States map[string]string `json:"customResourceStatus,omitempty"`
 }
 
-// dropped stands for a value of which only the presence matters.
+// dropped replaces a value of which only the presence matters.
 type dropped struct{}
 
 func (*dropped) UnmarshalJSON([]byte) error { return nil }
@@ -54,12 +54,12 @@ func (r Resource) GroupVersionKind() schema.GroupVersionKind {
 	return schema.FromAPIVersionAndKind(r.APIVersion, r.Kind)
 }
 
-// Expected is an operand that ODLM should create, with ODLM's own word on it.
+// Expected is an operand that ODLM should create, with what ODLM reports about it.
 type Expected struct {
 	Resource
 	// State is Running, Creating, or empty if ODLM does not say.
 	State string
-	// Unlisted marks one of a config's resources that the config's status passes over.
+	// Unlisted marks one of a config's resources that the config's status does not list.
 	Unlisted bool
 	// Recreated marks an inline operand that ODLM deletes and makes again on each reconcile.
 	Recreated bool

@@ -15,7 +15,7 @@ type Registry struct {
 	Spec              RegistrySpec `json:"spec"`
 }
 
-// RegistrySpec lists the operators on offer.
+// RegistrySpec lists the operators that can be requested.
 type RegistrySpec struct {
 	Operators []Entry `json:"operators"`
 }

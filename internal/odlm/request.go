@@ -43,7 +43,7 @@ type Operand struct {
 	InstanceName string `json:"instanceName,omitempty"`
 }
 
-// RequestStatus is the little of ODLM's status that can be trusted, and our conditions.
+// RequestStatus is the part of ODLM's status that is used, and our conditions.
 type RequestStatus struct {
 	Phase   string
 	Members []Member
@@ -108,7 +108,7 @@ func (s RequestStatus) MarshalJSON() ([]byte, error) {
 	}{s.Phase, s.Members, ours})
 }
 
-// Reconciled reports whether ODLM has ever touched the request.
+// Reconciled reports whether ODLM has ever reconciled the request.
 func (r *Request) Reconciled() bool {
 	return r.Status.Phase != "" || slices.Contains(r.Finalizers, RequestFinalizer)
 }

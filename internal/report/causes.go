@@ -74,13 +74,13 @@ func (s Style) Causes(reports []*diagnose.Report) string {
 	return out.String()
 }
 
-// Paragraph wraps words after a label, and indents them to its length.
-func (s Style) Paragraph(label, words string) string {
+// Paragraph wraps text after a label, and indents them to its length.
+func (s Style) Paragraph(label, content string) string {
 	const narrowest = 20
 	width := defaultWidth
 	if s.Width > 0 {
 		width = min(s.Width, widestProse)
 	}
-	wrapped := wordwrap.WrapString(words, uint(max(width-len(label), narrowest)))
+	wrapped := wordwrap.WrapString(content, uint(max(width-len(label), narrowest)))
 	return label + strings.ReplaceAll(wrapped, "\n", "\n"+strings.Repeat(" ", len(label))) + "\n"
 }

@@ -27,11 +27,11 @@ const (
 	gutter = 2
 )
 
-func (s Style) paint(color, words string) string {
+func (s Style) paint(color, content string) string {
 	if !s.Color || color == "" {
-		return words
+		return content
 	}
-	return "\x1b[" + color + "m" + words + "\x1b[0m"
+	return "\x1b[" + color + "m" + content + "\x1b[0m"
 }
 
 func colorOf(status diagnose.Status) string {

@@ -106,7 +106,7 @@ func (c *Cluster) Delete(ctx context.Context, objects fixture.Objects) error {
 	return nil
 }
 
-// InstallOperandKindsOf serves the made-up kinds among the objects. All come first, for a new CRD delays creates by seconds.
+// InstallOperandKindsOf serves the made-up kinds among the objects. All come first, because a new CRD delays creates by seconds.
 func (c *Cluster) InstallOperandKindsOf(ctx context.Context, objects fixture.Objects) error {
 	for _, object := range objects {
 		if kind := object.GroupVersionKind(); strings.HasSuffix(kind.Group, ".example.com") {

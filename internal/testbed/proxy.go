@@ -108,7 +108,7 @@ func (p *Proxy) Refuse(refuse func(*http.Request) int) {
 	p.refuse = refuse
 }
 
-// Calls lists those so far, but for watches and the lease.
+// Calls lists those so far, except watches and the lease.
 func (p *Proxy) Calls() []string {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()

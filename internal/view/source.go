@@ -101,7 +101,7 @@ func (g Gap) String() string {
 	}
 }
 
-// Resource names a kind as kubectl takes it, with its group, for other products have a Subscription too.
+// Resource names a kind as kubectl takes it, with its group, because other products have a Subscription too.
 func Resource(kind schema.GroupKind) string {
 	name := strings.ToLower(kind.Kind)
 	switch {

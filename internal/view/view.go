@@ -30,7 +30,7 @@ func (v *View) Outage(read func()) *Gap {
 	return inner
 }
 
-// Loading reports whether any look-up so far has yet to be answered.
+// Loading reports whether any look-up so far is still unanswered.
 func (v *View) Loading() bool {
 	return slices.ContainsFunc(v.Gaps, func(g Gap) bool { return g.Obstacle == Loading })
 }

@@ -27,7 +27,7 @@ const (
 type Limits struct {
 	// MaxHold limits the wait for a quiet moment. Zero turns all waiting off.
 	MaxHold time.Duration
-	// MaxDebt limits the wait for news that ODLM has yet to write.
+	// MaxDebt limits the wait for news that ODLM still has to write.
 	MaxDebt time.Duration
 }
 
@@ -116,7 +116,7 @@ func (h *Hold) Need(needed bool, now time.Time) {
 	}
 }
 
-// Due returns when to write, as things stand, or zero if no write is needed.
+// Due returns when to write, if nothing changes, or zero if no write is needed.
 func (h *Hold) Due(now time.Time) time.Time {
 	if h.waitingSince.IsZero() || h.MaxHold == 0 {
 		return h.waitingSince

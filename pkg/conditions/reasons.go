@@ -91,7 +91,7 @@ const (
 const (
 	// ReasonAsExpected is the reason of UpgradeBlocked, Reconciling and Stalled while they are False.
 	ReasonAsExpected = "AsExpected"
-	// ReasonStageNotReached is the reason of a stage that an operator has yet to reach.
+	// ReasonStageNotReached is the reason of a stage that an operator has not reached yet.
 	ReasonStageNotReached = "StageNotReached"
 	// ReasonInstallCompleted is the reason of the Event that sums up an install.
 	ReasonInstallCompleted = "InstallCompleted"

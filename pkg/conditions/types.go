@@ -1,5 +1,5 @@
 // Package conditions names the conditions that opreq-status puts on an
-// OperandRequest, and patches them in beside ODLM's own entries.
+// OperandRequest, and stores them next to ODLM's own entries.
 package conditions
 
 // The eight condition types.
@@ -14,7 +14,7 @@ const (
 	OperandsReady = "OperandsReady"
 	// UpgradeBlocked is True when an operator runs but its next version cannot be installed.
 	UpgradeBlocked = "UpgradeBlocked"
-	// Reconciling is True while work is under way and nothing has failed.
+	// Reconciling is True while work is in progress and nothing has failed.
 	Reconciling = "Reconciling"
 	// Stalled is True when something needs a person. It is the one to page on.
 	Stalled = "Stalled"

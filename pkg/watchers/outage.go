@@ -82,7 +82,7 @@ func (i *informer) fail(err error, since time.Time) {
 	})
 }
 
-// continuedBy keeps the start, and keeps the words while the kind of error is the same, so that readers are not woken at each retry.
+// continuedBy keeps the start, and keeps the message while the kind of error is the same, so that readers are not woken at each retry.
 func (o *Outage) continuedBy(err error, since time.Time) *Outage {
 	switch {
 	case o == nil:

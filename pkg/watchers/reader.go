@@ -93,14 +93,14 @@ func (r *Reader) leave(t *topic) {
 	if delete(t.readers, r.subject); len(t.readers) > 0 {
 		return
 	}
-	// Changes no longer reach the topic, so its receipts must lapse.
+	// Changes no longer reach the topic, so its receipts must become invalid.
 	t.version++
 	if delete(t.informer.topics, t.key); len(t.informer.topics) == 0 {
 		r.set.stopIfIdle(t.informer)
 	}
 }
 
-// Receipt stands for the reads behind a result that several subjects share.
+// Receipt identifies the reads behind a result that several subjects share.
 type Receipt struct{ readings []reading }
 
 // Record runs read, and returns a receipt for what it read through r.

@@ -18,7 +18,7 @@ type entry struct {
 	object metav1.Object
 }
 
-// undecodable stands in for an object that Decode refused, so that it is never taken for absent.
+// undecodable replaces an object that Decode refused, so that it is never taken for absent.
 type undecodable struct {
 	metav1.ObjectMeta
 	err error

@@ -19,7 +19,7 @@ import (
 )
 
 var (
-	// ErrLoading means that the informer has yet to hear from the server. The reader is woken when it has.
+	// ErrLoading means that the informer has no answer from the server yet. The reader is woken when it has one.
 	ErrLoading = errors.New("still loading")
 	// ErrNotServed means that the cluster has no such API. The reader is woken if it arrives.
 	ErrNotServed = errors.New("the API is not served")
@@ -83,7 +83,7 @@ func New(ctx context.Context, config *rest.Config, options Options) (*Set, error
 	}, nil
 }
 
-// Follow starts the query's informer and keeps it for good. If changed is not
+// Follow starts the query's informer and never stops it. If changed is not
 // nil, it is called for each object that is added, changed or deleted from then on, and must not block.
 func (s *Set) Follow(query Query, changed func(namespace, name string)) {
 	s.mutex.Lock()
@@ -104,7 +104,7 @@ func (s *Set) informer(key informerKey) *informer {
 	return s.informers[key]
 }
 
-// linger spares an informer that a flapping object needs again a moment later.
+// linger keeps an unused informer for a moment, because an object that keeps changing soon needs it again.
 const linger = 10 * time.Second
 
 func (s *Set) stopIfIdle(informer *informer) {

@@ -38,6 +38,7 @@ func TestRecordedCases(t *testing.T) {
 	}
 	proxy := w.proxy()
 	manager := w.managerAs(proxy.Config)
+	// The server has just set each creationTimestamp, and the plugin counts patience from that.
 	time.Sleep(quiet)
 	live := w.kubectl(append([]string{"opreq", "status", "-A", "-o", "json"}, shortWaits...)...).parsed(t)
 	require.Len(t, live.Requests, len(expected))
@@ -102,11 +103,11 @@ func TestRecordedCases(t *testing.T) {
 		require.NoError(t, manager.Stop())
 		writes := proxy.Writes()
 		address := w.address()
-		w.managerAs(proxy.Config, "--metrics-secure=false", "--metrics-bind-address="+address)
+		restarted := w.managerAs(proxy.Config, "--metrics-secure=false", "--metrics-bind-address="+address)
 		w.eventually(func(t *assert.CollectT) {
 			assert.Equal(t, 8*len(expected), strings.Count(scrape(t, address), "\nopreq_condition{"))
 		})
-		time.Sleep(quiet)
+		require.NoError(t, restarted.Stop())
 		assert.Empty(t, proxy.Writes()[len(writes):])
 	})
 

@@ -43,7 +43,7 @@ func TestChangeOfLeaderRepeatsNothingAndKeepsTheTime(t *testing.T) {
 	w.eventually(func(t *assert.CollectT) { assert.NotContains(t, scrape(t, standbyAddress), "opreq_") })
 	require.NoError(t, leader.Stop())
 	assert.Equal(t, before, since(standbyAddress))
-	time.Sleep(quiet)
+	require.NoError(t, standby.Stop())
 	for _, write := range proxy.Writes() {
 		assert.Equal(t, "POST /api/v1/namespaces/opreq-status/events", write, "only the lease's own Event")
 	}

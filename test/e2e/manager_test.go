@@ -17,7 +17,7 @@ import (
 	"github.com/opreqstatus/opreq-status/pkg/conditions"
 )
 
-func TestFaultIsNamedAndMended(t *testing.T) {
+func TestFaultIsNamedAndFixed(t *testing.T) {
 	w := inSharedCluster(t)
 	operators := w.namespace + "-operators"
 	w.scope = []string{"--namespaces=" + w.namespace + "," + operators}

@@ -24,7 +24,7 @@ type odlmStandIn struct {
 	*world
 	work  time.Duration
 	queue *workqueue.Typed[string]
-	// busy counts the reconciles that are queued or under way.
+	// busy counts the reconciles that are queued or in progress.
 	busy sync.WaitGroup
 
 	mutex sync.Mutex

@@ -119,8 +119,20 @@ func TestTerminalGetsColourButNoControlCharacterOfTheClusters(t *testing.T) {
 func TestExplainVersionAndTimeline(t *testing.T) {
 	t.Parallel()
 	assert.Regexp(t, `(?s)^ImagePullFailed .*air-gapped.*https://`, run(t, offline(nil, "explain", "imagepullfailed")).out)
-	assert.Contains(t, run(t, offline(nil, "explain")).out, "OrphanedCSV")
-	assert.Equal(t, 2, run(t, offline(nil, "explain", "Nonsense")).status)
+	assert.Regexp(t, `\nOrphanedCSV +subscription +short\n +A CSV of the package belongs`, run(t, offline(nil, "explain")).out)
+	for reason, want := range map[string]string{
+		"AsExpected": "all is well", "StageNotReached": "earlier stage", "InstallCompleted": "once for each generation",
+		"OperandNotReady":   "If the operand is paused: no Warning, and never an Error.",
+		"InstallPlanFailed": "Error at once. If OLM cannot create the plan at all: a Warning and Error after --grace.",
+		"ApprovalRequired":  "It is never an Error.",
+	} {
+		assert.Contains(t, strings.Join(strings.Fields(run(t, offline(nil, "explain", reason)).out), " "), want)
+	}
+	for typed, want := range map[string]string{"ImagePullBackOff": "ImagePullFailed", "orphan": "OrphanedCSV"} {
+		got := run(t, offline(nil, "explain", typed))
+		assert.Equal(t, 2, got.status)
+		assert.Contains(t, got.errors, "Did you mean "+want+"?")
+	}
 	assert.Regexp(t, `^kubectl-opreq \S+ \(go1\.`, run(t, offline(nil, "version")).out)
 
 	var figures struct{ Requests []timeline.Request }

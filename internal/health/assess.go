@@ -23,7 +23,7 @@ const (
 	Failed
 )
 
-// Assessment is a state and the operand's own words for it.
+// Assessment is a state and the operand's own message about it.
 type Assessment struct {
 	State   State
 	Message string
@@ -70,7 +70,7 @@ func worst(assessments ...Assessment) (result Assessment) {
 	return result
 }
 
-// latest keeps one condition of each type, for some operators append and never remove.
+// latest keeps one condition of each type, because some operators append and never remove.
 func latest(history []Condition) []Condition {
 	var kept []Condition
 	for _, c := range history {
@@ -87,14 +87,14 @@ func latest(history []Condition) []Condition {
 func (c Condition) holds() bool { return strings.EqualFold(c.Status, "True") }
 
 func (c Condition) assessment(state State) Assessment {
-	words := c.Type + "=" + c.Status
+	message := c.Type + "=" + c.Status
 	if c.Reason != "" {
-		words += " (" + c.Reason + ")"
+		message += " (" + c.Reason + ")"
 	}
 	if c.Message != "" && state != Ready {
-		words += ": " + c.Message
+		message += ": " + c.Message
 	}
-	return Assessment{State: state, Message: words, Since: c.Since}
+	return Assessment{State: state, Message: message, Since: c.Since}
 }
 
 // unready tells failure from progress by the reason: Ready=False is as often one as the other.
@@ -127,7 +127,7 @@ func conditionsAssessment(conditions []Condition) Assessment {
 		}
 		switch c.Type {
 		case "Failed", "Failure", "Error", "HasErrors", "Stalled", "Invalid", "Degraded", "ReleaseFailed":
-			// Beside Ready=True, a failure counts only if it is the later news. A degraded operand still serves.
+			// Together with Ready=True, a failure counts only if it is newer. A degraded operand still serves.
 			if readiness.State != Ready || (c.Type != "Degraded" && !c.Since.Before(readiness.Since)) {
 				trouble = worst(trouble, c.assessment(Failed))
 			}
