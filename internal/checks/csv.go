@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
+	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/opreqstatus/opreq-status/internal/view"
@@ -182,6 +183,24 @@ func replacedVersionDown(in *install) *Finding {
 		return nil
 	}
 	return in.workload.fault()
+}
+
+// operatorScaledDown leaves out a Deployment that its CSV ships with no replicas.
+func operatorScaledDown(in *install) *Finding {
+	if in.serving == nil {
+		return nil
+	}
+	for _, spec := range in.serving.Spec.InstallStrategy.StrategySpec.DeploymentSpecs {
+		shipsRunning := spec.Spec.Replicas == nil || *spec.Spec.Replicas > 0
+		if d := named(in.workload.deployments, spec.Name); d != nil && shipsRunning && wanted(d) == 0 {
+			return scaledDown(d)
+		}
+	}
+	return nil
+}
+
+func scaledDown(d *appsv1.Deployment) *Finding {
+	return found(conditions.ReasonOperatorScaledDown, culpritOf(view.DeploymentKind, d), "Deployment %s is scaled to zero replicas, so the operator does not run.", d.Name)
 }
 
 func workloadFault(in *install) *Finding { return in.workload.fault() }

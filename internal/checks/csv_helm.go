@@ -37,6 +37,9 @@ func (s *service) helmOperator() operator {
 	if result.Running && !result.Upgrading {
 		result.Finding = found(conditions.ReasonSucceeded, culpritOf(view.DeploymentKind, deployment),
 			"Deployment %s is available in namespace %s.", deployment.Name, namespace).withSince(w.availableSince())
+		if w.scaledToZero() {
+			result.Finding = scaledDown(deployment).withFallback(result.Finding)
+		}
 		return result
 	}
 	result.Finding = w.waiting(time.Time{})

@@ -41,6 +41,7 @@ func installChecks() []check[*install] {
 		multipleOperatorGroups,
 		groupServiceAccountMissing,
 		orphanedCSV,
+		operatorScaledDown,
 		onlyIf((*install).needsResolver,
 			catalogNotFound,
 			catalogNotVisible,

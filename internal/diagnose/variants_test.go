@@ -68,6 +68,8 @@ func containerIs(status string) func(objects) objects {
 	return patch("Pod", `status: {containerStatuses: [{name: manager, %s}]}`, status)
 }
 
+var scaledToZero = patch("Deployment", "{spec: {replicas: 0}, status: {replicas: 0, readyReplicas: 0, availableReplicas: 0, updatedReplicas: 0}}")
+
 const (
 	goneNeighbour = "constraints not satisfiable: no operators found in channel x of package gone in the catalog referenced by subscription gone, subscription gone exists"
 	lacksAPI      = "api-server resource not found installing PrometheusRule r: GroupVersionKind monitoring.coreos.com/v1, Kind=PrometheusRule not found on the cluster."
@@ -180,6 +182,12 @@ var csvVariants = []variant{
 	{name: "healthy, with nothing else collected", of: "healthy", edit: without("Pod", "Deployment", "Docstore", "Login", "InstallPlan", "OperatorGroup"), incomplete: true, want: "Installed Succeeded"},
 	{name: "a conversion webhook", of: "install-mode-unsupported", want: "Error CSVFailed ClusterServiceVersion/* AllNamespaces",
 		edit: patch("ClusterServiceVersion", `status: {reason: InstallComponentFailed, message: CSVs with a conversion webhook must support only AllNamespaces}`)},
+	{name: "scaled to zero", of: "csv-name-without-version", edit: scaledToZero, want: "Error OperatorScaledDown Deployment/* replicas"},
+	{name: "scaled to zero by its own CSV", of: "csv-name-without-version", want: "Installed Succeeded",
+		edit: func(o objects) objects { return scaledToZero(o).Replace(`"replicas":1`, `"replicas":0`) }},
+	{name: "a Helm operator scaled to zero", of: "without-olm", edit: both(scaledToZero, func(o objects) objects {
+		return o.Without("OperandRequest").With(o.Only("OperandRequest/events"))
+	}), want: "Error OperatorScaledDown Deployment/*"},
 	{name: "a CSV with no status", of: "install-mode-unsupported", edit: patch("ClusterServiceVersion", `status: null`), want: "Installing WaitingForCSV"},
 }
 

@@ -40,7 +40,7 @@ func (r *Reason) Timing() string {
 	}
 	switch {
 	case r.FailsRequest:
-		timing += " This holds even while the operator runs."
+		timing += " This holds even while the CSV is Succeeded."
 	case r.Stage <= CSV:
 		timing += " While the installed version runs, the row becomes UpgradeBlocked, not Error. With no upgrade in progress, it stays Installed until then, with no Warning."
 	}

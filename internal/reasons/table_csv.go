@@ -75,6 +75,13 @@ var csvReasons = []Reason{
 		Link:    linkCSV,
 	},
 	{
+		Name: conditions.ReasonOperatorScaledDown, Stage: CSV, Patience: Slow, FailsRequest: true,
+		Meaning: "The operator's Deployment is scaled to zero, so nothing manages its operands. OLM does not undo that, and the CSV stays Succeeded.",
+		Fix:     "Find out why it was scaled down, for example for a backup or a restore. When that work is done, scale it up again.",
+		Command: `kubectl scale "$KIND/$NAME" -n "$NS" --replicas=1`,
+		Link:    linkDeployment,
+	},
+	{
 		Name: conditions.ReasonPodCreationForbidden, Stage: CSV, Patience: Short,
 		Meaning: "The Deployment is not allowed to create its pod. A quota, pod security or another admission rule refuses it.",
 		Fix:     "Raise the quota, or change the rule that the message names. The Deployment then continues automatically.",

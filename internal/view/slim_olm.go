@@ -5,6 +5,7 @@ import (
 
 	olmv1 "github.com/operator-framework/api/pkg/operators/v1"
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
@@ -63,7 +64,7 @@ func slimCSV(csv *olm.ClusterServiceVersion) {
 	slim := &csv.Spec
 	for _, deployment := range full.InstallStrategy.StrategySpec.DeploymentSpecs {
 		specs := &slim.InstallStrategy.StrategySpec.DeploymentSpecs
-		*specs = append(*specs, olm.StrategyDeploymentSpec{Name: deployment.Name})
+		*specs = append(*specs, olm.StrategyDeploymentSpec{Name: deployment.Name, Spec: appsv1.DeploymentSpec{Replicas: deployment.Spec.Replicas}})
 	}
 	for _, crd := range full.CustomResourceDefinitions.Owned {
 		owned := &slim.CustomResourceDefinitions.Owned

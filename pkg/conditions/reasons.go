@@ -52,6 +52,7 @@ const (
 	ReasonUpgradeHeldByOperator        = "UpgradeHeldByOperator"
 	ReasonDeploymentRejected           = "DeploymentRejected"
 	ReasonDeploymentNotFound           = "DeploymentNotFound"
+	ReasonOperatorScaledDown           = "OperatorScaledDown"
 	ReasonPodCreationForbidden         = "PodCreationForbidden"
 	ReasonImagePullFailed              = "ImagePullFailed"
 	ReasonCrashLooping                 = "CrashLooping"
