@@ -28,7 +28,7 @@ type Proxy struct {
 	watches map[*http.Request]context.CancelFunc
 }
 
-// Hang, as the status of a refusal, leaves the call without an answer.
+// Hang is a status for Refuse that leaves the call without an answer.
 const Hang = -1
 
 // NewProxy listens on loopback, and passes calls on with the given credentials.
