@@ -45,13 +45,13 @@ func heading(title string) { fmt.Printf("\n\n=== %s ===\n", title) }
 func (s *show) play(ctx context.Context) error {
 	heading("Replaying one healthy install and six broken ones")
 	broken := fixture.Trace("no-operatorgroup-then-fixed")
-	mendAt := slices.IndexFunc(broken, func(e fixture.Event) bool { return e.Object.GetKind() == "OperatorGroup" })
-	if err := s.breakThings(ctx, broken[:mendAt]); err != nil {
+	repairAt := slices.IndexFunc(broken, func(e fixture.Event) bool { return e.Object.GetKind() == "OperatorGroup" })
+	if err := s.breakThings(ctx, broken[:repairAt]); err != nil {
 		return err
 	}
 	for _, step := range []func(context.Context) error{
 		s.showFaults,
-		func(ctx context.Context) error { return s.repair(ctx, broken[mendAt:]) },
+		func(ctx context.Context) error { return s.repair(ctx, broken[repairAt:]) },
 		s.showOverview,
 	} {
 		if err := step(ctx); err != nil {
@@ -133,13 +133,13 @@ func (s *show) showFaults(ctx context.Context) error {
 }
 
 func (s *show) repair(ctx context.Context, events []fixture.Event) error {
-	heading("Mending fault 1: someone creates the OperatorGroup")
-	mending, ctx := errgroup.WithContext(ctx)
-	mending.Go(func() error { return s.cluster.Replay(ctx, events, speed) })
-	mending.Go(func() error {
+	heading("Fixing fault 1: someone creates the OperatorGroup")
+	repairing, ctx := errgroup.WithContext(ctx)
+	repairing.Go(func() error { return s.cluster.Replay(ctx, events, speed) })
+	repairing.Go(func() error {
 		return s.print(ctx, "wait --for=condition=Available operandrequest/services -n billing --timeout=60s", nil)
 	})
-	return mending.Wait()
+	return repairing.Wait()
 }
 
 func (s *show) showOverview(ctx context.Context) error {

@@ -153,3 +153,19 @@ func TestPodThatMovesBetweenFaultsKeepsItsSince(t *testing.T) {
 	}
 	assert.Len(t, r.flips(conditions.Stalled), 1)
 }
+
+func TestInstalledRowTakesItsSinceFromItsObjects(t *testing.T) {
+	r, installed := newReplay(time.Now()), fixture.Installed("ns", "db")
+	r.put(installed)
+	r.pass(time.Hour)
+	// OLM has installed the CSV again, so quickly that no look saw it.
+	r.put(installed.EndingAt(r.now))
+	assert.WithinDuration(t, r.now, r.last().Rows[0].Since, time.Second)
+}
+
+func TestCompletionNamesAnOperatorWhoseTimeIsNotKnown(t *testing.T) {
+	r, installed := newReplay(time.Now()), fixture.Installed("ns", "db")
+	r.put(installed.Applying())
+	r.put(installed.Patch("ClusterServiceVersion", "status: {lastTransitionTime: null}"))
+	assert.Regexp(t, `^The request is available after \S+: db\.$`, r.events[len(r.events)-1].Message)
+}

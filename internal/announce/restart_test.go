@@ -78,3 +78,21 @@ func TestRecoveryAfterARestartSendsNoSecondCompletion(t *testing.T) {
 	assert.Contains(t, after.reasons(false), "Succeeded")
 	assert.NotContains(t, after.reasons(false), "InstallCompleted")
 }
+
+func TestStoredConditionWithNoTimeDatesNothing(t *testing.T) {
+	c := fixture.Load("no-operatorgroup")
+	r := newReplay(c.Now)
+	r.put(c.Objects.Patch("OperandRequest", `status: {conditions: [{type: Stalled, status: "True", reason: OperatorGroupMissing}]}`))
+	assert.Equal(t, diagnose.Installing, r.last().Worst())
+}
+
+// The stored message is one that release 644229c wrote. Its wording differs from today's.
+func TestConditionsOfAnEarlierReleaseAreReadBack(t *testing.T) {
+	c := fixture.Load("channel-not-offered")
+	r, stalledAt := newReplay(c.Now), c.Now.Add(-time.Minute)
+	r.put(c.Objects.Patch("OperandRequest", `status: {conditions: [{type: Stalled, status: "True", reason: ChannelNotFound, lastTransitionTime: %q, message: %q}]}`,
+		stalledAt.Format(time.RFC3339), "filing-operator (ChannelNotFound): Package filing-operator has no channel v4.6, so ODLM makes no Subscription. Channels on offer: v1.0, v1.1. Culprit: OperandRegistry tax/common-service. See https://olm.operatorframework.io/docs/tasks/list-operators-available-to-install/"))
+	assert.Equal(t, diagnose.Error, r.last().Worst())
+	assert.Equal(t, stalledAt.Add(-30*time.Second), r.last().Rows[0].Since)
+	assert.Empty(t, r.reasons(true))
+}

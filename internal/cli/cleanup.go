@@ -178,7 +178,7 @@ func (c *cleanupCommand) remove(r *removal, request *odlm.Request) error {
 		return nil
 	}
 	delete(c.pending, request.UID)
-	if err != nil {
+	if err != nil && !apierrors.IsNotFound(err) {
 		c.failed = true
 		c.tell("error: %s: %v", nameOf(request), err)
 		return nil

@@ -95,7 +95,7 @@ var subscriptionVariants = []variant{
 	{name: "channels on offer", of: "channel-not-found", want: "Error ChannelNotFound Subscription/relay-operator stable-v3",
 		edit: with(`{apiVersion: packages.operators.coreos.com/v1, kind: PackageManifest, metadata: {name: relay-operator, namespace: mail},
 			status: {catalogSource: example-operators, catalogSourceNamespace: openshift-marketplace, channels: [{name: stable-v3}]}}`)},
-	{name: "the channel was mended since", of: "neighbour-subscription-broken", edit: patch("Subscription/loader", `spec: {channel: stable}`), want: "Installing Resolving"},
+	{name: "the channel was fixed since", of: "neighbour-subscription-broken", edit: patch("Subscription/loader", `spec: {channel: stable}`), want: "Installing Resolving"},
 	{name: "resolving for too long", of: "channel-not-found", edit: patch("Subscription", `status: null`), later: time.Hour, want: "Error Resolving Subscription/relay-operator"},
 	{name: "unpacking", of: "bundle-unpacking", edit: subscriptionSays("BundleUnpacking", "UnpackingInProgress", ""), want: "Installing BundleUnpacking"},
 	{name: "words that we do not know", of: "channel-not-found", edit: resolverSays("a unique replacement chain within a channel is required"), want: "Error ResolutionFailed Subscription/relay-operator replacement"},
@@ -188,6 +188,9 @@ var csvVariants = []variant{
 	{name: "a Helm operator scaled to zero", of: "without-olm", edit: both(scaledToZero, func(o objects) objects {
 		return o.Without("OperandRequest").With(o.Only("OperandRequest/events"))
 	}), want: "Error OperatorScaledDown Deployment/*"},
+	{name: "an outage beats the upgrade's failed plan", of: "upgrade-image-pull", edit: both(patch("Deployment", `status: {availableReplicas: 0}`), planSays("no")), want: "Error ImagePullFailed"},
+	{name: "a new pod cannot replace the one that runs", of: "image-pull", want: "UpgradeBlocked ImagePullFailed",
+		edit: both(patch("ClusterServiceVersion", `status: {phase: Succeeded}`), patch("Deployment", `status: {replicas: 2, availableReplicas: 1}`))},
 	{name: "a CSV with no status", of: "install-mode-unsupported", edit: patch("ClusterServiceVersion", `status: null`), want: "Installing WaitingForCSV"},
 }
 
