@@ -106,12 +106,12 @@ func (m *Memory) causes(options Options, report *diagnose.Report, stored []metav
 	return out
 }
 
-// forgetCauses keeps a cause that the report no longer shows until its service has recovered, or its repeat is due.
+// forgetCauses keeps a cause that the report no longer shows while its service has any other fault, until its repeat is due.
 func (m *Memory) forgetCauses(report *diagnose.Report, now time.Time) {
 	for cause, earlier := range m.standing {
 		earlier.absent = !slices.ContainsFunc(report.Rows, func(row *diagnose.Row) bool { return isAnnounced(row) && row.Cause() == cause })
 		m.standing[cause] = earlier
-		if row := report.Row(earlier.service); earlier.absent && (row == nil || row.Status.Settled() || !now.Before(earlier.repeatAt)) {
+		if row := report.Row(earlier.service); earlier.absent && (row == nil || !row.Faulty || !now.Before(earlier.repeatAt)) {
 			delete(m.standing, cause)
 		}
 	}

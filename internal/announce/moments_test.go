@@ -89,11 +89,24 @@ func TestResolverThatAlternatesSendsEachWarningOnce(t *testing.T) {
 	assert.Equal(t, []string{"ChannelNotFound", "ResolutionFailed", "ChannelNotFound"}, r.reasons(true), "only the cause that stands is repeated")
 }
 
-func TestFaultThatReturnsAfterARecoveryIsNews(t *testing.T) {
+func TestCauseThatReturnsAfterAnotherFaultIsNoNews(t *testing.T) {
+	r, objects := watching("channel-not-found")
+	// This fault is of another family, and ends before it is reported.
+	other := objects.Patch("Subscription", `status: {conditions: [{type: ResolutionFailed, status: "True", message: "error using catalogsource gone/gone: x"}]}`)
+	for range 3 {
+		r.pass(time.Minute)
+		r.put(other)
+		r.pass(10 * time.Second)
+		r.put(objects)
+	}
+	assert.Equal(t, []string{"ChannelNotFound"}, r.reasons(true))
+}
+
+func TestPlanThatFailsAgainAfterARetryIsNews(t *testing.T) {
 	r, healthy := newReplay(time.Now()), fixture.Installed("ns", "db")
 	for range 2 {
 		r.put(healthy.Applying().PlanFailed("no"))
-		r.put(healthy)
+		r.put(healthy.Applying())
 	}
 	assert.Equal(t, []string{"InstallPlanFailed", "InstallPlanFailed"}, r.reasons(true))
 }

@@ -104,6 +104,7 @@ func (c *rowClock) row(v checks.Result, f *checks.Finding, seen sighting, escala
 		row.distance = 1
 	}
 	row.Warn = (escalated || f.Reason.IsFault()) && !row.AwaitsUpgradeApproval()
+	row.Faulty = row.Warn || (v.Finding != nil && v.Reason.IsFault())
 	c.rememberCrash(f, seen)
 	row.memory = c.memory
 	if f.Reason.Fix == "" {

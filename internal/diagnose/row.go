@@ -49,6 +49,8 @@ type Row struct {
 
 	// Warn is set once the row deserves a Warning.
 	Warn bool `json:"-"`
+	// Faulty is set while the objects show a fault, even one that is still within its patience.
+	Faulty bool `json:"-"`
 	// Relapse marks a crash loop that came back after a short time of good health.
 	Relapse bool `json:"-"`
 
