@@ -74,6 +74,17 @@ func TestPullErrorKeepsItsDetailThroughTheBackOff(t *testing.T) {
 	assert.NotContains(t, r.last().Rows[0].Message, "401 Unauthorized", "no try has shown it for ten minutes")
 }
 
+func TestPodThatIsReplacedDuringALongBackOffIsNoGoodNews(t *testing.T) {
+	r, objects := watching("image-pull")
+	r.put(objects.Patch("Pod", `status: {containerStatuses: [{name: manager, state: {waiting: {reason: ErrImagePull, message: 401 Unauthorized}}}]}`))
+	r.put(objects)
+	r.pass(3 * time.Minute)
+	fixture.Event{Type: "DELETED", Object: objects.Only("Pod")[0]}.ApplyTo(r.snapshot)
+	r.look()
+	r.pass(59 * time.Second)
+	assert.Len(t, r.flips(conditions.Stalled), 1)
+}
+
 func TestResolverThatAlternatesSendsEachWarningOnce(t *testing.T) {
 	r, objects := watching("channel-not-found")
 	other := objects.Patch("Subscription", `status: {conditions: [{type: ResolutionFailed, status: "True", message: something else}]}`)

@@ -22,11 +22,12 @@ const (
 
 // memory is what a row hands to the next: when its causes began, and enough to bridge a gap in the evidence.
 type memory struct {
-	finding      *checks.Finding
-	bridgedSince time.Time
-	freshStart   time.Time
-	sightings    []sighting
-	lastCrash    *pastCrash
+	finding *checks.Finding
+	// detailLostAt and evidenceLostAt start the two limits of bridge. Each has its own, because one loss can follow the other.
+	detailLostAt, evidenceLostAt time.Time
+	freshStart                   time.Time
+	sightings                    []sighting
+	lastCrash                    *pastCrash
 	// pause is set, and nothing else, while an outage hides the row's objects.
 	pause *pause
 }
@@ -55,17 +56,15 @@ func (c *rowClock) bridge(f *checks.Finding) *checks.Finding {
 		return f
 	}
 	before := c.previous.memory
-	var limit time.Duration
 	switch {
 	case f.LacksDetail && f.Reason == before.finding.Reason && f.Culprit == before.finding.Culprit && !before.finding.LacksDetail:
-		limit = longestDetail
+		if began := when.FirstKnown(before.detailLostAt, c.now); !c.reached(began.Add(longestDetail)) {
+			c.memory.finding, c.memory.detailLostAt = before.finding, began
+		}
 	case f.Inconclusive && before.finding.Reason.Family == reasons.PodFamily:
-		limit = longestBridge
-	default:
-		return f
-	}
-	if began := when.FirstKnown(before.bridgedSince, c.now); !c.reached(began.Add(limit)) {
-		c.memory.finding, c.memory.bridgedSince = before.finding, began
+		if began := when.FirstKnown(before.evidenceLostAt, c.now); !c.reached(began.Add(longestBridge)) {
+			c.memory.finding, c.memory.evidenceLostAt, c.memory.detailLostAt = before.finding, began, before.detailLostAt
+		}
 	}
 	return c.memory.finding
 }
