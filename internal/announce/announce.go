@@ -82,7 +82,7 @@ func (m *Memory) Due() (due time.Time) {
 
 func (m *Memory) causes(options Options, report *diagnose.Report, stored []metav1.Condition, quiet bool, now time.Time) (out []events.Event) {
 	m.forgetCauses(report, now)
-	for _, group := range diagnose.GroupByCause(report.Select(isAnnounced)) {
+	for _, group := range diagnose.GroupByCause(report.Select((*diagnose.Row).Announced)) {
 		row := group[0]
 		earlier, known := m.standing[row.Cause()]
 		due := earlier.repeatAt
@@ -109,15 +109,13 @@ func (m *Memory) causes(options Options, report *diagnose.Report, stored []metav
 // forgetCauses keeps a cause that the report no longer shows while its service has any other fault, until its repeat is due.
 func (m *Memory) forgetCauses(report *diagnose.Report, now time.Time) {
 	for cause, earlier := range m.standing {
-		earlier.absent = !slices.ContainsFunc(report.Rows, func(row *diagnose.Row) bool { return isAnnounced(row) && row.Cause() == cause })
+		earlier.absent = !slices.ContainsFunc(report.Rows, func(row *diagnose.Row) bool { return row.Announced() && row.Cause() == cause })
 		m.standing[cause] = earlier
 		if row := report.Row(earlier.service); earlier.absent && (row == nil || !row.Faulty || !now.Before(earlier.repeatAt)) {
 			delete(m.standing, cause)
 		}
 	}
 }
-
-func isAnnounced(row *diagnose.Row) bool { return row.Warn || row.AwaitsUpgradeApproval() }
 
 func causeEvent(group diagnose.Group) events.Event {
 	row := group[0]
@@ -142,7 +140,7 @@ func (m *Memory) newSteps(report *diagnose.Report) (out []events.Event) {
 		}
 	}
 	fresh := report.Select(func(row *diagnose.Row) bool {
-		return !row.Status.Settled() && !isAnnounced(row) && !m.steps[step{row.Service, row.Reason}]
+		return !row.Status.Settled() && !row.Announced() && !m.steps[step{row.Service, row.Reason}]
 	})
 	for _, group := range diagnose.GroupByCause(fresh) {
 		out = append(out, normal(group[0].Reason, text.List(group.Services(), servicesShown)+": "+group[0].Message))

@@ -23,6 +23,7 @@ type waitCommand struct {
 	timeout time.Duration
 	started time.Time
 	last    []*diagnose.Report
+	loop    watch
 }
 
 func (a *app) waitCommand() *cobra.Command {
@@ -44,15 +45,15 @@ func (c *waitCommand) run(args []string) error {
 		return errors.New("--timeout cannot be negative")
 	}
 	c.started = time.Now()
-	w := &watch{deadline: c.started.Add(c.timeout), firstLook: max(c.timeout, shortestFirstLook)}
+	c.loop = watch{deadline: c.started.Add(c.timeout), firstLook: max(c.timeout, shortestFirstLook)}
 	if c.timeout == 0 {
-		w.firstLook = time.Minute
+		c.loop.firstLook = time.Minute
 	}
-	err := c.watch(args, w, c.progress)
+	err := c.watch(args, &c.loop, c.progress)
 	if !errors.Is(err, errDeadline) {
 		return err
 	}
-	if err := w.checkCurrent(c.command.Context()); err != nil {
+	if err := c.loop.checkCurrent(c.command.Context()); err != nil {
 		c.tell("error: timed out after %s, and the state is not known: %v", c.timeout, err)
 		return exitUnknown
 	}
@@ -72,11 +73,10 @@ func (c *waitCommand) progress(reports []*diagnose.Report) error {
 	}
 	c.last = reports
 	// A row that an outage hides proves neither failure nor success.
-	if anyRow(reports, func(row *diagnose.Row) bool { return row.Status == diagnose.Error && row.Outage == nil }) {
+	if slices.ContainsFunc(reports, hasCurrentError) {
 		return cmp.Or(c.printCauses(), error(exitUnavailable))
 	}
-	if slices.ContainsFunc(reports, func(r *diagnose.Report) bool { return !r.Complete() }) ||
-		anyRow(reports, func(row *diagnose.Row) bool { return row.Outage != nil }) {
+	if c.loop.outage != nil || slices.ContainsFunc(reports, func(r *diagnose.Report) bool { return !r.Complete() }) {
 		return nil
 	}
 	style, summary := c.style(), ""
@@ -86,8 +86,8 @@ func (c *waitCommand) progress(reports []*diagnose.Report) error {
 	return cmp.Or(c.print(summary+style.Causes(reports)), errFinished)
 }
 
-func anyRow(reports []*diagnose.Report, test func(*diagnose.Row) bool) bool {
-	return slices.ContainsFunc(reports, func(r *diagnose.Report) bool { return slices.ContainsFunc(r.Rows, test) })
+func hasCurrentError(r *diagnose.Report) bool {
+	return slices.ContainsFunc(r.Rows, func(row *diagnose.Row) bool { return row.Status == diagnose.Error && row.Outage == nil })
 }
 
 func (c *waitCommand) changes(reports []*diagnose.Report) string {

@@ -122,7 +122,7 @@ func (c *rowClock) freshStart() time.Time {
 	switch {
 	case c.previous == nil:
 		return time.Time{}
-	case c.previous.Warn, c.previous.Status == Installed, c.previous.AwaitsUpgradeApproval():
+	case c.previous.Announced(), c.previous.Status == Installed:
 		return c.now
 	default:
 		return c.previous.memory.freshStart

@@ -76,6 +76,9 @@ func (r *Row) AwaitsUpgradeApproval() bool {
 	return r.Status == UpgradeBlocked && reasons.Get(r.Reason).Status == Pending
 }
 
+// Announced reports whether the row's cause gets an Event of its own, and its culprit is named in the conditions.
+func (r *Row) Announced() bool { return r.Warn || r.AwaitsUpgradeApproval() }
+
 // Compare orders rows worst first: by status, a cause before a bystander, the earlier stage, then the name.
 func Compare(a, b *Row) int {
 	return cmp.Or(

@@ -38,7 +38,7 @@ func causesMessage(rows []*Row) string {
 	for _, group := range groups[:min(len(groups), causesShown)] {
 		row := group[0]
 		message.WriteString(text.List(group.Services(), causesShown) + reasonTag(row.Reason) + row.Message + " ")
-		if row.Warn || row.AwaitsUpgradeApproval() {
+		if row.Announced() {
 			message.WriteString(culpritLabel + row.Culprit.String() + ". ")
 		}
 	}

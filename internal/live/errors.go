@@ -11,11 +11,6 @@ import (
 	"github.com/opreqstatus/opreq-status/pkg/watchers"
 )
 
-func isOutage(err error) bool {
-	_, is := errors.AsType[*watchers.Outage](err)
-	return is
-}
-
 func gapOf(q view.Query, err error) *view.Gap {
 	if err == nil {
 		return nil

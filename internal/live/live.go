@@ -141,8 +141,9 @@ func (p *Pass) Read(q view.Query) ([]metav1.Object, *view.Gap) {
 	query := p.cluster.translate(q)
 	if query.ClusterWide {
 		// One who may not list everywhere may still list here.
-		if objects, err := p.List(query); !apierrors.IsForbidden(err) || isOutage(err) || q.Namespace == "" {
-			return objects, gapOf(q, err)
+		objects, err := p.List(query)
+		if gap := gapOf(q, err); !apierrors.IsForbidden(err) || gap.IsOutage() || q.Namespace == "" {
+			return objects, gap
 		}
 		query.ClusterWide = false
 	}
