@@ -1,14 +1,14 @@
-// Package checks turns objects into findings. It cannot see the clock or an earlier report,
-// so one finding serves every request that shares a Subscription.
-//
-// order.go lists the checks. The other files begin with their stage: request, subscription,
-// plan, csv or operand. The install files gather and summarize the objects behind one Subscription.
+// Package checks follows ODLM from a request to its operators and operands, and turns their objects into findings.
+// No check can see the clock or an earlier report, so one finding serves every request that shares a Subscription.
 package checks
 
 import (
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"k8s.io/apimachinery/pkg/types"
 
+	olmchecks "github.com/opreqstatus/opreq-status/internal/checks/olm"
+	"github.com/opreqstatus/opreq-status/internal/checks/operand"
+	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/odlm"
 	"github.com/opreqstatus/opreq-status/internal/view"
 )
@@ -27,7 +27,7 @@ type Checker struct {
 
 // cachedOperator lets a thousand requests use one result for their Subscription.
 type cachedOperator struct {
-	operator
+	olmchecks.Verdict
 	receipt view.Receipt
 }
 
@@ -41,26 +41,26 @@ func New(options Options) *Checker {
 
 // Request returns a result for each operator and operand of a request, and the news that ODLM still has to write.
 // Neither is valid while the view is loading.
-func (c *Checker) Request(v *view.View, request *odlm.Request) ([]Result, []odlm.Debt) {
-	return (&requestCheck{Checker: c, view: v, request: request, descent: newDescent(v, request)}).run()
+func (c *Checker) Request(v *view.View, request *odlm.Request) ([]finding.Result, []odlm.Debt) {
+	return (&requestCheck{Checker: c, view: v, request: request, descent: operand.NewDescent(v, requestResource(request))}).run()
 }
 
 // Subscription returns the result for a plain Subscription.
-func (c *Checker) Subscription(v *view.View, sub *olm.Subscription) Result {
+func (c *Checker) Subscription(v *view.View, sub *olm.Subscription) finding.Result {
 	result := c.sharedOperator(v, sub).Result
 	result.Service = sub.Name
 	return result
 }
 
-func (c *Checker) sharedOperator(v *view.View, sub *olm.Subscription) operator {
+func (c *Checker) sharedOperator(v *view.View, sub *olm.Subscription) olmchecks.Verdict {
 	key := types.NamespacedName{Namespace: sub.Namespace, Name: sub.Name}
 	if cached, ok := c.shared[key]; ok && v.Source.Reuse(cached.receipt) {
 		v.Recall(cached.Outage)
-		return cached.operator
+		return cached.Verdict
 	}
 	var cached cachedOperator
 	cached.receipt = v.Source.Record(func() {
-		outage := v.Outage(func() { cached.operator = gather(v, sub).result() })
+		outage := v.Outage(func() { cached.Verdict = olmchecks.Judge(v, sub) })
 		cached.Outage = outage
 	})
 	if len(c.shared) >= maxShared {
@@ -69,5 +69,5 @@ func (c *Checker) sharedOperator(v *view.View, sub *olm.Subscription) operator {
 	if !v.Loading() {
 		c.shared[key] = cached
 	}
-	return cached.operator
+	return cached.Verdict
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/opreqstatus/opreq-status/internal/checks/operand"
+	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/odlm"
 	"github.com/opreqstatus/opreq-status/internal/reasons"
 	"github.com/opreqstatus/opreq-status/internal/view"
@@ -12,7 +14,7 @@ import (
 
 // operandRow is the result for one operand, with what its siblings need to know of it.
 type operandRow struct {
-	Result
+	finding.Result
 	odlm.Expected
 	exists bool
 }
@@ -29,7 +31,7 @@ func (s *service) expectedOperands() ([]odlm.Expected, *odlm.Config, *view.Gap) 
 	if config == nil {
 		return nil, nil, gap
 	}
-	return slices.DeleteFunc(config.Operands(s.entry, s.operator.examples), func(e odlm.Expected) bool {
+	return slices.DeleteFunc(config.Operands(s.entry, s.operator.Examples), func(e odlm.Expected) bool {
 		return e.APIVersion == "" || e.Kind == "" || e.Name == ""
 	}), config, nil
 }
@@ -50,27 +52,19 @@ func (s *service) withBindInfos(expected []odlm.Expected) []odlm.Expected {
 	return expected
 }
 
-func isRead(resource odlm.Resource) bool {
-	return resource.APIVersion != "" && view.IsOperandKind(resource.GroupVersionKind().GroupKind())
-}
-
-func operandResult(s *service, resource odlm.Resource, f *Finding) Result {
-	return Result{
+func operandResult(s *service, resource odlm.Resource, f *finding.Finding) finding.Result {
+	return finding.Result{
 		Finding: f,
 		Service: s.operand.Name + "/" + resource.Kind + "/" + resource.Name,
-		Facts:   Facts{OperandOf: s.operand.Name, OperatorNamespace: s.operator.Facts.OperatorNamespace},
+		Details: finding.Details{OperandOf: s.operand.Name, OperatorNamespace: s.operator.Details.OperatorNamespace},
 		Context: s.operator.Context,
 	}
 }
 
-func operandCulprit(resource odlm.Resource) Culprit {
-	return culprit(resource.GroupVersionKind(), resource.Namespace, resource.Name)
-}
-
 // results returns the operator's result, and then those of its operands.
-func (s *service) results() []Result {
-	results := []Result{s.operator.Result}
-	if (!s.operator.Running && !s.operator.is(conditions.ReasonUserManaged)) || skipsOperands(s.operator.Finding) {
+func (s *service) results() []finding.Result {
+	results := []finding.Result{s.operator.Result}
+	if (!s.operator.Running && !s.operator.Is(conditions.ReasonUserManaged)) || skipsOperands(s.operator.Finding) {
 		return results
 	}
 	var config *odlm.Config
@@ -83,8 +77,8 @@ func (s *service) results() []Result {
 	results[0].Outage = view.OlderOutage(results[0].Outage, outage)
 	if gap != nil && gap.Obstacle != view.NotCollected && outage == nil {
 		config := odlm.Resource{APIVersion: odlm.GroupVersion.String(), Kind: view.ConfigKind.Kind, Namespace: s.registry.Namespace, Name: s.registry.Name}
-		known := found(conditions.ReasonWaitingForOperand, operandCulprit(config), "The operator runs, and its config lists its operands.")
-		return append(results, operandResult(s, config, unobservable(known, gap, "")))
+		known := finding.New(conditions.ReasonWaitingForOperand, finding.RefToResource(config), "The operator runs, and its config lists its operands.")
+		return append(results, operandResult(s, config, finding.Unobservable(known, gap, "")))
 	}
 	if config != nil {
 		results[0].Finding = cmp.Or(s.serviceInvalid(config), results[0].Finding)
@@ -107,14 +101,14 @@ func (s *service) operandRow(e odlm.Expected, operatorOutage *view.Gap) *operand
 	row.Outage = s.view.Outage(func() {
 		var object *view.Operand
 		var gap *view.Gap
-		if isRead(e.Resource) {
+		if operand.IsRead(e.Resource) {
 			object, gap = s.view.Operand(e.Resource)
 		}
 		if row.exists = object != nil; row.exists {
-			row.Finding, row.Facts.Times = (&existingOperand{s, e, object}).result()
+			row.Finding, row.Details.Times = s.examiner().Examine(e, object).Result()
 			return
 		}
-		row.Finding, row.Facts.Times = first(&missingOperand{s, e, gap}, missingOperandChecks()), &Times{Open: true}
+		row.Finding, row.Details.Times = finding.First(&missingOperand{s, e, gap}, missingOperandChecks()), &finding.Times{Open: true}
 		// Whether it is missing depends on the operator and on what the config says of it.
 		s.view.Recall(operatorOutage)
 	})
@@ -122,6 +116,36 @@ func (s *service) operandRow(e odlm.Expected, operatorOutage *view.Gap) *operand
 }
 
 // skipsOperands reports whether a finding of the request stage keeps ODLM from creating the operands.
-func skipsOperands(f *Finding) bool {
+func skipsOperands(f *finding.Finding) bool {
 	return f.Stage == reasons.Request && (f.Fallback == nil || f.Fallback.Stage == reasons.Request)
+}
+
+func (s *service) examiner() *operand.Examiner {
+	return &operand.Examiner{Descent: s.descent, OperatorNamespace: s.operator.Details.OperatorNamespace, MustReport: s.mustReport, CauseIn: s.causeIn}
+}
+
+// mustReport is true where the registry says that the service reports a status.
+func (s *service) mustReport(silent odlm.Expected) bool {
+	if !s.registry.Monitors(s.entry) || (!silent.FromExample && s.operand.Kind == "") {
+		return false
+	}
+	// A service has one operand that reports, beside others that never do. If none reports, the first stands for all.
+	var first *odlm.Expected
+	for i, e := range s.expected {
+		if sibling := s.mainOperand(e); sibling != nil && sibling.Status.Present {
+			return false
+		} else if sibling != nil && first == nil {
+			first = &s.expected[i]
+		}
+	}
+	return first != nil && first.Resource == silent.Resource
+}
+
+// mainOperand returns the object of an operand that the operator itself manages, or nil.
+func (s *service) mainOperand(e odlm.Expected) *view.Operand {
+	if (!e.FromExample && s.operand.Kind == "") || !operand.IsRead(e.Resource) || e.GroupVersionKind() == view.BindInfoKind {
+		return nil
+	}
+	object, _ := s.view.Operand(e.Resource)
+	return object
 }

@@ -1,18 +1,19 @@
 package checks
 
 import (
+	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/odlm"
 	"github.com/opreqstatus/opreq-status/internal/view"
 	"github.com/opreqstatus/opreq-status/pkg/conditions"
 )
 
-func (s *service) configInvalid(object Culprit, format string, args ...any) *Finding {
-	return found(conditions.ReasonOperandConfigInvalid, object, format, args...).withFallback(s.waitingAfterFailure())
+func (s *service) configInvalid(object finding.Ref, format string, args ...any) *finding.Finding {
+	return finding.New(conditions.ReasonOperandConfigInvalid, object, format, args...).WithFallback(s.waitingAfterFailure())
 }
 
 // serviceInvalid finds a service of the config on which ODLM fails. It needs ODLM's word too, because a saved file may have been trimmed.
-func (s *service) serviceInvalid(config *odlm.Config) *Finding {
-	service, object := config.Service(s.entry), culpritOf(view.ConfigKind, config)
+func (s *service) serviceInvalid(config *odlm.Config) *finding.Finding {
+	service, object := config.Service(s.entry), finding.RefOf(view.ConfigKind, config)
 	if service == nil || !s.request.Status.MayHaveFailed(s.operand.Name) || s.operator.Reason.IsFault() {
 		return nil
 	}
@@ -26,14 +27,14 @@ func (s *service) serviceInvalid(config *odlm.Config) *Finding {
 		return nil
 	case s.entry.UserManaged:
 		return s.configInvalid(object, "Service %s has a spec, which ODLM does not allow for a user-managed operator.", service.Name)
-	case s.operator.examples == nil:
+	case s.operator.Examples == nil:
 		return s.configInvalid(object, "Service %s has a spec, but its operator has no valid alm-examples annotation to apply it to.", service.Name)
 	default:
 		return nil
 	}
 }
 
-func (s *service) inlineOperandInvalid(e odlm.Expected) *Finding {
-	return found(conditions.ReasonOperandConfigInvalid, s.requestCulprit(), "The request gives no apiVersion for %s %s, so ODLM cannot create it.", e.Kind, e.Name).
-		withFallback(s.waitingForOperand(e.Resource))
+func (s *service) inlineOperandInvalid(e odlm.Expected) *finding.Finding {
+	return finding.New(conditions.ReasonOperandConfigInvalid, s.requestCulprit(), "The request gives no apiVersion for %s %s, so ODLM cannot create it.", e.Kind, e.Name).
+		WithFallback(s.waitingForOperand(e.Resource))
 }

@@ -3,6 +3,9 @@ package checks
 import (
 	"cmp"
 
+	"github.com/opreqstatus/opreq-status/internal/checks/operand"
+	"github.com/opreqstatus/opreq-status/internal/finding"
+	"github.com/opreqstatus/opreq-status/internal/install"
 	"github.com/opreqstatus/opreq-status/internal/odlm"
 	"github.com/opreqstatus/opreq-status/internal/reasons"
 	"github.com/opreqstatus/opreq-status/internal/view"
@@ -17,25 +20,25 @@ type missingOperand struct {
 	gap *view.Gap
 }
 
-func (m *missingOperand) created(why string) *Finding {
-	return found(conditions.ReasonCreated, operandCulprit(m.Resource), "ODLM has created %s %s. %s", m.Kind, m.Name, why)
+func (m *missingOperand) created(why string) *finding.Finding {
+	return finding.New(conditions.ReasonCreated, finding.RefToResource(m.Resource), "ODLM has created %s %s. %s", m.Kind, m.Name, why)
 }
 
 func (m *missingOperand) requestIsRunning() bool {
 	return m.service.request.Status.Phase == odlm.Running
 }
 
-func (s *service) waitingForOperand(resource odlm.Resource) *Finding {
-	f := found(conditions.ReasonWaitingForOperand, operandCulprit(resource), "ODLM has not created %s %s yet.", resource.Kind, resource.Name)
-	if times := s.operator.Facts.Times; times != nil {
+func (s *service) waitingForOperand(resource odlm.Resource) *finding.Finding {
+	f := finding.New(conditions.ReasonWaitingForOperand, finding.RefToResource(resource), "ODLM has not created %s %s yet.", resource.Kind, resource.Name)
+	if times := s.operator.Details.Times; times != nil {
 		f.NotBefore = when.Latest(times.Finished, s.request.CreationTimestamp.Time)
 	}
 	return f
 }
 
-func (m *missingOperand) waiting() *Finding { return m.service.waitingForOperand(m.Resource) }
+func (m *missingOperand) waiting() *finding.Finding { return m.service.waitingForOperand(m.Resource) }
 
-func inlineOperandInvalid(m *missingOperand) *Finding {
+func inlineOperandInvalid(m *missingOperand) *finding.Finding {
 	if m.APIVersion != "" {
 		return nil
 	}
@@ -44,10 +47,10 @@ func inlineOperandInvalid(m *missingOperand) *Finding {
 
 // builtInResourceIsMade is true for a Secret, a ConfigMap or the like, unless ODLM says that it could not make it. These are never read.
 func builtInResourceIsMade(m *missingOperand) bool {
-	return !isRead(m.Resource) && (m.State != odlm.Creating || !m.service.request.Status.MayHaveFailed(m.service.operand.Name))
+	return !operand.IsRead(m.Resource) && (m.State != odlm.Creating || !m.service.request.Status.MayHaveFailed(m.service.operand.Name))
 }
 
-func createdButHidden(m *missingOperand) *Finding {
+func createdButHidden(m *missingOperand) *finding.Finding {
 	if m.gap == nil || m.State != odlm.Running {
 		return nil
 	}
@@ -56,14 +59,14 @@ func createdButHidden(m *missingOperand) *Finding {
 	return f
 }
 
-func recreatedEachTime(m *missingOperand) *Finding {
+func recreatedEachTime(m *missingOperand) *finding.Finding {
 	if !m.Recreated || (!m.requestIsRunning() && m.State != odlm.Running) {
 		return nil
 	}
 	return m.created("ODLM deletes and creates it again on each reconcile, because it has no instanceName.")
 }
 
-func jobCleanedUp(m *missingOperand) *Finding {
+func jobCleanedUp(m *missingOperand) *finding.Finding {
 	if m.State != odlm.Running || m.GroupVersionKind().GroupKind() != view.JobKind.GroupKind() {
 		return nil
 	}
@@ -72,7 +75,7 @@ func jobCleanedUp(m *missingOperand) *Finding {
 
 // odlmSkipsOperand covers the resources that ODLM may not manage, and all operands during a channel conflict.
 func odlmSkipsOperand(m *missingOperand) bool {
-	return (m.Unlisted && m.requestIsRunning()) || m.service.operator.is(conditions.ReasonChannelConflict)
+	return (m.Unlisted && m.requestIsRunning()) || m.service.operator.Is(conditions.ReasonChannelConflict)
 }
 
 // operandMayExist is false if ODLM itself reports that the operand is missing.
@@ -82,53 +85,53 @@ func operandMayExist(m *missingOperand) bool {
 
 func operandNotCollected(m *missingOperand) bool { return m.gap.Obstacle == view.NotCollected }
 
-func operandNotObservable(m *missingOperand) *Finding {
-	known := found(conditions.ReasonWaitingForOperand, operandCulprit(m.Resource), "ODLM does not report that it has created %s %s.", m.Kind, m.Name)
-	return unobservable(known, m.gap, "")
+func operandNotObservable(m *missingOperand) *finding.Finding {
+	known := finding.New(conditions.ReasonWaitingForOperand, finding.RefToResource(m.Resource), "ODLM does not report that it has created %s %s.", m.Kind, m.Name)
+	return finding.Unobservable(known, m.gap, "")
 }
 
-func operandBlocked(m *missingOperand) *Finding {
-	blocker := cmp.Or(m.service.stop, m.service.operator.operandBlocker)
-	if blocker == nil && m.service.operator.install != nil {
-		blocker = olmFault(m.service.view, packageServer)
+func operandBlocked(m *missingOperand) *finding.Finding {
+	blocker := cmp.Or(m.service.stop, m.service.operator.OperandBlocker)
+	if blocker == nil && m.service.operator.Install != nil {
+		blocker = install.OLMFault(m.service.view, install.PackageServer)
 	}
 	if blocker == nil {
 		return nil
 	}
-	held := behind(blocker)
+	held := finding.Behind(blocker)
 	held.Stage = reasons.Operand
-	return held.withFallback(m.waiting())
+	return held.WithFallback(m.waiting())
 }
 
-func (m *missingOperand) notCreated(why string) *Finding {
+func (m *missingOperand) notCreated(why string) *finding.Finding {
 	waiting := m.waiting()
-	return found(conditions.ReasonOperandNotCreated, waiting.Culprit, "The operator runs, but ODLM has not created %s %s in namespace %s. %s", m.Kind, m.Name, m.Namespace, why).
-		withNotBefore(waiting.NotBefore).withFallback(waiting)
+	return finding.New(conditions.ReasonOperandNotCreated, waiting.Culprit, "The operator runs, but ODLM has not created %s %s in namespace %s. %s", m.Kind, m.Name, m.Namespace, why).
+		WithNotBefore(waiting.NotBefore).WithFallback(waiting)
 }
 
-func operandKindNotServed(m *missingOperand) *Finding {
+func operandKindNotServed(m *missingOperand) *finding.Finding {
 	if m.State != odlm.Failed {
 		return nil
 	}
 	kind := m.GroupVersionKind()
-	why := "ODLM cannot read " + describeAPI(kind) + ": the cluster does not serve that API, or ODLM has no permission for it."
+	why := "ODLM cannot read " + finding.DescribeAPI(kind) + ": the cluster does not serve that API, or ODLM has no permission for it."
 	if m.service.view.Lacks(kind) {
-		why = "The cluster does not serve " + describeAPI(kind) + "."
+		why = "The cluster does not serve " + finding.DescribeAPI(kind) + "."
 	}
-	f := m.notCreated(why).in(reasons.KindNotServed)
-	f.ofWholeKind, f.MissingAPI = true, kind
+	f := m.notCreated(why).In(reasons.KindNotServed)
+	f.OfWholeKind, f.MissingAPI = true, kind
 	return f
 }
 
-func templateSourceMissing(m *missingOperand) *Finding {
+func templateSourceMissing(m *missingOperand) *finding.Finding {
 	var needs []string
 	for _, need := range m.Needs {
-		needs = append(needs, operandCulprit(need).String())
+		needs = append(needs, finding.RefToResource(need).String())
 	}
 	if len(needs) == 0 {
 		return nil
 	}
-	return m.notCreated("Its templates require a value from " + names(needs) + ".").in(reasons.SourceMissing)
+	return m.notCreated("Its templates require a value from " + finding.Names(needs) + ".").In(reasons.SourceMissing)
 }
 
-func operandNotCreated(m *missingOperand) *Finding { return m.notCreated("") }
+func operandNotCreated(m *missingOperand) *finding.Finding { return m.notCreated("") }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/odlm"
 	"github.com/opreqstatus/opreq-status/internal/reasons"
 	"github.com/opreqstatus/opreq-status/internal/view"
@@ -27,9 +28,9 @@ const (
 // gives is how deep the row's own cause is.
 func (r *operandRow) gives() depth {
 	switch {
-	case !r.definite(), r.is(conditions.ReasonOperandFailed), r.is(conditions.ReasonDeletionBlocked):
+	case !r.Definite(), r.Is(conditions.ReasonOperandFailed), r.Is(conditions.ReasonDeletionBlocked):
 		return unrelated
-	case r.exists, !r.is(conditions.ReasonOperandNotCreated), r.State == odlm.Failed:
+	case r.exists, !r.Is(conditions.ReasonOperandNotCreated), r.State == odlm.Failed:
 		return definiteCause
 	case len(r.Needs) > 0:
 		return sourceMissing
@@ -44,10 +45,10 @@ func (r *operandRow) takes(sibling depth) bool {
 	case !r.exists:
 		return r.gives() != unrelated && sibling < r.gives()
 	case r.GroupVersionKind() == view.BindInfoKind:
-		return r.Vague && sibling != unrelated
+		return r.Depth == finding.Symptom && sibling != unrelated
 	default:
 		// An unmade sibling may just as well be waiting for this operand.
-		return r.Vague && sibling == definiteCause
+		return r.Depth == finding.Symptom && sibling == definiteCause
 	}
 }
 
@@ -57,9 +58,9 @@ func (s *service) shareCauses(rows []*operandRow) {
 	if !slices.ContainsFunc(rows, func(r *operandRow) bool { return r.takes(definiteCause) }) {
 		return
 	}
-	var nested *Finding
+	var nested *finding.Finding
 	outage := s.view.Outage(func() { nested = s.causeInListedRequests() })
-	shared := make([]Result, len(rows))
+	shared := make([]finding.Result, len(rows))
 	for i, row := range rows {
 		shared[i] = row.Result
 		if !row.takes(definiteCause) {
@@ -67,12 +68,12 @@ func (s *service) shareCauses(rows []*operandRow) {
 		}
 		shared[i].Outage = view.OlderOutage(row.Outage, outage)
 		switch giver := giverFor(row, rows); {
-		case nested.definite():
-			shared[i].Finding = row.explainedBy(nested)
+		case nested.Definite():
+			shared[i].Finding = row.ExplainedBy(nested)
 		case giver != nil:
-			shared[i].Finding, shared[i].Outage = row.explainedBy(giver.lent()), view.OlderOutage(shared[i].Outage, giver.Outage)
-		case row.is(conditions.ReasonOperandNotReady) && row.Culprit == operandCulprit(row.Resource):
-			shared[i].Finding = row.explainedBy(nested)
+			shared[i].Finding, shared[i].Outage = row.ExplainedBy(giver.Borrowed()), view.OlderOutage(shared[i].Outage, giver.Outage)
+		case row.Is(conditions.ReasonOperandNotReady) && row.Culprit == finding.RefToResource(row.Resource):
+			shared[i].Finding = row.ExplainedBy(nested)
 		}
 	}
 	for i, row := range rows {
@@ -83,12 +84,12 @@ func (s *service) shareCauses(rows []*operandRow) {
 // mergeFaultsOfAKind makes one cause of all the operands whose kind has no API, or no controller.
 func mergeFaultsOfAKind(rows []*operandRow) {
 	for i, row := range rows {
-		if !row.ofWholeKind || row.Culprit != operandCulprit(row.Resource) {
+		if !row.OfWholeKind || row.Culprit != finding.RefToResource(row.Resource) {
 			continue
 		}
 		for _, later := range rows[i+1:] {
-			if later.Reason == row.Reason && later.Culprit == operandCulprit(later.Resource) && later.GroupVersionKind() == row.GroupVersionKind() {
-				later.Finding = row.lent()
+			if later.Reason == row.Reason && later.Culprit == finding.RefToResource(later.Resource) && later.GroupVersionKind() == row.GroupVersionKind() {
+				later.Finding = row.Borrowed()
 			}
 		}
 	}
@@ -97,7 +98,7 @@ func mergeFaultsOfAKind(rows []*operandRow) {
 // giverFor returns the sibling whose cause explains the row, or nil.
 func giverFor(row *operandRow, rows []*operandRow) *operandRow {
 	giver := slices.MinFunc(rows, func(a, b *operandRow) int {
-		return cmp.Or(cmp.Compare(a.gives(), b.gives()), compareCauses(a.Finding, b.Finding))
+		return cmp.Or(cmp.Compare(a.gives(), b.gives()), finding.Compare(a.Finding, b.Finding))
 	})
 	if !row.takes(giver.gives()) {
 		giver = row
@@ -119,7 +120,7 @@ func sourceOf(row *operandRow, rows []*operandRow) *operandRow {
 	for _, need := range row.Needs {
 		for _, sibling := range rows {
 			makesIt := sibling.exists && strings.HasPrefix(need.Name, sibling.Name+"-")
-			if sibling != row && !sibling.serves() && sibling.Reason.Status != reasons.Unknown && (need == sibling.Resource || makesIt) {
+			if sibling != row && !sibling.Serves() && sibling.Reason.Status != reasons.Unknown && (need == sibling.Resource || makesIt) {
 				return sibling
 			}
 		}

@@ -14,15 +14,19 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/utils/ptr"
 
+	"github.com/opreqstatus/opreq-status/internal/checks/operand"
+	"github.com/opreqstatus/opreq-status/internal/finding"
+	"github.com/opreqstatus/opreq-status/internal/install"
 	"github.com/opreqstatus/opreq-status/internal/odlm"
 	"github.com/opreqstatus/opreq-status/internal/text"
 	"github.com/opreqstatus/opreq-status/internal/view"
+	"github.com/opreqstatus/opreq-status/internal/workload"
 )
 
 // Node is one object behind a request, or the heading of one of its services.
 type Node struct {
 	// Object is zero for a heading.
-	Object Culprit
+	Object finding.Ref
 	// Service names the row whose status is the node's state. Other nodes have a State of their own.
 	Service string
 	State   string
@@ -34,7 +38,7 @@ type Node struct {
 
 // Outline returns a heading for each service of a request, with the objects that can be seen below it.
 func (c *Checker) Outline(v *view.View, request *odlm.Request) (headings []*Node) {
-	check := &requestCheck{Checker: c, view: v, request: request, descent: newDescent(v, request)}
+	check := &requestCheck{Checker: c, view: v, request: request, descent: operand.NewDescent(v, requestResource(request))}
 	for _, s := range check.services() {
 		headings = append(headings, &Node{Service: s.operand.Name, Children: slices.Concat(s.operatorNodes(), s.operandNodes())})
 	}
@@ -42,46 +46,46 @@ func (c *Checker) Outline(v *view.View, request *odlm.Request) (headings []*Node
 }
 
 func node(kind schema.GroupVersionKind, object metav1.Object, state string, healthy bool, children ...*Node) *Node {
-	return &Node{Object: culpritOf(kind, object), State: text.Clean(cmp.Or(state, "no status")), Healthy: healthy, Children: children}
+	return &Node{Object: finding.RefOf(kind, object), State: text.Clean(cmp.Or(state, "no status")), Healthy: healthy, Children: children}
 }
 
 func (s *service) operatorNodes() (nodes []*Node) {
-	if object := s.operator.Context.Deployment; s.operator.Facts.Helm {
+	if object := s.operator.Context.Deployment; s.operator.Details.Helm {
 		if d, _ := s.view.Deployment(object.Namespace, object.Name, true); d != nil {
 			return []*Node{deploymentNode(s.view, d)}
 		}
 	}
 	for _, sub := range s.subscriptions {
-		nodes = append(nodes, gather(s.view, sub).node())
+		nodes = append(nodes, installNode(install.Gather(s.view, sub)))
 	}
 	return nodes
 }
 
-func (in *install) node() *Node {
-	subscription := node(view.SubscriptionKind, in.sub, string(in.sub.Status.State), in.steady())
-	allCSVs, _ := in.view.CSVs(in.sub.Namespace)
-	versions := []string{in.csvName}
+func installNode(in *install.Install) *Node {
+	subscription := node(view.SubscriptionKind, in.Sub, string(in.Sub.Status.State), in.Steady())
+	allCSVs, _ := in.View.CSVs(in.Sub.Namespace)
+	versions := []string{in.CSVName}
 	isVersion := func(name string) bool {
-		return slices.Contains(versions, name) || strings.HasPrefix(name, in.sub.Spec.Package+".")
+		return slices.Contains(versions, name) || strings.HasPrefix(name, in.Sub.Spec.Package+".")
 	}
-	csvs := slices.DeleteFunc(allCSVs, func(csv *olm.ClusterServiceVersion) bool { return csv != in.previous && !isVersion(csv.Name) })
-	if in.csv != nil && !slices.Contains(csvs, in.csv) {
-		csvs = append(csvs, in.csv)
+	csvs := slices.DeleteFunc(allCSVs, func(csv *olm.ClusterServiceVersion) bool { return csv != in.Previous && !isVersion(csv.Name) })
+	if in.CSV != nil && !slices.Contains(csvs, in.CSV) {
+		csvs = append(csvs, in.CSV)
 	}
-	versions = append(versions, namesOf(csvs)...)
-	for _, plan := range slices.SortedFunc(slices.Values(in.plans), byCreation[*olm.InstallPlan]) {
-		if plan.Name == in.planRef() || slices.ContainsFunc(plan.Spec.ClusterServiceVersionNames, isVersion) {
+	versions = append(versions, view.Names(csvs)...)
+	for _, plan := range slices.SortedFunc(slices.Values(in.Plans), view.ByCreation[*olm.InstallPlan]) {
+		if plan.Name == in.PlanName() || slices.ContainsFunc(plan.Spec.ClusterServiceVersionNames, isVersion) {
 			subscription.Children = append(subscription.Children, node(view.InstallPlanKind, plan, string(plan.Status.Phase), plan.Status.Phase == olm.InstallPlanPhaseComplete))
 		}
 	}
 	// Two versions share one Deployment, which is shown under the newer one that OLM has begun to install.
 	var shown []*appsv1.Deployment
 	var nodes []*Node
-	for _, csv := range slices.Backward(slices.SortedFunc(slices.Values(csvs), byCreation[*olm.ClusterServiceVersion])) {
+	for _, csv := range slices.Backward(slices.SortedFunc(slices.Values(csvs), view.ByCreation[*olm.ClusterServiceVersion])) {
 		n := node(view.CSVKind, csv, string(csv.Status.Phase), csv.Status.Phase == olm.CSVPhaseSucceeded)
-		for _, d := range workloadOf(in.view, csv).deployments {
-			if waits := csv.Status.Phase == olm.CSVPhasePending && csv == in.csv && in.previous != nil; !waits && !slices.Contains(shown, d) {
-				shown, n.Children = append(shown, d), append(n.Children, deploymentNode(in.view, d))
+		for _, d := range install.WorkloadOf(in.View, csv).Items {
+			if waits := csv.Status.Phase == olm.CSVPhasePending && csv == in.CSV && in.Previous != nil; !waits && !slices.Contains(shown, d) {
+				shown, n.Children = append(shown, d), append(n.Children, deploymentNode(in.View, d))
 			}
 		}
 		nodes = append(nodes, n)
@@ -92,12 +96,12 @@ func (in *install) node() *Node {
 }
 
 func deploymentNode(v *view.View, d *appsv1.Deployment) *Node {
-	n := node(view.DeploymentKind, d, fmt.Sprintf("%d/%d ready", d.Status.AvailableReplicas, wanted(d)), !isTroubled(d) && wanted(d) > 0)
-	if isTroubled(d) {
-		if d.Status.AvailableReplicas >= wanted(d) {
+	n := node(view.DeploymentKind, d, fmt.Sprintf("%d/%d ready", d.Status.AvailableReplicas, workload.Wanted(d)), !workload.IsTroubled(d) && workload.Wanted(d) > 0)
+	if workload.IsTroubled(d) {
+		if d.Status.AvailableReplicas >= workload.Wanted(d) {
 			n.State += ", rolling out"
 		}
-		pods, _ := (&workload{view: v}).pods(d)
+		pods, _ := (&workload.Deployments{View: v}).Pods(d)
 		n.Children = podNodes(pods)
 	}
 	return n
@@ -113,7 +117,7 @@ func podNodes(pods []*corev1.Pod) (nodes []*Node) {
 		if pod.Status.Phase == corev1.PodRunning {
 			state = "NotReady"
 		}
-		for _, status := range slices.Backward(containerStatuses(pod)) {
+		for _, status := range slices.Backward(workload.ContainerStatuses(pod)) {
 			if status.State.Waiting != nil && status.State.Waiting.Reason != "" {
 				state = status.State.Waiting.Reason
 			}
@@ -133,14 +137,14 @@ func (s *service) operandNodes() (nodes []*Node) {
 	for _, e := range s.expected {
 		if e.GroupVersionKind().GroupKind() == view.RequestKind.GroupKind() {
 			if request, _ := s.view.Request(e.Namespace, e.Name); request != nil {
-				listed = append(listed, &Node{Object: culpritOf(view.RequestKind, request), Request: request})
+				listed = append(listed, &Node{Object: finding.RefOf(view.RequestKind, request), Request: request})
 				continue
 			}
 		}
-		n := &Node{Object: operandCulprit(e.Resource), Service: operandResult(s, e.Resource, nil).Service}
-		if isRead(e.Resource) {
+		n := &Node{Object: finding.RefToResource(e.Resource), Service: operandResult(s, e.Resource, nil).Service}
+		if operand.IsRead(e.Resource) {
 			if object, _ := s.view.Operand(e.Resource); object != nil {
-				n.State, n.Children = "exists", (&existingOperand{s, e, object}).partNodes()
+				n.State, n.Children = "exists", s.partNodes(s.examiner().Examine(e, object))
 			}
 		}
 		nodes = append(nodes, n)
@@ -148,36 +152,38 @@ func (s *service) operandNodes() (nodes []*Node) {
 	return append(nodes, listed...)
 }
 
-func (o *existingOperand) partNodes() (nodes []*Node) {
-	if job := o.object.Job; job != nil {
-		return podNodes(podsOfJob(o.service.view, job))
+func (s *service) partNodes(o *operand.Object) (nodes []*Node) {
+	if job := o.Object.Job; job != nil {
+		return podNodes(workload.PodsOfJob(o.View, job))
 	}
-	p := o.parts()
-	for _, claim := range p.claims {
+	p := o.Parts()
+	for _, claim := range p.Claims {
 		nodes = append(nodes, node(view.ClaimKind, claim, string(claim.Status.Phase), claim.Status.Phase == corev1.ClaimBound))
 	}
-	for _, d := range p.workload.deployments {
-		nodes = append(nodes, deploymentNode(p.view, d))
+	for _, d := range p.Workload.Items {
+		nodes = append(nodes, deploymentNode(p.View, d))
 	}
-	for _, set := range p.statefulSets {
+	for _, set := range p.StatefulSets {
 		ready, wanted := set.Status.ReadyReplicas, ptr.Deref(set.Spec.Replicas, 1)
-		nodes = append(nodes, node(view.StatefulSetKind, set, fmt.Sprintf("%d/%d ready", ready, wanted), ready >= wanted, podNodes(p.podsOfSet(set))...))
+		nodes = append(nodes, node(view.StatefulSetKind, set, fmt.Sprintf("%d/%d ready", ready, wanted), ready >= wanted, podNodes(p.PodsOfSet(set))...))
 	}
-	for _, job := range p.jobs {
+	for _, job := range p.Jobs {
 		state := "Running"
 		for _, end := range []batchv1.JobConditionType{batchv1.JobSuspended, batchv1.JobFailed, batchv1.JobComplete} {
-			if jobCondition(job, end) != nil {
+			if workload.JobCondition(job, end) != nil {
 				state = string(end)
 			}
 		}
 		n := node(view.JobKind, job, state, state == string(batchv1.JobComplete))
 		if nodes = append(nodes, n); !n.Healthy {
-			n.Children = podNodes(podsOfJob(p.view, job))
+			n.Children = podNodes(workload.PodsOfJob(p.View, job))
 		}
 	}
-	nodes = append(nodes, podNodes(p.pods)...)
-	for _, request := range p.requests {
-		nodes = append(nodes, &Node{Object: culpritOf(view.RequestKind, request), Request: request})
+	nodes = append(nodes, podNodes(p.Pods)...)
+	for _, ref := range p.Requests {
+		if request, _ := s.view.Request(ref.Namespace, ref.Name); request != nil {
+			nodes = append(nodes, &Node{Object: ref, Request: request})
+		}
 	}
 	return nodes
 }

@@ -7,6 +7,9 @@ import (
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"k8s.io/apimachinery/pkg/types"
 
+	olmchecks "github.com/opreqstatus/opreq-status/internal/checks/olm"
+	"github.com/opreqstatus/opreq-status/internal/checks/operand"
+	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/odlm"
 	"github.com/opreqstatus/opreq-status/internal/reasons"
 	"github.com/opreqstatus/opreq-status/internal/text"
@@ -19,9 +22,9 @@ type requestCheck struct {
 	*Checker
 	view    *view.View
 	request *odlm.Request
-	descent *descent
+	descent *operand.Descent
 	// stop is an error that ends ODLM's reconcile: later orders get no Subscription, and no entry gets operands.
-	stop *Finding
+	stop *finding.Finding
 }
 
 // service is one operand of a request, resolved as far as its registry allows.
@@ -32,7 +35,7 @@ type service struct {
 	index    int
 	registry *odlm.Registry
 	// registryFault is set if there is no registry.
-	registryFault *Finding
+	registryFault *finding.Finding
 	entry         *odlm.Entry
 	// namespace is the operator's.
 	namespace string
@@ -40,22 +43,22 @@ type service struct {
 	subscriptions []*olm.Subscription
 	gap           *view.Gap
 
-	operator operator
+	operator olmchecks.Verdict
 	expected []odlm.Expected
 }
 
-func (c *requestCheck) run() ([]Result, []odlm.Debt) {
+func (c *requestCheck) run() ([]finding.Result, []odlm.Debt) {
 	services := c.services()
 	results := c.results(services)
 	// Every row depends on the request itself.
 	outage := c.view.Outage(func() { c.view.Request(c.request.Namespace, c.request.Name) })
-	return affectedBy(outage, results), c.debts(services)
+	return finding.AffectedBy(outage, results), c.debts(services)
 }
 
 func (c *requestCheck) services() (services []*service) {
 	for _, order := range c.request.Spec.Requests {
 		var registry *odlm.Registry
-		var problem *Finding
+		var problem *finding.Finding
 		registryOutage := c.view.Outage(func() { registry, problem = c.registry(order) })
 		for index, operand := range order.Operands {
 			s := &service{requestCheck: c, operand: operand, index: index, registry: registry, registryFault: problem}
@@ -65,24 +68,24 @@ func (c *requestCheck) services() (services []*service) {
 		}
 		for _, s := range services[len(services)-len(order.Operands):] {
 			if c.stop == nil && s.stopsODLM() {
-				c.stop = s.operator.lent()
+				c.stop = s.operator.Borrowed()
 			}
 		}
 	}
 	return services
 }
 
-func (c *requestCheck) results(services []*service) (results []Result) {
+func (c *requestCheck) results(services []*service) (results []finding.Result) {
 	switch {
 	case c.request.Unreadable != "":
-		return []Result{{Finding: c.unreadableSpec(), Service: c.request.Name}}
+		return []finding.Result{{Finding: c.unreadableSpec(), Service: c.request.Name}}
 	case c.request.DeletionTimestamp != nil:
 		outage := c.view.Outage(func() { results = c.deletionResults(services) })
-		return affectedBy(outage, results)
+		return finding.AffectedBy(outage, results)
 	case !c.request.Reconciled():
 		return c.unreconciledResults(services)
 	}
-	rows := make([][]Result, len(services))
+	rows := make([][]finding.Result, len(services))
 	for i, s := range services {
 		rows[i] = s.results()
 	}
@@ -90,20 +93,22 @@ func (c *requestCheck) results(services []*service) (results []Result) {
 	return slices.Concat(rows...)
 }
 
-func (c *requestCheck) unreadableSpec() *Finding {
-	f := found(conditions.ReasonNotObservable, c.requestCulprit(), "The request's spec cannot be read: %s", text.Sentence(c.request.Unreadable))
+func (c *requestCheck) unreadableSpec() *finding.Finding {
+	f := finding.New(conditions.ReasonNotObservable, c.requestCulprit(), "The request's spec cannot be read: %s", text.Sentence(c.request.Unreadable))
 	f.Stage = reasons.Request
-	return f.in(reasons.InvalidObject)
+	return f.In(reasons.InvalidObject)
 }
 
-func (c *requestCheck) requestCulprit() Culprit { return culpritOf(view.RequestKind, c.request) }
-
-func (c *requestCheck) waitingForODLM() *Finding {
-	return found(conditions.ReasonWaitingForODLM, c.requestCulprit(), "ODLM has not acted on the request yet.")
+func (c *requestCheck) requestCulprit() finding.Ref {
+	return finding.RefOf(view.RequestKind, c.request)
 }
 
-func (c *requestCheck) unreconciledResults(services []*service) (results []Result) {
-	f := c.neverReconciled(services).withSince(c.request.CreationTimestamp.Time).withFallback(c.waitingForODLM())
+func (c *requestCheck) waitingForODLM() *finding.Finding {
+	return finding.New(conditions.ReasonWaitingForODLM, c.requestCulprit(), "ODLM has not acted on the request yet.")
+}
+
+func (c *requestCheck) unreconciledResults(services []*service) (results []finding.Result) {
+	f := c.neverReconciled(services).WithSince(c.request.CreationTimestamp.Time).WithFallback(c.waitingForODLM())
 	for _, s := range services {
 		s.operator.Finding = f
 		results = append(results, s.operator.Result)
@@ -111,30 +116,30 @@ func (c *requestCheck) unreconciledResults(services []*service) (results []Resul
 	return results
 }
 
-func (c *requestCheck) registry(order odlm.Order) (*odlm.Registry, *Finding) {
+func (c *requestCheck) registry(order odlm.Order) (*odlm.Registry, *finding.Finding) {
 	ref := types.NamespacedName{Namespace: c.request.RegistryNamespace(order), Name: order.Registry}
 	registry, gap := c.view.Registry(ref.Namespace, ref.Name)
-	object := culprit(view.RegistryKind, ref.Namespace, ref.Name)
-	var f *Finding
+	object := finding.RefTo(view.RegistryKind, ref.Namespace, ref.Name)
+	var f *finding.Finding
 	switch {
 	case registry != nil:
 		return registry, nil
 	case gap != nil:
-		return nil, unobservable(found(conditions.ReasonWaitingForODLM, object, "The request needs OperandRegistry %s.", ref), gap, "")
+		return nil, finding.Unobservable(finding.New(conditions.ReasonWaitingForODLM, object, "The request needs OperandRegistry %s.", ref), gap, "")
 	case ref.Name == "":
-		f = found(conditions.ReasonRegistryNotFound, c.requestCulprit(), "The request names no OperandRegistry.")
+		f = finding.New(conditions.ReasonRegistryNotFound, c.requestCulprit(), "The request names no OperandRegistry.")
 	default:
-		f = found(conditions.ReasonRegistryNotFound, object, "OperandRegistry %s does not exist.", ref)
+		f = finding.New(conditions.ReasonRegistryNotFound, object, "OperandRegistry %s does not exist.", ref)
 	}
-	c.stop = cmp.Or(c.stop, f.withFallback(c.waitingForODLM()))
+	c.stop = cmp.Or(c.stop, f.WithFallback(c.waitingForODLM()))
 	return nil, f
 }
 
-func registryFault(s *service) *Finding { return s.registryFault }
+func registryFault(s *service) *finding.Finding { return s.registryFault }
 
-func (s *service) registryCulprit() Culprit { return culpritOf(view.RegistryKind, s.registry) }
+func (s *service) registryCulprit() finding.Ref { return finding.RefOf(view.RegistryKind, s.registry) }
 
-func operandNotInRegistry(s *service) *Finding {
+func operandNotInRegistry(s *service) *finding.Finding {
 	if s.entry != nil {
 		return nil
 	}
@@ -142,35 +147,35 @@ func operandNotInRegistry(s *service) *Finding {
 	for _, entry := range s.registry.Spec.Operators {
 		offered = append(offered, entry.Name)
 	}
-	return found(conditions.ReasonOperandNotInRegistry, s.registryCulprit(),
+	return finding.New(conditions.ReasonOperandNotInRegistry, s.registryCulprit(),
 		"OperandRegistry %s/%s has no operator %q. %s", s.registry.Namespace, s.registry.Name, s.operand.Name,
-		onOffer("Similar names", text.Nearest(s.operand.Name, offered))).withFallback(s.waitingForODLM())
+		finding.OnOffer("Similar names", text.Nearest(s.operand.Name, offered))).WithFallback(s.waitingForODLM())
 }
 
-func noOp(s *service) *Finding {
+func noOp(s *service) *finding.Finding {
 	if !s.entry.NoOp() {
 		return nil
 	}
-	return found(conditions.ReasonNoOp, Culprit{}, "The registry's entry is no-op, so ODLM installs nothing.")
+	return finding.New(conditions.ReasonNoOp, finding.Ref{}, "The registry's entry is no-op, so ODLM installs nothing.")
 }
 
-func userManaged(s *service) *Finding {
+func userManaged(s *service) *finding.Finding {
 	if !s.entry.UserManaged {
 		return nil
 	}
-	return found(conditions.ReasonUserManaged, Culprit{}, "The operator is user-managed, so ODLM does not install it.")
+	return finding.New(conditions.ReasonUserManaged, finding.Ref{}, "The operator is user-managed, so ODLM does not install it.")
 }
 
-func (s *service) findOperator() operator {
-	own := operator{Result: Result{Context: &Context{}}}
+func (s *service) findOperator() olmchecks.Verdict {
+	own := olmchecks.Verdict{Result: finding.Result{Context: &finding.Context{}}}
 	if s.registry != nil {
-		s.entry, own.Context = s.registry.Entry(s.operand.Name), &Context{Source: s.registryCulprit().String(), Registry: s.registry}
+		s.entry, own.Context = s.registry.Entry(s.operand.Name), &finding.Context{Source: s.registryCulprit().String(), Registry: s.registry}
 	}
 	if s.entry != nil {
 		s.namespace = s.registry.OperatorNamespace(s.entry, s.options.ClusterOperatorNamespace)
-		own.Facts.OperatorNamespace, own.Context.Entry, own.Context.Namespace = s.namespace, s.entry, s.namespace
+		own.Details.OperatorNamespace, own.Context.Entry, own.Context.Namespace = s.namespace, s.entry, s.namespace
 	}
-	if own.Finding = first(s, entryChecks()); own.Finding != nil {
+	if own.Finding = finding.First(s, entryChecks()); own.Finding != nil {
 		return own
 	}
 	if s.options.Installer != Helm {
@@ -180,7 +185,7 @@ func (s *service) findOperator() operator {
 	case s.comesFromHelm():
 		return s.helmOperator(own.Context)
 	case len(s.subscriptions) != 1:
-		own.Finding = first(s, noSubscriptionChecks())
+		own.Finding = finding.First(s, noSubscriptionChecks())
 		return own
 	default:
 		return s.subscribedOperator(own.Context)
@@ -197,4 +202,18 @@ func (s *service) findSubscriptions() {
 			}
 		}
 	}
+}
+
+func (c *requestCheck) neverReconciled(services []*service) *finding.Finding {
+	for _, s := range services {
+		if s.registry == nil {
+			continue
+		}
+		if scope, why := operand.OutOfScope(c.view, s.registry.ODLMNamespace(), c.request.Namespace); why != "" {
+			return finding.New(conditions.ReasonRequestNotReconciled, scope, "ODLM has never reconciled the request, because it does not watch its namespace. %s", why).
+				In(reasons.OutOfScope)
+		}
+	}
+	return finding.New(conditions.ReasonRequestNotReconciled, c.requestCulprit(),
+		"ODLM has never reconciled the request: it is down, or does not watch namespace %s.", c.request.Namespace)
 }

@@ -9,6 +9,8 @@ import (
 
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
 
+	olmchecks "github.com/opreqstatus/opreq-status/internal/checks/olm"
+	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/odlm"
 	"github.com/opreqstatus/opreq-status/internal/reasons"
 	"github.com/opreqstatus/opreq-status/internal/view"
@@ -16,7 +18,7 @@ import (
 )
 
 // subscribedOperator adds to a Subscription's shared result what this request asks of it.
-func (s *service) subscribedOperator(context *Context) operator {
+func (s *service) subscribedOperator(context *finding.Context) olmchecks.Verdict {
 	sub := s.subscription()
 	s.operator = s.sharedOperator(s.view, sub)
 	result := s.operator
@@ -24,15 +26,15 @@ func (s *service) subscribedOperator(context *Context) operator {
 		context.Source = result.Context.Source
 	}
 	context.Install, context.Deployment, result.Context = result.Context.Install, result.Context.Deployment, context
-	f := first(s, channelChecks())
+	f := finding.First(s, channelChecks())
 	switch {
 	case f == nil:
 		return result
-	case f.is(conditions.ReasonRequestNotReconciled):
+	case f.Is(conditions.ReasonRequestNotReconciled):
 		result.Upgrading = result.Upgrading || (result.Running && !s.runsHeadOfNewChannel())
-	case !f.is(conditions.ReasonChannelConflict):
+	case !f.Is(conditions.ReasonChannelConflict):
 		// ODLM skips the operands of an entry for which it finds no channel.
-		result.Running, result.operandBlocker = result.Running && s.wasServed(), f
+		result.Running, result.OperandBlocker = result.Running && s.wasServed(), f
 	}
 	result.Finding = f
 	return result
@@ -53,7 +55,7 @@ func (s *service) wasServed() bool {
 }
 
 // meanwhile is what a row shows until a fault of its channel or catalog is reported.
-func (s *service) meanwhile() *Finding {
+func (s *service) meanwhile() *finding.Finding {
 	switch {
 	case len(s.subscriptions) != 1:
 		return s.waitingForSubscription()
@@ -86,26 +88,26 @@ func packageKnown(s *service) bool {
 	return len(manifests) > 0
 }
 
-func (s *service) channelConflict(object Culprit, who string) *Finding {
+func (s *service) channelConflict(object finding.Ref, who string) *finding.Finding {
 	sub := s.subscription()
-	return found(conditions.ReasonChannelConflict, object, "The request needs channel %s, but Subscription %s/%s is on %s: %s.",
-		s.entry.Channel, sub.Namespace, sub.Name, cmp.Or(sub.Spec.Channel, "the default channel"), who).withNotBefore(s.lastChange())
+	return finding.New(conditions.ReasonChannelConflict, object, "The request needs channel %s, but Subscription %s/%s is on %s: %s.",
+		s.entry.Channel, sub.Namespace, sub.Name, cmp.Or(sub.Spec.Channel, "the default channel"), who).WithNotBefore(s.lastChange())
 }
 
-func channelHeldByRequest(s *service) *Finding {
+func channelHeldByRequest(s *service) *finding.Finding {
 	holder := s.channelHolder(s.subscription())
 	if holder == nil {
 		return nil
 	}
-	object := culpritOf(view.RequestKind, holder)
-	return s.channelConflict(object, object.String()+" keeps it on that channel").withFallback(s.waitingForODLM())
+	object := finding.RefOf(view.RequestKind, holder)
+	return s.channelConflict(object, object.String()+" keeps it on that channel").WithFallback(s.waitingForODLM())
 }
 
-func channelHeldByPerson(s *service) *Finding {
+func channelHeldByPerson(s *service) *finding.Finding {
 	if odlm.Owns(s.subscription()) {
 		return nil
 	}
-	return s.channelConflict(culpritOf(view.SubscriptionKind, s.subscription()), "ODLM did not create it, and will not change it").withFallback(s.waitingForODLM())
+	return s.channelConflict(finding.RefOf(view.SubscriptionKind, s.subscription()), "ODLM did not create it, and will not change it").WithFallback(s.waitingForODLM())
 }
 
 // catalogAtFault is true when ODLM cannot see the new channel because the operator's own catalog is down or gone.
@@ -114,43 +116,43 @@ func catalogAtFault(s *service) bool {
 }
 
 // odlmRecordedNoChannel needs no PackageManifest.
-func odlmRecordedNoChannel(s *service) *Finding {
+func odlmRecordedNoChannel(s *service) *finding.Finding {
 	if channel, recorded := s.recordedChannel(); !recorded || channel != "" || len(s.allowedOffers()) > 0 {
 		return nil
 	}
 	return s.channelMissing("")
 }
 
-func channelChangeNotActedOn(s *service) *Finding {
+func channelChangeNotActedOn(s *service) *finding.Finding {
 	channel, recorded := s.recordedChannel()
 	if recorded && s.entry.Accepts(channel) {
 		return nil
 	}
 	what := fmt.Sprintf("ODLM has not moved Subscription %s from channel %s to %s", s.subscription().Name, s.subscription().Spec.Channel, s.entry.Channel)
-	waiting := found(conditions.ReasonWaitingForODLM, s.requestCulprit(), "%s yet.", what).withNotBefore(s.lastChange())
-	f := found(conditions.ReasonRequestNotReconciled, s.requestCulprit(), "%s. It has not acted on the change: it is down, or busy.", what).withNotBefore(s.lastChange())
+	waiting := finding.New(conditions.ReasonWaitingForODLM, s.requestCulprit(), "%s yet.", what).WithNotBefore(s.lastChange())
+	f := finding.New(conditions.ReasonRequestNotReconciled, s.requestCulprit(), "%s. It has not acted on the change: it is down, or busy.", what).WithNotBefore(s.lastChange())
 	if recorded {
-		waiting.in(reasons.OldVersionServes).Stage = reasons.Subscription
-		f.in(reasons.OldVersionServes)
+		waiting.In(reasons.OldVersionServes).Stage = reasons.Subscription
+		f.In(reasons.OldVersionServes)
 	}
 	if recorded && (s.operator.Reason.IsFault() || s.runsHeadOfNewChannel()) {
 		waiting = s.operator.Finding
 	}
-	return f.withFallback(waiting)
+	return f.WithFallback(waiting)
 }
 
 // runsHeadOfNewChannel reports whether moving the Subscription will change nothing.
 func (s *service) runsHeadOfNewChannel() bool {
 	// The shared install holds the view of the request that gathered it.
-	in := *s.operator.install
-	in.view = s.view
-	head := in.channelHead(s.entry.Channel)
-	return in.steady() && head != nil && head.Head == in.csvName
+	in := *s.operator.Install
+	in.View = s.view
+	head := in.ChannelHead(s.entry.Channel)
+	return in.Steady() && head != nil && head.Head == in.CSVName
 }
 
 // channelNotMoved is what is left: ODLM never moves a Subscription between channels that have no number.
-func channelNotMoved(s *service) *Finding {
-	return s.channelConflict(culpritOf(view.SubscriptionKind, s.subscription()), "ODLM has not moved it").withFallback(s.operator.Finding)
+func channelNotMoved(s *service) *finding.Finding {
+	return s.channelConflict(finding.RefOf(view.SubscriptionKind, s.subscription()), "ODLM has not moved it").WithFallback(s.operator.Finding)
 }
 
 // channelHolder finds a request that left the present channel in an annotation, and still asks for it.

@@ -13,10 +13,10 @@ func (c *requestCheck) debts(services []*service) (debts []odlm.Debt) {
 	status, allExist := &c.request.Status, true
 	for _, s := range services {
 		// What cannot be seen may exist, and a late write is safer than a harmful one.
-		exists := s.operator.exists || s.operator.Outage != nil ||
-			s.operator.is(conditions.ReasonNotObservable) || s.operator.is(conditions.ReasonUserManaged)
+		exists := s.operator.Exists || s.operator.Outage != nil ||
+			s.operator.Is(conditions.ReasonNotObservable) || s.operator.Is(conditions.ReasonUserManaged)
 		refused := !exists && s.entry != nil && s.registry.Hides(s.entry, c.request)
-		skipped := refused || s.operator.is(conditions.ReasonNoOp) || s.operator.is(conditions.ReasonOperandNotInRegistry)
+		skipped := refused || s.operator.Is(conditions.ReasonNoOp) || s.operator.Is(conditions.ReasonOperandNotInRegistry)
 		allExist = allExist && (exists || skipped)
 		if !refused && !status.HasMember(s.operand.Name) {
 			debts = append(debts, odlm.Debt{Member: s.operand.Name})

@@ -3,45 +3,41 @@ package checks
 import (
 	"slices"
 
+	"github.com/opreqstatus/opreq-status/internal/checks/operand"
+	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/odlm"
 	"github.com/opreqstatus/opreq-status/internal/reasons"
 	"github.com/opreqstatus/opreq-status/internal/view"
 	"github.com/opreqstatus/opreq-status/pkg/conditions"
 )
 
-func deletionBlocked(resource odlm.Resource, operand *view.Operand) *Finding {
-	return found(conditions.ReasonDeletionBlocked, operandCulprit(resource),
-		"%s %s cannot be deleted while it has the finalizer %s.", resource.Kind, resource.Name, names(operand.Finalizers)).
-		withSince(operand.DeletionTimestamp.Time)
-}
-
-func (c *requestCheck) deletionResults(services []*service) (results []Result) {
+func (c *requestCheck) deletionResults(services []*service) (results []finding.Result) {
 	for _, s := range services {
 		expected, _, _ := s.expectedOperands()
 		for _, e := range expected {
-			if !isRead(e.Resource) {
+			if !operand.IsRead(e.Resource) {
 				continue
 			}
-			operand, _ := c.view.Operand(e.Resource)
-			if operand == nil || operand.DeletionTimestamp == nil || len(operand.Finalizers) == 0 {
+			object, _ := c.view.Operand(e.Resource)
+			if object == nil || object.DeletionTimestamp == nil || len(object.Finalizers) == 0 {
 				continue
 			}
-			deleting := found(conditions.ReasonDeleting, operandCulprit(e.Resource), "%s %s is being deleted.", e.Kind, e.Name).withSince(operand.DeletionTimestamp.Time)
-			results = append(results, operandResult(s, e.Resource, deletionBlocked(e.Resource, operand).withFallback(deleting)))
+			deleting := finding.New(conditions.ReasonDeleting, finding.RefToResource(e.Resource), "%s %s is being deleted.", e.Kind, e.Name).WithSince(object.DeletionTimestamp.Time)
+			results = append(results, operandResult(s, e.Resource, operand.DeletionBlocked(e.Resource, object).WithFallback(deleting)))
 		}
 	}
-	deleting := found(conditions.ReasonDeleting, c.requestCulprit(), "The request is being deleted, and waits for the finalizer %s.", names(c.request.Finalizers)).
-		withSince(c.request.DeletionTimestamp.Time)
+	deleting := finding.New(conditions.ReasonDeleting, c.requestCulprit(), "The request is being deleted, and waits for the finalizer %s.", finding.Names(c.request.Finalizers)).
+		WithSince(c.request.DeletionTimestamp.Time)
 	if len(results) > 0 {
 		// The operand is the cause, so the request's own row never becomes a second error.
-		deleting.in(reasons.BehindOperand).asBystander(true)
+		deleting.In(reasons.BehindOperand).AsBystander(true)
 	} else if slices.Contains(c.request.Finalizers, odlm.RequestFinalizer) {
-		if f := first(deletion{c, services}, deletionChecks()); f != nil {
-			deleting = f.withSince(deleting.Since).withFallback(deleting)
+		if f := finding.First(deletion{c, services}, deletionChecks()); f != nil {
+			deleting = f.WithSince(deleting.Since).WithFallback(deleting)
 		}
 	}
 	for _, s := range services {
-		results = append(results, Result{Finding: deleting, Service: s.operand.Name, Facts: s.operator.Facts, Context: s.operator.Context, Outage: s.operator.Outage})
+		results = append(results, finding.Result{Finding: deleting, Service: s.operand.Name, Details: s.operator.Details, Context: s.operator.Context, Outage: s.operator.Outage})
 	}
 	for i := range results {
 		results[i].Deleting = true
@@ -55,14 +51,14 @@ type deletion struct {
 	services []*service
 }
 
-func finalizerKept(object Culprit, situation reasons.Situation, why string) *Finding {
-	return found(conditions.ReasonDeletionBlocked, object, "ODLM keeps the finalizer %s, because %s.", odlm.RequestFinalizer, why).in(situation)
+func finalizerKept(object finding.Ref, situation reasons.Situation, why string) *finding.Finding {
+	return finding.New(conditions.ReasonDeletionBlocked, object, "ODLM keeps the finalizer %s, because %s.", odlm.RequestFinalizer, why).In(situation)
 }
 
-func cleanUpLacksRegistry(d deletion) *Finding {
+func cleanUpLacksRegistry(d deletion) *finding.Finding {
 	for _, s := range d.services {
-		if f := s.registryFault; f.is(conditions.ReasonNotObservable) {
-			return behind(f)
+		if f := s.registryFault; f.Is(conditions.ReasonNotObservable) {
+			return finding.Behind(f)
 		} else if f != nil && f.Culprit.Kind == view.RegistryKind.Kind {
 			return finalizerKept(f.Culprit, reasons.RegistryGone, "its clean-up needs "+f.Culprit.String()+", which does not exist")
 		}
@@ -70,7 +66,7 @@ func cleanUpLacksRegistry(d deletion) *Finding {
 	return nil
 }
 
-func namespaceTerminating(d deletion) *Finding {
+func namespaceTerminating(d deletion) *finding.Finding {
 	if namespace, _ := d.view.Namespace(d.request.Namespace); namespace == nil || namespace.DeletionTimestamp == nil {
 		return nil
 	}
@@ -78,10 +74,10 @@ func namespaceTerminating(d deletion) *Finding {
 }
 
 // cleanUpBehindFailedPlan is for older ODLM, which does not uninstall such an operator.
-func cleanUpBehindFailedPlan(d deletion) *Finding {
+func cleanUpBehindFailedPlan(d deletion) *finding.Finding {
 	for _, s := range d.services {
-		if in := s.operator.install; in != nil && in.planHasFailed() {
-			return finalizerKept(in.planCulprit(), reasons.BehindFailedPlan, "InstallPlan "+in.plan.Name+" has failed, and older ODLM does not uninstall an operator then")
+		if in := s.operator.Install; in != nil && in.PlanHasFailed() {
+			return finalizerKept(in.PlanRef(), reasons.BehindFailedPlan, "InstallPlan "+in.Plan.Name+" has failed, and older ODLM does not uninstall an operator then")
 		}
 	}
 	return nil

@@ -3,20 +3,21 @@ package checks
 import (
 	"slices"
 
+	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/odlm"
 	"github.com/opreqstatus/opreq-status/internal/reasons"
 	"github.com/opreqstatus/opreq-status/pkg/conditions"
 )
 
 // addODLMsWord makes sure that ODLM's phase Failed is never ignored. Rows holds each service's results, its operator's first.
-func (c *requestCheck) addODLMsWord(services []*service, rows [][]Result) {
+func (c *requestCheck) addODLMsWord(services []*service, rows [][]finding.Result) {
 	status := &c.request.Status
 	if status.Phase != odlm.Failed {
 		return
 	}
 	before := slices.Concat(rows...)
 	for i, s := range services {
-		if !status.MayHaveFailed(s.operand.Name) || s.operator.is(conditions.ReasonNoOp) {
+		if !status.MayHaveFailed(s.operand.Name) || s.operator.Is(conditions.ReasonNoOp) {
 			continue
 		}
 		suspects := rows[i]
@@ -25,7 +26,7 @@ func (c *requestCheck) addODLMsWord(services []*service, rows [][]Result) {
 		}
 		// A row that cannot be seen may or may not explain the failure.
 		for _, suspect := range suspects {
-			affectedBy(suspect.Outage, rows[i])
+			finding.AffectedBy(suspect.Outage, rows[i])
 		}
 		if slices.ContainsFunc(suspects, explainsFailure) {
 			continue
@@ -38,7 +39,7 @@ func (c *requestCheck) addODLMsWord(services []*service, rows [][]Result) {
 }
 
 // explainsFailure looks at the fallbacks too, because an unmade operand may show the progress of the sibling that it waits for.
-func explainsFailure(r Result) bool {
+func explainsFailure(r finding.Result) bool {
 	for f := r.Finding; f != nil; f = f.Fallback {
 		if f.Reason.Status == reasons.Unknown || (f.Reason.IsFault() && f.Reason.Status != reasons.Pending) {
 			return true
@@ -47,24 +48,24 @@ func explainsFailure(r Result) bool {
 	return false
 }
 
-func (s *service) requestFailed(r Result) *Finding {
+func (s *service) requestFailed(r finding.Result) *finding.Finding {
 	meanwhile, detail := r.Finding, r.Message
-	if r.serves() {
+	if r.Serves() {
 		meanwhile, detail = s.waitingAfterFailure(), ""
 	}
-	if blocker := s.operator.operandBlocker; blocker != nil {
-		return meanwhile.explainedBy(blocker)
+	if blocker := s.operator.OperandBlocker; blocker != nil {
+		return meanwhile.ExplainedBy(blocker)
 	}
-	f := found(conditions.ReasonRequestFailed, s.requestCulprit(),
+	f := finding.New(conditions.ReasonRequestFailed, s.requestCulprit(),
 		"ODLM reports the phase Failed for %s, and gives the cause only in its log. %s", s.operand.Name, detail)
-	f.Stage, f.Vague = meanwhile.Stage, true
-	return f.withNotBefore(s.request.Status.LastCondition).withFallback(meanwhile)
+	f.Stage, f.Depth = meanwhile.Stage, finding.Symptom
+	return f.WithNotBefore(s.request.Status.LastCondition).WithFallback(meanwhile)
 }
 
-func (s *service) waitingAfterFailure() *Finding {
-	f := found(conditions.ReasonWaitingForODLM, s.requestCulprit(), "ODLM reports the phase Failed for %s, and will try again.", s.operand.Name)
+func (s *service) waitingAfterFailure() *finding.Finding {
+	f := finding.New(conditions.ReasonWaitingForODLM, s.requestCulprit(), "ODLM reports the phase Failed for %s, and will try again.", s.operand.Name)
 	f.Stage = reasons.Operand
-	return f.withNotBefore(s.request.Status.LastCondition)
+	return f.WithNotBefore(s.request.Status.LastCondition)
 }
 
 // stopsODLM reports whether the entry ends ODLM's reconcile with an error.

@@ -6,14 +6,15 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/opreqstatus/opreq-status/internal/checks"
+	"github.com/opreqstatus/opreq-status/internal/finding"
+	"github.com/opreqstatus/opreq-status/internal/install"
 	"github.com/opreqstatus/opreq-status/internal/reasons"
 	"github.com/opreqstatus/opreq-status/internal/remedy"
 	"github.com/opreqstatus/opreq-status/internal/view"
 )
 
 // advise says what to do about a row. Steps are made only for a fault, and only if the caller has a view for them.
-func (c *rowClock) advise(row *Row, f *checks.Finding, context *checks.Context) {
+func (c *rowClock) advise(row *Row, f *finding.Finding, context *finding.Context) {
 	reason := f.Reason
 	if context != nil && context.Registry != nil && context.Registry.ManagedByIBM() && reason.Situation == "" {
 		reason = reason.In(reasons.ManagedByIBM)
@@ -29,13 +30,13 @@ func (c *rowClock) advise(row *Row, f *checks.Finding, context *checks.Context) 
 	}
 }
 
-func targetOf(f *checks.Finding, context *checks.Context) reasons.Target {
+func targetOf(f *finding.Finding, context *finding.Context) reasons.Target {
 	target := reasons.Target{
 		Resource:  view.Resource(schema.GroupKind{Group: f.Culprit.Group, Kind: f.Culprit.Kind}),
-		Namespace: f.Culprit.Namespace, Name: f.Culprit.Name, ODLMNamespace: f.Culprit.Namespace, OLMNamespace: checks.OLMNamespace(""),
+		Namespace: f.Culprit.Namespace, Name: f.Culprit.Name, ODLMNamespace: f.Culprit.Namespace, OLMNamespace: install.OLMNamespace(""),
 	}
 	if gap := f.Unread; gap != nil && gap.Obstacle == view.NotCollected {
-		target.Resource, target.Namespace = checks.ToCollect(gap), gap.Namespace
+		target.Resource, target.Namespace = finding.ToCollect(gap), gap.Namespace
 	} else if f.Culprit.Kind == view.NamespaceKind.Kind {
 		target.Namespace = f.Culprit.Name
 	}
@@ -47,7 +48,7 @@ func targetOf(f *checks.Finding, context *checks.Context) reasons.Target {
 		target.ODLMNamespace = context.Registry.ODLMNamespace()
 	}
 	if context.Install != nil {
-		target.OLMNamespace = checks.OLMNamespace(context.Install.GlobalNamespace)
+		target.OLMNamespace = install.OLMNamespace(context.Install.GlobalNamespace)
 	}
 	return target
 }

@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/opreqstatus/opreq-status/internal/checks"
+	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/odlm"
 	"github.com/opreqstatus/opreq-status/internal/text"
 	"github.com/opreqstatus/opreq-status/internal/view"
@@ -83,7 +84,7 @@ func (d *Diagnoser) Subscription(v *view.View, sub *olm.Subscription, previous *
 	if previous != nil && previous.UID != sub.UID {
 		previous = nil
 	}
-	report := d.report(v, view.SubscriptionKind, sub, []checks.Result{only}, previous, nil, now)
+	report := d.report(v, view.SubscriptionKind, sub, []finding.Result{only}, previous, nil, now)
 	if v.Loading() {
 		return nil
 	}
@@ -91,7 +92,7 @@ func (d *Diagnoser) Subscription(v *view.View, sub *olm.Subscription, previous *
 	return report
 }
 
-func (d *Diagnoser) report(v *view.View, kind schema.GroupVersionKind, subject metav1.Object, results []checks.Result, previous *Report, stored []metav1.Condition, now time.Time) *Report {
+func (d *Diagnoser) report(v *view.View, kind schema.GroupVersionKind, subject metav1.Object, results []finding.Result, previous *Report, stored []metav1.Condition, now time.Time) *Report {
 	report := &Report{
 		Namespace: text.Clean(subject.GetNamespace()), Name: text.Clean(subject.GetName()),
 		UID: subject.GetUID(), ResourceVersion: subject.GetResourceVersion(),
@@ -112,7 +113,7 @@ func (d *Diagnoser) report(v *view.View, kind schema.GroupVersionKind, subject m
 		if result.Outage == nil {
 			row = d.settled.share(kind, clock.settle(result))
 		} else {
-			row = clock.duringOutage(result, checks.DuringOutage(result, kind, subject))
+			row = clock.duringOutage(result, finding.DuringOutage(result, kind, subject))
 		}
 		report.Recheck = when.Earliest(report.Recheck, clock.recheck)
 		// A request may name a service twice, even of two registries. The worse row is kept.

@@ -4,7 +4,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/opreqstatus/opreq-status/internal/checks"
+	olmchecks "github.com/opreqstatus/opreq-status/internal/checks/olm"
+	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/reasons"
 	"github.com/opreqstatus/opreq-status/internal/when"
 )
@@ -22,7 +23,7 @@ const (
 
 // memory is what a row hands to the next: when its causes began, and enough to bridge a gap in the evidence.
 type memory struct {
-	finding *checks.Finding
+	finding *finding.Finding
 	// detailLostAt and evidenceLostAt start the two limits of bridge. Each has its own, because one loss can follow the other.
 	detailLostAt, evidenceLostAt time.Time
 	freshStart                   time.Time
@@ -52,7 +53,7 @@ type pastCrash struct {
 }
 
 // bridge returns the previous finding if the new one shows the same fault with less evidence.
-func (c *rowClock) bridge(f *checks.Finding) *checks.Finding {
+func (c *rowClock) bridge(f *finding.Finding) *finding.Finding {
 	c.memory.finding = f
 	if c.previous == nil {
 		return f
@@ -72,18 +73,18 @@ func (c *rowClock) bridge(f *checks.Finding) *checks.Finding {
 }
 
 // sameFault ignores the culprit of a failed unpack, because its Job comes and goes.
-func sameFault(a, b *checks.Finding) bool {
+func sameFault(a, b *finding.Finding) bool {
 	return a.Reason.Name == b.Reason.Name && (a.Culprit == b.Culprit || a.Reason.Family == reasons.UnpackFamily)
 }
 
 // withChannelChange shows an upgrade from a change of channel until OLM acts. It is needed only where the channel's head is not known.
-func (c *rowClock) withChannelChange(v checks.Result) checks.Result {
+func (c *rowClock) withChannelChange(v finding.Result) finding.Result {
 	if !v.HeadUnknown || !v.Running {
 		return v
 	}
 	changed := v.ChannelChanged
-	if c.previous != nil && c.previous.CSV == v.Facts.CSV {
-		if changed = when.Latest(changed, c.previous.memory.channelChanged); c.previous.Channel != v.Facts.Channel {
+	if c.previous != nil && c.previous.CSV == v.Details.CSV {
+		if changed = when.Latest(changed, c.previous.memory.channelChanged); c.previous.Channel != v.Details.Channel {
 			changed = c.now
 		}
 	}
@@ -91,20 +92,20 @@ func (c *rowClock) withChannelChange(v checks.Result) checks.Result {
 		return v
 	}
 	if c.memory.channelChanged = changed; v.Reason.Status.Settled() {
-		v.Finding, v.Upgrading = checks.AwaitingOLM(v), true
+		v.Finding, v.Upgrading = olmchecks.AwaitingOLM(v), true
 	}
 	return v
 }
 
 // sight finds when a finding's cause began, and remembers the date for the next row.
-func (c *rowClock) sight(f *checks.Finding) sighting {
+func (c *rowClock) sight(f *finding.Finding) sighting {
 	seen := c.recall(f)
 	seen.cause = Cause{f.Reason.Name, f.Culprit}
 	c.memory.sightings = append(c.memory.sightings, seen)
 	return seen
 }
 
-func (c *rowClock) recall(f *checks.Finding) sighting {
+func (c *rowClock) recall(f *finding.Finding) sighting {
 	if !f.Reason.Patience.Escalates() && !f.Since.IsZero() {
 		return sighting{since: when.Earliest(f.Since, c.now)}
 	}
@@ -128,7 +129,7 @@ func (c *rowClock) recall(f *checks.Finding) sighting {
 	}
 }
 
-func (c *rowClock) seenBefore(f *checks.Finding) (sighting, bool) {
+func (c *rowClock) seenBefore(f *finding.Finding) (sighting, bool) {
 	if c.previous == nil {
 		return sighting{}, false
 	}
@@ -162,12 +163,12 @@ func (c *rowClock) freshStart() time.Time {
 // predates reports whether the finding's date belongs to what came before it.
 // An install that a fault held for an hour passes through the usual steps once
 // it is fixed, and those must get their full patience. A pod's fault or a failed plan is not such a step.
-func (c *rowClock) predates(f *checks.Finding) bool {
+func (c *rowClock) predates(f *finding.Finding) bool {
 	isStep := slices.Contains([]reasons.Patience{reasons.Short, reasons.Slow, reasons.Waiting, reasons.Delayed}, f.Reason.Patience)
 	return isStep && !f.Since.IsZero() && f.Since.Add(c.Grace).Before(c.memory.freshStart)
 }
 
-func (c *rowClock) rememberCrash(f *checks.Finding, seen sighting) {
+func (c *rowClock) rememberCrash(f *finding.Finding, seen sighting) {
 	switch {
 	case f.Reason.Crash:
 		c.memory.lastCrash = &pastCrash{sighting: seen}

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/opreqstatus/opreq-status/internal/checks"
+	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/when"
 	"github.com/opreqstatus/opreq-status/pkg/watchers"
 )
@@ -19,7 +19,7 @@ type pause struct {
 
 // duringOutage ignores the finding, because it may mix old and new objects. The row keeps its
 // last verdict for a while, and is Unknown after that or if it has none.
-func (c *rowClock) duringOutage(v checks.Result, unknown *checks.Finding) *Row {
+func (c *rowClock) duringOutage(v finding.Result, unknown *finding.Finding) *Row {
 	p := &pause{lastSeen: c.previous, began: when.FirstKnown(v.Outage.Since, c.now), stoppedAt: c.now}
 	if c.previous != nil && c.previous.memory.pause != nil {
 		p = c.previous.memory.pause
@@ -53,14 +53,14 @@ func (c *rowClock) resume() {
 }
 
 // withHiddenOperands keeps the operands' rows of an operator that cannot be seen. Losing a row could clear its fault.
-func withHiddenOperands(results []checks.Result, previous *Report) []checks.Result {
+func withHiddenOperands(results []finding.Result, previous *Report) []finding.Result {
 	for _, operator := range results {
 		if operator.Outage == nil || previous == nil {
 			continue
 		}
 		for _, row := range previous.Select(func(row *Row) bool { return row.OperandOf == operator.Service }) {
-			if !slices.ContainsFunc(results, func(v checks.Result) bool { return v.Service == row.Service }) {
-				results = append(results, checks.Result{Service: row.Service, Facts: row.Facts, Outage: operator.Outage})
+			if !slices.ContainsFunc(results, func(v finding.Result) bool { return v.Service == row.Service }) {
+				results = append(results, finding.Result{Service: row.Service, Details: row.Details, Outage: operator.Outage})
 			}
 		}
 	}

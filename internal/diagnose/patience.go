@@ -6,7 +6,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/opreqstatus/opreq-status/internal/checks"
+	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/reasons"
 	"github.com/opreqstatus/opreq-status/internal/view"
 	"github.com/opreqstatus/opreq-status/internal/when"
@@ -28,7 +28,7 @@ type rowClock struct {
 }
 
 // patience returns how long a finding lasts before the row shows it, and before the row's status escalates.
-func (c *rowClock) patience(f *checks.Finding) (reportAfter, escalateAfter time.Duration) {
+func (c *rowClock) patience(f *finding.Finding) (reportAfter, escalateAfter time.Duration) {
 	switch f.Reason.Patience {
 	case reasons.Short:
 		return c.Grace, c.Grace
@@ -56,7 +56,7 @@ func (c *rowClock) reached(moment time.Time) bool {
 	return true
 }
 
-func (c *rowClock) settle(v checks.Result) *Row {
+func (c *rowClock) settle(v finding.Result) *Row {
 	c.resume()
 	c.memory.freshStart = c.freshStart()
 	v = c.withChannelChange(c.withRestarts(v))
@@ -79,7 +79,7 @@ func (c *rowClock) settle(v checks.Result) *Row {
 }
 
 // withRestarts puts a crash loop in front, until the container has outlived its last run.
-func (c *rowClock) withRestarts(v checks.Result) checks.Result {
+func (c *rowClock) withRestarts(v finding.Result) finding.Result {
 	if v.Restarts != nil && !v.Deleting && !c.reached(v.Restarts.Expires) {
 		f := *v.Restarts
 		f.Fallback, v.Finding = v.Finding, &f
@@ -87,7 +87,7 @@ func (c *rowClock) withRestarts(v checks.Result) checks.Result {
 	return v
 }
 
-func statusOf(v checks.Result, f *checks.Finding, escalated bool) Status {
+func statusOf(v finding.Result, f *finding.Finding, escalated bool) Status {
 	serves := v.Running && !f.FailsRequest()
 	switch {
 	case escalated && serves:
@@ -107,18 +107,12 @@ func statusOf(v checks.Result, f *checks.Finding, escalated bool) Status {
 	}
 }
 
-func (c *rowClock) row(v checks.Result, f *checks.Finding, seen sighting, escalated bool) *Row {
+func (c *rowClock) row(v finding.Result, f *finding.Finding, seen sighting, escalated bool) *Row {
 	row := &Row{
 		Service: v.Service, Status: statusOf(v, f, escalated), Reason: f.Reason.Name, Message: f.FullMessage(),
 		Since: seen.since.UTC().Truncate(time.Second), SinceApproximate: seen.approximate,
-		Facts: v.Facts, Relapse: seen.relapse,
-		stage: f.Stage, unread: f.Unread, fault: f.Message,
-	}
-	switch {
-	case f.Vague:
-		row.distance = 2
-	case f.Bystander:
-		row.distance = 1
+		Details: v.Details, Relapse: seen.relapse,
+		stage: f.Stage, depth: f.Depth, unread: f.Unread, fault: f.Message,
 	}
 	row.Warn = (escalated || f.Reason.IsFault()) && !row.AwaitsUpgradeApproval()
 	row.Faulty = row.Warn || (v.Finding != nil && v.Reason.IsFault())

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/opreqstatus/opreq-status/internal/checks"
+	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/reasons"
 	"github.com/opreqstatus/opreq-status/internal/remedy"
 	"github.com/opreqstatus/opreq-status/internal/view"
@@ -30,27 +30,27 @@ const (
 // Cause tells one fault from another.
 type Cause struct {
 	Reason  string
-	Culprit checks.Culprit
+	Culprit finding.Ref
 }
 
 // Row is the verdict on one operator or operand. Its JSON is a public contract.
 type Row struct {
 	// Namespace is set on the rows of plain Subscriptions only.
-	Namespace        string         `json:"namespace,omitempty"`
-	Service          string         `json:"service"`
-	Status           Status         `json:"status"`
-	Reason           string         `json:"reason"`
-	Message          string         `json:"message"`
-	Culprit          checks.Culprit `json:"culprit,omitzero"`
-	Since            time.Time      `json:"since,omitzero"`
-	SinceApproximate bool           `json:"sinceApproximate,omitempty"`
-	Advice           string         `json:"advice,omitempty"`
-	Remedy           []remedy.Step  `json:"remedy,omitempty"`
-	Link             string         `json:"link,omitempty"`
-	checks.Facts
+	Namespace        string        `json:"namespace,omitempty"`
+	Service          string        `json:"service"`
+	Status           Status        `json:"status"`
+	Reason           string        `json:"reason"`
+	Message          string        `json:"message"`
+	Culprit          finding.Ref   `json:"culprit,omitzero"`
+	Since            time.Time     `json:"since,omitzero"`
+	SinceApproximate bool          `json:"sinceApproximate,omitempty"`
+	Advice           string        `json:"advice,omitempty"`
+	Remedy           []remedy.Step `json:"remedy,omitempty"`
+	Link             string        `json:"link,omitempty"`
+	finding.Details
 
 	// Context is set together with Remedy.
-	Context *checks.Context `json:"-"`
+	Context *finding.Context `json:"-"`
 	// Warn is set once the row deserves a Warning.
 	Warn bool `json:"-"`
 	// Faulty is set while the objects show a fault, even one that is still within its patience.
@@ -64,8 +64,7 @@ type Row struct {
 	// provisional is set during an outage that is still short enough to wait for.
 	provisional bool
 	stage       reasons.Stage
-	// distance is 0 for the row that has the fault, 1 for a bystander that it holds up, and 2 for a row with no definite cause.
-	distance int
+	depth       finding.Depth
 	// fault is the message without the way to a nested request, and so is the same in every request that it holds up.
 	fault  string
 	unread *view.Gap
@@ -95,7 +94,7 @@ func (r *Row) IsProblem() bool { return r.Announced() || r.Status == Unknown }
 // Compare orders rows worst first: by status, a cause before a bystander, a definite cause before a vague one, the earlier stage, then the name.
 func Compare(a, b *Row) int {
 	return cmp.Or(
-		cmp.Compare(a.Status.Rank(), b.Status.Rank()), cmp.Compare(a.distance, b.distance), cmp.Compare(a.stage, b.stage),
+		cmp.Compare(a.Status.Rank(), b.Status.Rank()), cmp.Compare(a.depth, b.depth), cmp.Compare(a.stage, b.stage),
 		cmp.Compare(a.Service, b.Service), cmp.Compare(a.Namespace, b.Namespace),
 	)
 }

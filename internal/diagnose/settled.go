@@ -4,7 +4,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/utils/ptr"
 
-	"github.com/opreqstatus/opreq-status/internal/checks"
+	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/view"
 )
 
@@ -30,14 +30,14 @@ func (s settledRows) share(subject schema.GroupVersionKind, row *Row) *Row {
 		clear(s)
 	}
 	// A settled row's memory is not used, and its finding would keep the objects of its own look alive.
-	row.memory = memory{finding: &checks.Finding{Reason: row.memory.finding.Reason}}
+	row.memory = memory{finding: &finding.Finding{Reason: row.memory.finding.Reason}}
 	s[key] = row
 	return row
 }
 
 func sameSettledRow(a, b *Row) bool {
-	factsA, factsB := a.Facts, b.Facts
-	factsA.Times, factsB.Times = nil, nil
-	return factsA == factsB && ptr.Equal(a.Times, b.Times) && ptr.Equal(a.unread, b.unread) &&
+	detailsA, detailsB := a.Details, b.Details
+	detailsA.Times, detailsB.Times = nil, nil
+	return detailsA == detailsB && ptr.Equal(a.Times, b.Times) && ptr.Equal(a.unread, b.unread) &&
 		a.Status == b.Status && a.Reason == b.Reason && a.Message == b.Message && a.Since.Equal(b.Since) && a.SinceApproximate == b.SinceApproximate
 }

@@ -10,7 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/opreqstatus/opreq-status/internal/checks"
+	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/text"
 	"github.com/opreqstatus/opreq-status/internal/when"
 	"github.com/opreqstatus/opreq-status/pkg/conditions"
@@ -84,7 +84,7 @@ func StoredCause(stored []metav1.Condition, cause Cause) bool {
 
 // storedSince recovers when an undated cause began from the conditions that an
 // earlier manager stored, so that a restart changes no verdict. It is zero if they do not name the cause.
-func (c *rowClock) storedSince(f *checks.Finding) (since time.Time) {
+func (c *rowClock) storedSince(f *finding.Finding) (since time.Time) {
 	reportAfter, escalateAfter := c.patience(f)
 	for _, condition := range c.stored {
 		at := condition.LastTransitionTime.Time

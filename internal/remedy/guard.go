@@ -7,7 +7,7 @@ import (
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/opreqstatus/opreq-status/internal/checks"
+	"github.com/opreqstatus/opreq-status/internal/install"
 	"github.com/opreqstatus/opreq-status/internal/view"
 )
 
@@ -73,7 +73,7 @@ func (s *state) catalogRisk() string {
 }
 
 func (s *state) controllerRisk() string {
-	if name := checks.ControllerDown(s.view, s.Registry); name != "" {
+	if name := install.ControllerDown(s.view, s.Registry); name != "" {
 		return name + " does not run"
 	}
 	// ODLM creates no Subscription while this read fails.

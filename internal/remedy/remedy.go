@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/opreqstatus/opreq-status/internal/checks"
+	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/reasons"
 	"github.com/opreqstatus/opreq-status/internal/text"
 	"github.com/opreqstatus/opreq-status/internal/view"
@@ -37,8 +37,8 @@ var remedies = []remedy{
 }
 
 // For returns the steps for a finding. Reason is the finding's, with the advice that fits the registry. The context may be nil.
-func For(v *view.View, f *checks.Finding, reason *reasons.Reason, context *checks.Context, target reasons.Target) []Step {
-	s := &state{Context: cmp.Or(context, &checks.Context{}), view: v, finding: f, general: byPerson(reason.FixFor(target))}
+func For(v *view.View, f *finding.Finding, reason *reasons.Reason, context *finding.Context, target reasons.Target) []Step {
+	s := &state{Context: cmp.Or(context, &finding.Context{}), view: v, finding: f, general: byPerson(reason.FixFor(target))}
 	if target.Name != "" {
 		s.general = byPerson(s.general.Text + " To check:").withExample(target.Fill(reason.Confirm))
 	}

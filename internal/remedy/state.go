@@ -8,7 +8,7 @@ import (
 	"github.com/blang/semver/v4"
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
 
-	"github.com/opreqstatus/opreq-status/internal/checks"
+	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/odlm"
 	"github.com/opreqstatus/opreq-status/internal/reasons"
 	"github.com/opreqstatus/opreq-status/internal/view"
@@ -18,9 +18,9 @@ const namesShown = 5
 
 // state is a finding, and all that is known around it.
 type state struct {
-	*checks.Context
+	*finding.Context
 	view    *view.View
-	finding *checks.Finding
+	finding *finding.Finding
 	// general is the reason's own advice, as a person's step.
 	general Step
 	// command is the one that the table of reasons has for the fix, if any.

@@ -4,13 +4,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/opreqstatus/opreq-status/internal/checks"
+	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/odlm"
 	"github.com/opreqstatus/opreq-status/internal/view"
 )
 
 // Users lists the requests, as NAMESPACE/NAME, that use an operator. It has those that can be read, and those that ODLM has noted on the Subscription.
-func Users(v *view.View, context *checks.Context) (users []string) {
+func Users(v *view.View, context *finding.Context) (users []string) {
 	if context.Install != nil {
 		for key := range context.Install.Subscription.Annotations {
 			// Of NAMESPACE.REQUEST.OPERAND, only an operand's name commonly holds a dot.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/opreqstatus/opreq-status/internal/checks"
 	"github.com/opreqstatus/opreq-status/internal/diagnose"
+	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/odlm"
 	"github.com/opreqstatus/opreq-status/internal/text"
 	"github.com/opreqstatus/opreq-status/internal/view"
@@ -21,7 +22,7 @@ type Node struct {
 	Culprit  bool
 	Children []*Node
 
-	object  checks.Culprit
+	object  finding.Ref
 	healthy bool
 }
 
@@ -30,15 +31,15 @@ type builder struct {
 	diagnoser *diagnose.Diagnoser
 	now       time.Time
 	// shown holds the requests of the present tree, so that a cycle ends.
-	shown map[checks.Culprit]bool
+	shown map[finding.Ref]bool
 }
 
 // Of returns a tree for each request, except those that are nested in another's.
 func Of(v *view.View, diagnoser *diagnose.Diagnoser, reports []*diagnose.Report, now time.Time) (roots []*Node) {
-	var contents []map[checks.Culprit]bool
+	var contents []map[finding.Ref]bool
 	for _, report := range reports {
 		if request, _ := v.Request(report.Namespace, report.Name); request != nil {
-			b := &builder{v, diagnoser, now, map[checks.Culprit]bool{}}
+			b := &builder{v, diagnoser, now, map[finding.Ref]bool{}}
 			roots, contents = append(roots, b.request(request, "")), append(contents, b.shown)
 		}
 	}
@@ -59,7 +60,7 @@ func Of(v *view.View, diagnoser *diagnose.Diagnoser, reports []*diagnose.Report,
 var shortKinds = map[string]string{view.CSVKind.Kind: "CSV", view.ClaimKind.Kind: "PVC"}
 
 // label gives the namespace only where it changes.
-func label(object checks.Culprit, parentNamespace string) string {
+func label(object finding.Ref, parentNamespace string) string {
 	if object.Kind = cmp.Or(shortKinds[object.Kind], object.Kind); object.Namespace == parentNamespace {
 		object.Namespace = ""
 	}
@@ -68,7 +69,7 @@ func label(object checks.Culprit, parentNamespace string) string {
 
 func (b *builder) request(request *odlm.Request, parentNamespace string) *Node {
 	report := b.diagnoser.Request(b.view, request, nil, b.now)
-	object := checks.Culprit{Group: view.RequestKind.Group, Kind: view.RequestKind.Kind, Namespace: report.Namespace, Name: report.Name}
+	object := finding.Ref{Group: view.RequestKind.Group, Kind: view.RequestKind.Kind, Namespace: report.Namespace, Name: report.Name}
 	n := &Node{Label: label(object, parentNamespace), State: string(report.Worst()), object: object, healthy: report.Worst().Settled()}
 	if b.shown[object] {
 		n.Note = "shown above"
@@ -114,7 +115,7 @@ func (b *builder) nodes(outline []*checks.Node, report *diagnose.Report, namespa
 }
 
 // mark reports whether the object is in the tree.
-func (n *Node) mark(object checks.Culprit) bool {
+func (n *Node) mark(object finding.Ref) bool {
 	found := n.object == object
 	n.Culprit = n.Culprit || found
 	for _, child := range n.Children {

@@ -1,7 +1,11 @@
 // Package when compares times, where the zero time means "not known".
 package when
 
-import "time"
+import (
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
 
 // Latest returns the latest of the times.
 func Latest(times ...time.Time) (result time.Time) {
@@ -31,4 +35,11 @@ func FirstKnown(times ...time.Time) time.Time {
 		}
 	}
 	return time.Time{}
+}
+
+func Of(t *metav1.Time) time.Time {
+	if t == nil {
+		return time.Time{}
+	}
+	return t.Time
 }

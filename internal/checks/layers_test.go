@@ -1,0 +1,37 @@
+package checks
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+// A finding is cached until its objects change, so one that depended on the time would go stale.
+func TestNoCheckReadsTheClock(t *testing.T) {
+	forbid(t, `\b(time|metav1)\.(Now|Since|Until)\b`, "finding", "workload", "install", "checks", "checks/olm", "checks/operand", "remedy")
+}
+
+func TestObjectsAreJudgedWithoutARequest(t *testing.T) {
+	forbid(t, `\bodlm\.Request\b`, "workload", "checks/olm", "checks/operand")
+}
+
+// forbid fails if the code of a package under internal matches the pattern.
+func forbid(t *testing.T, pattern string, packages ...string) {
+	t.Helper()
+	for _, folder := range packages {
+		files, err := filepath.Glob(filepath.Join("..", folder, "*.go"))
+		require.NoError(t, err)
+		require.NotEmpty(t, files, folder)
+		for _, name := range slices.DeleteFunc(files, func(name string) bool { return strings.HasSuffix(name, "_test.go") }) {
+			source, err := os.ReadFile(name)
+			require.NoError(t, err)
+			assert.Empty(t, regexp.MustCompile(pattern).FindString(string(source)), name)
+		}
+	}
+}

@@ -1,0 +1,108 @@
+package olm
+
+import (
+	"github.com/opreqstatus/opreq-status/internal/finding"
+	"github.com/opreqstatus/opreq-status/pkg/conditions"
+)
+
+// installChecks run once for each Subscription, however many requests share it.
+func installChecks() []finding.Check[*subject] {
+	return []finding.Check[*subject]{
+		duplicateSubscription,
+		operatorGroupMissing,
+		multipleOperatorGroups,
+		groupServiceAccountMissing,
+		groupSelectsNothing,
+		groupAPIsAreStatic,
+		orphanedCSV,
+		operatorScaledDown,
+		finding.OnlyIf((*subject).Steady, successorGone),
+		finding.OnlyIf((*subject).NeedsResolver,
+			catalogNotFound,
+			catalogNotVisible,
+			resolutionFailed,
+			bundleUnpackFailed,
+			catalogUnreachable,
+		),
+		finding.OnlyIf((*subject).IsResolved,
+			replacedVersionDown,
+			planFault,
+			stalePlan,
+			csvNotFound,
+		),
+		finding.OnlyIf((*subject).Steady, rolloutFault),
+		finding.OnlyIf((*subject).HasUnfinishedCSV, csvChecks()...),
+		finding.OnlyIf((*subject).Unsteady, olmNotRunning, planWithoutStatus),
+	}
+}
+
+// csvChecks run on a CSV that has not succeeded, or on the old one that holds it back.
+func csvChecks() []finding.Check[*subject] {
+	return []finding.Check[*subject]{
+		installModeUnsupported,
+		apiOwnerConflict,
+		deploymentRejected,
+		workloadFault,
+		deploymentNotFound,
+		upgradeHeldByOperator,
+		requirementsNotMet,
+		apiServiceUnavailable,
+		csvFailed,
+		podNotReady,
+	}
+}
+
+// resolverChecks explain the condition ResolutionFailed.
+func resolverChecks() []finding.Check[*subject] {
+	return []finding.Check[*subject]{
+		finding.OnlyIf(resolverNamesCatalog,
+			blamedCatalog,
+			finding.NoFaultIf((*subject).Steady),
+			finding.NoFaultIf(unpackingBegan),
+			catalogCannotBeListed,
+		),
+		channelGraphBroken,
+		csvUnreadable,
+		finding.OnlyIf(resolverMissesSomething,
+			finding.NoFaultIf(noLongerAskedFor),
+			missingCatalogIsDown,
+			finding.NoFaultIf(missingCatalogIsBack),
+			finding.NoFaultIf(missingIsOfferedNow),
+			missingForNeighbour,
+			missingFromCatalog,
+			unresolved,
+		),
+		finding.NoFaultIf(resolverNamesDeletedSubscription),
+		finding.OnlyIf(resolverNamesUnreferencedCSV, blockedByUnreferencedCSV),
+		finding.NoFaultIf(resolverNamesUnreferencedCSV),
+		dependencyNotFound,
+		blockedByNeighbour,
+		unresolved,
+	}
+}
+
+func planChecks() []finding.Check[*subject] {
+	return []finding.Check[*subject]{
+		finding.NoFaultIf((*subject).planBlamesUnseenGroup),
+		planFaultBySubscription,
+		finding.OnlyIf((*subject).PlanUnfinished,
+			planBundleFailed,
+			planFailed,
+			planAwaitsApproval,
+			planRetriesForbiddenStep,
+		),
+	}
+}
+
+func planErrorChecks() []finding.Check[*planError] {
+	return []finding.Check[*planError]{
+		matching(planWebhookDown, conditions.ReasonConversionWebhookUnavailable, "failed because a CRD's conversion webhook does not answer"),
+		planDropsStoredVersion,
+		matching(planCRDRejected, conditions.ReasonCRDUpgradeRejected, "failed because OLM refused a new CRD"),
+		planAPIMissing,
+		matching(planForbidden, conditions.ReasonInstallPlanForbidden, "is not allowed to create a manifest"),
+		planDeniedByWebhook,
+		matching(unpackFailure, conditions.ReasonBundleUnpackFailed, "cannot unpack a bundle"),
+		otherPlanError,
+	}
+}

@@ -1,0 +1,64 @@
+package olm
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
+
+	"github.com/opreqstatus/opreq-status/internal/finding"
+	"github.com/opreqstatus/opreq-status/internal/reasons"
+	"github.com/opreqstatus/opreq-status/pkg/conditions"
+)
+
+func (in *subject) approvalRequired(since time.Time) *finding.Finding {
+	var manual []string
+	if in.Sub.Spec.InstallPlanApproval != olm.ApprovalManual {
+		for _, sub := range in.Neighbours {
+			if sub.Spec.InstallPlanApproval == olm.ApprovalManual {
+				manual = append(manual, sub.Name)
+			}
+		}
+	}
+	because := ""
+	if len(manual) > 0 {
+		because = ", because Subscription " + finding.Names(manual) + " in the same namespace is Manual"
+	}
+	installs := in.CSVName
+	if in.Plan != nil && len(in.Plan.Spec.ClusterServiceVersionNames) > 0 {
+		installs = finding.Names(slices.Sorted(slices.Values(in.Plan.Spec.ClusterServiceVersionNames)))
+	}
+	warning := ""
+	if unserved := in.unservedAPIs(); len(unserved) > 0 {
+		warning = "Approving it will fail: the cluster does not serve " + finding.Names(unserved) + "."
+	}
+	f := finding.New(conditions.ReasonApprovalRequired, in.PlanRef(),
+		"InstallPlan %s waits for approval to install %s%s. %s", in.PlanRef().Name, installs, because, warning).WithSince(since)
+	if warning != "" {
+		return f.In(reasons.ApprovalWouldFail)
+	}
+	return f
+}
+
+// unservedAPIs lists what the plan's manifests need that neither the cluster nor the plan has.
+func (in *subject) unservedAPIs() []string {
+	if in.Plan == nil {
+		return nil
+	}
+	// A step names a CRD only as PLURAL.GROUP, so a plan that brings any API of a group is trusted with all of it.
+	brought := map[string]bool{olm.GroupName: true}
+	for _, step := range in.Plan.Status.Plan {
+		if _, group, ok := strings.Cut(step.Resource.Name, "."); ok && step.Resource.Kind == "CustomResourceDefinition" {
+			brought[group] = true
+		}
+	}
+	var unserved []string
+	for _, step := range in.Plan.Status.Plan {
+		if api := apiOf(step); api.Version != "" && !brought[api.Group] && in.View.Lacks(api) {
+			unserved = append(unserved, finding.DescribeAPI(api))
+		}
+	}
+	slices.Sort(unserved)
+	return slices.Compact(unserved)
+}

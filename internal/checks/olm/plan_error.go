@@ -1,0 +1,102 @@
+package olm
+
+import (
+	"regexp"
+
+	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/opreqstatus/opreq-status/internal/finding"
+	"github.com/opreqstatus/opreq-status/internal/reasons"
+	"github.com/opreqstatus/opreq-status/pkg/conditions"
+)
+
+// planError is OLM's message about a plan that cannot go on.
+type planError struct {
+	in      *subject
+	message string
+	// step is nil if the plan failed before its steps, or cannot be read.
+	step *olm.Step
+}
+
+func (in *subject) explainPlanError(message string) *finding.Finding {
+	return finding.First(&planError{in, message, in.failedStep(message)}, planErrorChecks())
+}
+
+func (e *planError) found(reason, what string) *finding.Finding {
+	subject := "InstallPlan " + e.in.PlanRef().Name
+	bystander := e.step != nil && e.step.Resolving != "" && e.step.Resolving != e.in.CSVName
+	if bystander {
+		subject += ", on a step of " + e.step.Resolving + ","
+	}
+	return finding.New(reason, e.in.PlanRef(), "%s %s", subject, what).AsBystander(bystander)
+}
+
+// matching returns a check that gives the reason if OLM's message matches the pattern.
+func matching(pattern *regexp.Regexp, reason, what string) finding.Check[*planError] {
+	return func(e *planError) *finding.Finding {
+		if !pattern.MatchString(e.message) {
+			return nil
+		}
+		return e.found(reason, what+". "+finding.Quote("OLM", e.message))
+	}
+}
+
+func planAPIMissing(e *planError) *finding.Finding {
+	api, namesAPI := apiNamedIn(e.message)
+	switch {
+	case namesAPI:
+	case planLacksAPI.MatchString(e.message) && e.step != nil:
+		api = apiOf(e.step)
+	default:
+		return nil
+	}
+	f := e.found(conditions.ReasonInstallPlanAPIMissing, "failed because the cluster did not serve "+finding.DescribeAPI(api)+".")
+	f.MissingAPI = api
+	return f
+}
+
+func planDropsStoredVersion(e *planError) *finding.Finding {
+	if !planStoredVersion.MatchString(e.message) {
+		return nil
+	}
+	return e.found(conditions.ReasonCRDUpgradeRejected, "failed because OLM refused a new CRD. "+finding.Quote("OLM", e.message)).In(reasons.StoredVersion)
+}
+
+// planDeniedByWebhook is only for a 403, which OLM retries for ever. A webhook's other answers fail the plan.
+func planDeniedByWebhook(e *planError) *finding.Finding {
+	if e.in.Plan == nil || e.in.PlanHasFailed() || !webhookDenial.MatchString(e.message) {
+		return nil
+	}
+	return e.found(conditions.ReasonInstallPlanForbidden, "is not allowed to create a manifest. "+finding.Quote("OLM", e.message))
+}
+
+func otherPlanError(e *planError) *finding.Finding {
+	if e.step != nil && e.step.Status == olm.StepStatusUnsupportedResource {
+		return e.found(conditions.ReasonInstallPlanFailed, "failed because this OLM does not install the kind "+finding.DescribeAPI(apiOf(e.step))+".")
+	}
+	return e.found(conditions.ReasonInstallPlanFailed, "failed. "+finding.Quote("OLM", e.message))
+}
+
+// failedStep is the first that OLM has not carried out. It is nil if the plan failed before its steps.
+func (in *subject) failedStep(message string) *olm.Step {
+	if in.Plan == nil || in.Plan.Status.GetCondition(olm.InstallPlanInstalled).Reason == olm.InstallPlanReasonInstallCheckFailed {
+		return nil
+	}
+	api, namesAPI := apiNamedIn(message)
+	for _, step := range in.Plan.Status.Plan {
+		undone := step.Status == olm.StepStatusUnknown || step.Status == olm.StepStatusNotPresent || step.Status == olm.StepStatusUnsupportedResource
+		if undone && (!namesAPI || step.Resource.Kind == api.Kind) {
+			return step
+		}
+	}
+	return nil
+}
+
+func apiOf(step *olm.Step) schema.GroupVersionKind {
+	api := schema.GroupVersionKind{Group: step.Resource.Group, Version: step.Resource.Version, Kind: step.Resource.Kind}
+	if api.Group == "core" {
+		api.Group = ""
+	}
+	return api
+}

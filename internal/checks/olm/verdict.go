@@ -1,0 +1,132 @@
+// Package olm judges one install by OLM. It needs no request and no registry.
+package olm
+
+import (
+	"cmp"
+
+	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
+
+	"github.com/opreqstatus/opreq-status/internal/finding"
+	"github.com/opreqstatus/opreq-status/internal/install"
+	"github.com/opreqstatus/opreq-status/internal/odlm"
+	"github.com/opreqstatus/opreq-status/internal/reasons"
+	"github.com/opreqstatus/opreq-status/internal/text"
+	"github.com/opreqstatus/opreq-status/internal/view"
+	"github.com/opreqstatus/opreq-status/internal/when"
+	"github.com/opreqstatus/opreq-status/pkg/conditions"
+)
+
+// Verdict is the result for one operator, which is the same for every request that shares it.
+type Verdict struct {
+	finding.Result
+	// Examples decide which operands the operator gets.
+	Examples []odlm.Example
+	// Install is nil for an operator with no Subscription.
+	Install *install.Install
+	// OperandBlocker is why ODLM will create no operands although the operator runs.
+	OperandBlocker *finding.Finding
+	// Exists means that the operator has a CSV or a Helm Deployment, working or not. ODLM then creates its operands.
+	Exists bool
+}
+
+// subject is an install, with what the checks have read out of OLM's messages.
+type subject struct {
+	install.Install
+	// resolver is zero unless the Subscription has ResolutionFailed.
+	resolver resolverMessage
+}
+
+func newSubject(v *view.View, sub *olm.Subscription) *subject {
+	in := &subject{Install: *install.Gather(v, sub)}
+	if c := in.Condition(olm.SubscriptionResolutionFailed); c != nil {
+		in.resolver = parseResolver(c.Message)
+	}
+	return in
+}
+
+// Judge follows a Subscription to its operator, or to the cause that holds it up.
+func Judge(v *view.View, sub *olm.Subscription) Verdict {
+	in := newSubject(v, sub)
+	result := Verdict{Install: &in.Install, Result: finding.Result{
+		Finding: in.progress(), Details: in.details(), Context: in.Context(),
+		Running: in.Serving != nil, Upgrading: in.Serving != nil && !in.Steady(),
+	}}
+	if in.Steady() {
+		in.addUpgrade(&result.Result)
+	}
+	if f := finding.First(in, installChecks()); f != nil {
+		f.NotBefore = when.Latest(f.NotBefore, in.LastChange())
+		if result.Is(conditions.ReasonNoUpgradePath) {
+			result.Finding = result.Fallback // The fault is why OLM does not upgrade.
+		}
+		result.Finding = f.WithFallback(result.Finding)
+	} else if gap, evidence := in.hiddenCause(); gap != nil && !result.Running {
+		result.Finding = finding.Unobservable(result.Finding, gap, evidence)
+	}
+	for f := result.Finding; f != nil; f = f.Fallback {
+		if in.HistoryRolledOver() && f.Since.Equal(in.TroubleStart()) {
+			f.AsOldAs = in.CSV.CreationTimestamp.Time
+		}
+	}
+	result.Restarts = in.Workload.KilledAgainAndAgain()
+	if gap := in.Workload.Gap; result.Running && gap != nil && gap.Obstacle != view.NotCollected && !result.Reason.FailsRequest {
+		// A CSV can stay Succeeded while its pod is down, so it alone does not prove that the operator runs.
+		result.Finding = finding.Unobservable(result.Finding, gap, "OLM reports no fault of the installed version.")
+		result.Stage = reasons.CSV
+	}
+	result.Exists = in.CSV != nil || in.Previous != nil
+	// An operator that is down still has operands, and their finalizers wait for it.
+	if csv := cmp.Or(in.Serving, in.CSV); csv != nil {
+		result.Examples = odlm.Examples(csv.Annotations)
+	}
+	if in.Steady() {
+		result.OperandBlocker = in.namedPlanFault()
+	}
+	return result
+}
+
+// hiddenCause returns the first thing that could hide a cause and cannot be seen.
+func (in *subject) hiddenCause() (gap *view.Gap, evidence string) {
+	switch {
+	case in.planBlamesUnseenGroup():
+		return in.GroupsGap, "The plan suggests that the namespace has no valid OperatorGroup."
+	case in.CSVName == "" && in.GroupsGap == nil:
+		if _, gap := in.OwnCatalog(); in.Condition(olm.SubscriptionBundleUnpacking) == nil {
+			return gap, ""
+		}
+		return nil, ""
+	case in.CSVName != "" && in.Plan == nil && in.PlanGap != nil && (in.CSV == nil || in.CSVAwaitsPlan()):
+		return in.PlanGap, ""
+	case in.GroupsGap != nil && ((in.Plan == nil && in.CSV == nil) || (in.CSV != nil && in.CSV.Status.Phase == "")):
+		return in.GroupsGap, ""
+	case in.CSV == nil && !in.PlanUnfinished():
+		return in.CSVGap, ""
+	case in.CSV != nil && in.ReachedRollout():
+		return in.Workload.HiddenCause(), ""
+	default:
+		return nil, ""
+	}
+}
+
+func (in *subject) details() finding.Details {
+	details := finding.Details{
+		SubscriptionState: text.Clean(string(in.Sub.Status.State)),
+		Channel:           text.Clean(in.Sub.Spec.Channel),
+		InstallPlan:       in.PlanRef().Name,
+		OperatorNamespace: text.Clean(in.Sub.Namespace),
+		CSV:               text.Clean(in.CSVName),
+		Times:             in.Times(),
+	}
+	if csv := cmp.Or(in.CSV, in.Previous); csv != nil {
+		details.CSV, details.CSVPhase, details.Version = text.Clean(csv.Name), text.Clean(string(csv.Status.Phase)), install.VersionOf(csv)
+	}
+	if in.Serving != nil {
+		details.RunningVersion = install.VersionOf(in.Serving)
+	}
+	if in.CSV != nil {
+		details.WantedVersion = install.VersionOf(in.CSV)
+	} else if version := view.VersionInName(in.CSVName); version != nil {
+		details.WantedVersion = version.String()
+	}
+	return details
+}

@@ -1,0 +1,200 @@
+// Package operand judges any object by its status, and follows it down to its parts.
+package operand
+
+import (
+	"slices"
+	"time"
+
+	batchv1 "k8s.io/api/batch/v1"
+
+	"github.com/opreqstatus/opreq-status/internal/finding"
+	"github.com/opreqstatus/opreq-status/internal/health"
+	"github.com/opreqstatus/opreq-status/internal/odlm"
+	"github.com/opreqstatus/opreq-status/internal/reasons"
+	"github.com/opreqstatus/opreq-status/internal/text"
+	"github.com/opreqstatus/opreq-status/internal/view"
+	"github.com/opreqstatus/opreq-status/internal/when"
+	"github.com/opreqstatus/opreq-status/internal/workload"
+	"github.com/opreqstatus/opreq-status/pkg/conditions"
+)
+
+// IsRead is false for a built-in kind such as Secret.
+func IsRead(resource odlm.Resource) bool {
+	return resource.APIVersion != "" && view.IsOperandKind(resource.GroupVersionKind().GroupKind())
+}
+
+// Examiner holds what the caller knows around the objects.
+type Examiner struct {
+	*Descent
+	// OperatorNamespace is where their controller runs, if that is known.
+	OperatorNamespace string
+	// MustReport tells whether an object that has no status should have one.
+	MustReport func(odlm.Expected) bool
+	// CauseIn returns the worst cause of a nested request, or nil.
+	CauseIn func(request finding.Ref) *finding.Finding
+}
+
+// Examine prepares the checks of one object.
+func (e *Examiner) Examine(expected odlm.Expected, object *view.Operand) *Object {
+	return &Object{e, expected, object}
+}
+
+// Object is an operand, or one of its parts that is a custom resource.
+type Object struct {
+	*Examiner
+	odlm.Expected
+	Object *view.Operand
+}
+
+func (o *Object) found(reason, what string) *finding.Finding {
+	return finding.New(reason, finding.RefToResource(o.Resource), "%s %s %s", o.Kind, o.Name, what).WithNotBefore(o.created())
+}
+
+func (o *Object) created() time.Time { return o.Object.CreationTimestamp.Time }
+
+// since drops a time that precedes the operand, because some operators copy it from elsewhere.
+func (o *Object) since() time.Time {
+	if since := o.Object.Health.Since; !since.Before(o.created()) {
+		return since
+	}
+	return time.Time{}
+}
+
+// Result returns the object's finding and its milestones.
+func (o *Object) Result() (*finding.Finding, *finding.Times) {
+	f := o.explain()
+	times := &finding.Times{Created: o.created(), Open: !f.Reason.Status.Settled()}
+	if !times.Open {
+		times.Finished = f.Since
+	}
+	if o.Object.DeletionTimestamp != nil && len(o.Object.Finalizers) > 0 {
+		f = DeletionBlocked(o.Resource, o.Object).WithFallback(f)
+	}
+	return f, times
+}
+
+// explain follows the operand's own word down to the deepest cause that can be seen.
+func (o *Object) explain() *finding.Finding {
+	own := finding.First(o, operandChecks())
+	if own.Depth != finding.Symptom || o.isBindInfo() {
+		return own
+	}
+	return o.Once(o.Resource, func() *finding.Finding {
+		p := o.Parts()
+		return p.dated(own).ExplainedBy(finding.Deepest(p, partChecks()))
+	}, own)
+}
+
+func (o *Object) isBindInfo() bool { return o.GroupVersionKind() == view.BindInfoKind }
+
+func (o *Object) notReady(what string) *finding.Finding {
+	f := o.found(conditions.ReasonOperandNotReady, what).WithSince(o.since())
+	f.Depth = finding.Symptom
+	return f
+}
+
+func (o *Object) waiting(what string) *finding.Finding {
+	return o.found(conditions.ReasonWaitingForOperand, what).WithSince(o.since())
+}
+
+func jobOperand(o *Object) *finding.Finding {
+	job := o.Object.Job
+	switch {
+	case job == nil:
+		return nil
+	case workload.JobCondition(job, batchv1.JobComplete) != nil:
+		return o.found(conditions.ReasonSucceeded, "is ready.").WithSince(workload.JobCondition(job, batchv1.JobComplete).LastTransitionTime.Time)
+	case workload.JobCondition(job, batchv1.JobSuspended) != nil:
+		return o.found(conditions.ReasonCreated, "is suspended.").WithSince(o.created())
+	default:
+		return o.found(conditions.ReasonOperandNotReady, "has not finished.").ExplainedBy(ofOperand(workload.JobFault(o.View, job)))
+	}
+}
+
+// statusIsDue is true for the kinds whose controllers always report, and where the caller says so.
+func (o *Object) statusIsDue() bool {
+	kind := o.GroupVersionKind()
+	return kind.Kind == "Cluster" || kind.Group == "cert-manager.io" || kind.Group == "k8s.keycloak.org" || o.MustReport(o.Expected)
+}
+
+func operandWithoutStatus(o *Object) *finding.Finding {
+	// One that ODLM creates again every few seconds would never count as created.
+	if o.Object.Status.Present || o.Recreated {
+		return nil
+	}
+	waiting := o.waiting("has no status yet.").WithSince(o.created())
+	if !o.statusIsDue() {
+		return operandSilent(o).In(reasons.StatusMayFollow).WithFallback(waiting)
+	}
+	untouched := func(situation reasons.Situation) *finding.Finding {
+		return o.found(conditions.ReasonOperandNotReady, "has no status, so no controller has acted on it.").WithSince(o.created()).In(situation)
+	}
+	f := untouched(reasons.NoController)
+	f.OfWholeKind = true
+	if scope, why := OutOfScope(o.View, o.OperatorNamespace, o.Namespace); why != "" {
+		f = finding.New(conditions.ReasonOperandNotReady, scope, "%s %s", f.Message, why).WithSince(o.created()).In(reasons.OutOfScope)
+	}
+	return f.WithFallback(untouched(reasons.NoStatusYet).WithFallback(waiting))
+}
+
+func bindInfoWaits(o *Object) *finding.Finding {
+	if !o.isBindInfo() || o.Object.Health.State != health.NotReady {
+		return nil
+	}
+	// ODLM repeats these Events while an object is missing, so the older ones are about objects that have arrived.
+	const repeatedWithin = 10 * time.Minute
+	var missing []string
+	events := o.View.Events(view.BindInfoKind, o.Object)
+	for _, event := range events {
+		if event.Reason == "NotFound" && events[0].LastTimestamp.Sub(event.LastTimestamp.Time) < repeatedWithin {
+			missing = append(missing, event.Message)
+		}
+	}
+	if slices.Sort(missing); len(missing) == 0 {
+		return nil
+	}
+	return o.notReady("waits for an object that it must copy. " + finding.Quote("ODLM", text.List(slices.Compact(missing), 3))).In(reasons.BindingMissing)
+}
+
+func operandReportsHealth(o *Object) *finding.Finding {
+	switch state := o.Object.Health; state.State {
+	case health.Failed:
+		f := o.found(conditions.ReasonOperandFailed, "has failed. "+finding.Quote("It", state.Message)).WithSince(o.since())
+		// A router's answer is final: nothing below or beside a Route explains it.
+		if o.Object.Status.Ingress == nil {
+			f.Depth = finding.Symptom
+		}
+		return f.WithFallback(o.waiting("is not ready yet."))
+	case health.NotReady:
+		if state.Outdated {
+			return o.notReady("is not up to date: " + state.Message + ".").WithNotBefore(when.Latest(o.lastNews(), view.SpecChanged(o.Object)))
+		}
+		return o.notReady("is not ready. " + finding.Quote("It", state.Message)).WithNotBefore(o.lastNews())
+	case health.Paused:
+		return o.found(conditions.ReasonOperandNotReady, "is paused. "+finding.Quote("It", state.Message)).WithSince(o.since()).In(reasons.OperandPaused)
+	case health.Ready:
+		return o.found(conditions.ReasonSucceeded, "is ready.").WithSince(o.since())
+	default:
+		return nil
+	}
+}
+
+// lastNews is the latest date that the operand holds.
+func (o *Object) lastNews() time.Time {
+	latest := o.created()
+	for _, c := range o.Object.Status.Conditions {
+		latest = when.Latest(latest, c.Since)
+	}
+	return latest
+}
+
+func operandSilent(o *Object) *finding.Finding {
+	return o.found(conditions.ReasonCreated, "exists, and reports no health.").WithSince(o.created())
+}
+
+// DeletionBlocked is the finding for an object that a finalizer keeps.
+func DeletionBlocked(resource odlm.Resource, operand *view.Operand) *finding.Finding {
+	return finding.New(conditions.ReasonDeletionBlocked, finding.RefToResource(resource),
+		"%s %s cannot be deleted while it has the finalizer %s.", resource.Kind, resource.Name, finding.Names(operand.Finalizers)).
+		WithSince(operand.DeletionTimestamp.Time)
+}

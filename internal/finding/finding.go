@@ -1,0 +1,143 @@
+// Package finding says what a check has found, and ranks it.
+package finding
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/opreqstatus/opreq-status/internal/reasons"
+	"github.com/opreqstatus/opreq-status/internal/text"
+	"github.com/opreqstatus/opreq-status/internal/view"
+)
+
+// Finding is what the objects show, at no particular time.
+type Finding struct {
+	Reason  *reasons.Reason
+	Message string
+	Culprit Ref
+	// Stage is the reason's, unless the finding holds up a row at a different stage.
+	Stage reasons.Stage
+	Depth Depth
+	Evidence
+	Dates
+	// Fallback is what the row shows until the finding is reported, and after Expires if that is set.
+	Fallback *Finding
+
+	// Interrupts is set if the operator does not count as running while the finding is reported.
+	Interrupts bool
+	// OfWholeKind is set if the fault holds for every operand of the kind.
+	OfWholeKind bool
+	// Through lists the nested requests that lead to the cause, outermost first. Origin is the context of the row that has it.
+	Through []Ref
+	Origin  *Context
+	// MissingAPI is set if the fault is over once the cluster serves it.
+	MissingAPI schema.GroupVersionKind
+}
+
+// Depth is how far a finding is from the root cause.
+type Depth int
+
+const (
+	// Root is the row's own fault.
+	Root Depth = iota
+	// Borrowed is another row's fault, which holds this one up.
+	Borrowed
+	// Symptom only repeats that something is wrong.
+	Symptom
+)
+
+// Evidence says what a finding lacks.
+type Evidence struct {
+	// Unread is what hides the state of the row.
+	Unread *view.Gap
+	// LacksDetail is set if the message lacks a detail that an earlier look may have had, such as why a pull failed.
+	LacksDetail bool
+	// Inconclusive is set if a pod or an unpack Job is between two states, so that nothing shows that its earlier fault is fixed.
+	Inconclusive bool
+}
+
+// Dates are what the objects say about a finding's time. Any may be zero.
+type Dates struct {
+	// Since is zero if no object dates the cause. It then began no earlier than NotBefore.
+	Since, NotBefore time.Time
+	// AsOldAs is set if the cause may be older than Since, because the history that dates it has rolled over.
+	AsOldAs time.Time
+	// Expires is when the finding ends, unless the objects change before.
+	Expires time.Time
+}
+
+const (
+	maxMessage = 1500
+	maxQuote   = 600
+	maxNames   = 10
+)
+
+// New makes a finding, with a message that is safe to print.
+func New(reason string, culprit Ref, format string, args ...any) *Finding {
+	entry := reasons.Get(reason)
+	return &Finding{
+		Reason:  entry,
+		Message: text.Cut(text.Clean(strings.TrimSpace(fmt.Sprintf(format, args...))), maxMessage),
+		Culprit: culprit,
+		Stage:   entry.Stage,
+	}
+}
+
+// Is reports whether the finding has that reason. It may be nil.
+func (f *Finding) Is(reason string) bool { return f != nil && f.Reason.Name == reason }
+
+// FailsRequest reports whether the request is not served, even if the operator runs.
+func (f *Finding) FailsRequest() bool { return f.Reason.FailsRequest || f.Interrupts }
+
+// WithSince dates the cause.
+func (f *Finding) WithSince(since time.Time) *Finding {
+	f.Since = since
+	return f
+}
+
+// WithNotBefore gives the earliest date of a cause that has none of its own.
+func (f *Finding) WithNotBefore(notBefore time.Time) *Finding {
+	f.NotBefore = notBefore
+	return f
+}
+
+// WithFallback sets what the row shows meanwhile.
+func (f *Finding) WithFallback(fallback *Finding) *Finding {
+	f.Fallback = fallback
+	return f
+}
+
+// In selects the reason's exception for that situation, which has its own patience or advice.
+func (f *Finding) In(situation reasons.Situation) *Finding {
+	f.Reason = f.Reason.In(situation)
+	return f
+}
+
+// AsBystander marks the fault as another row's.
+func (f *Finding) AsBystander(bystander bool) *Finding {
+	if bystander {
+		f.Depth = max(f.Depth, Borrowed)
+	}
+	return f
+}
+
+// Behind returns the same finding for a row that it holds up.
+func Behind(f *Finding) *Finding {
+	held := *f
+	return held.AsBystander(true)
+}
+
+// FullMessage adds the way to the cause, if that is in a nested request.
+func (f *Finding) FullMessage() string {
+	if len(f.Through) == 0 {
+		return f.Message
+	}
+	var requests []string
+	for _, request := range f.Through {
+		requests = append(requests, request.Namespace+"/"+request.Name)
+	}
+	return f.Message + " This holds up the nested OperandRequest " + text.List(requests, 3) + "."
+}

@@ -1,0 +1,62 @@
+package finding
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/opreqstatus/opreq-status/internal/when"
+)
+
+// Definite reports whether the finding names a fault that needs nothing deeper to explain it.
+func (f *Finding) Definite() bool { return f != nil && f.Reason.IsFault() && f.Depth != Symptom }
+
+// Compare puts the finding that is closer to the root cause first.
+func Compare(a, b *Finding) int {
+	return cmp.Or(
+		FalseFirst(!a.Definite(), !b.Definite()), FalseFirst(!a.Reason.IsFault(), !b.Reason.IsFault()),
+		cmp.Compare(a.Depth, b.Depth), cmp.Compare(a.Stage, b.Stage),
+	)
+}
+
+// Better returns the finding that is closer to the root cause, and the first of two equals. Either may be nil.
+func Better(a, b *Finding) *Finding {
+	if a == nil || (b != nil && Compare(b, a) < 0) {
+		return b
+	}
+	return a
+}
+
+// ExplainedBy returns the cause at f's stage. Until the cause or one of its fallbacks is reported, the row shows f.
+func (f *Finding) ExplainedBy(cause *Finding) *Finding {
+	if cause == nil || cause.Reason.Status.Settled() {
+		return f
+	}
+	own, deeper := *f, *cause
+	own.NotBefore = when.Latest(f.NotBefore, cause.Since)
+	deeper.Stage, deeper.Fallback = f.Stage, own.ExplainedBy(cause.Fallback)
+	return &deeper
+}
+
+// Borrowed returns the result's finding and its fallbacks for another row that it holds up, through the given requests.
+func (r Result) Borrowed(through ...Ref) *Finding {
+	if r.Finding == nil {
+		return nil
+	}
+	f := *r.Finding
+	f.Depth, f.Through, f.Origin = max(f.Depth, Borrowed), slices.Concat(through, f.Through), cmp.Or(f.Origin, r.Context)
+	r.Finding = f.Fallback
+	f.Fallback = r.Borrowed(through...)
+	return &f
+}
+
+// FalseFirst compares two truth values.
+func FalseFirst(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case b:
+		return -1
+	default:
+		return 1
+	}
+}

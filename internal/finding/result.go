@@ -1,0 +1,108 @@
+package finding
+
+import (
+	"time"
+
+	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/opreqstatus/opreq-status/internal/odlm"
+	"github.com/opreqstatus/opreq-status/internal/view"
+	"github.com/opreqstatus/opreq-status/internal/when"
+)
+
+// Context is the state around a finding, which its remedy depends on. Its objects are shared: never change them.
+type Context struct {
+	// Source names the object in which the Subscription's spec must be edited.
+	Source string
+	// Registry and Entry are nil for a plain Subscription, and if they are not found.
+	Registry *odlm.Registry
+	Entry    *odlm.Entry
+	// Namespace is where the entry wants its operator.
+	Namespace string
+	// Deployment is the operator's first, and is zero if that is not known.
+	Deployment Ref
+	// Install is nil unless the operator has exactly one Subscription.
+	Install *Progress
+}
+
+// Progress is how far a Subscription has come. Any object but the Subscription may be nil.
+type Progress struct {
+	Subscription *olm.Subscription
+	Plan         *olm.InstallPlan
+	// CSVName is the version that the Subscription has or is heading for, and CSV is that version.
+	CSVName string
+	CSV     *olm.ClusterServiceVersion
+	// Previous is the version that it replaces, and Serving whichever of the two runs.
+	Previous, Serving *olm.ClusterServiceVersion
+	// Abandoned waits to be replaced by CSVName, which does not exist.
+	Abandoned *olm.ClusterServiceVersion
+	// Steady means that CSV runs. HeldByPrevious means that it waits behind an unhealthy Previous.
+	Steady, HeldByPrevious bool
+	// GlobalNamespace is that of OLM's global catalogs, if the Subscription shows it.
+	GlobalNamespace string
+}
+
+// Times are the milestones of one install or upgrade, as its objects date them. Any may be zero.
+type Times struct {
+	// Subscribed is zero for an upgrade, whose start nothing dates.
+	Subscribed   time.Time
+	Planned      time.Time
+	PlanFinished time.Time
+	// Created is that of the CSV, or else of the Deployment or operand.
+	Created time.Time
+	// Finished is the first success, or the time since which an operand is ready.
+	Finished time.Time
+
+	// PlanOpen and Open tell a stage that goes on from one whose end is not on record.
+	PlanOpen, Open bool
+	// UID is that of the CSV, or else of the Deployment.
+	UID types.UID
+}
+
+// Started is the first milestone on record.
+func (t *Times) Started() time.Time { return when.Earliest(t.Subscribed, t.Planned, t.Created) }
+
+// Result is the finding for one operator or operand, and the state around it. It becomes one row.
+type Result struct {
+	*Finding
+	Service string
+	Details Details
+	// Running means that the installed version runs, and Upgrading that the next one is being installed.
+	Running, Upgrading bool
+	Deleting           bool
+	Context            *Context
+	// Restarts is a crash loop of an operator that is Ready now. It stands before the finding until it expires.
+	Restarts *Finding
+	// HeadUnknown is set on a running operator if its catalog does not say what the newest version is.
+	HeadUnknown bool
+	// ChannelChanged is then set if the Subscription seems to have moved to another version's channel, at that time.
+	ChannelChanged time.Time
+	// Outage is set if the finding depends on objects that cannot be kept up to date.
+	Outage *view.Gap
+}
+
+// Serves reports whether the result lets its request count as Available, however long it lasts.
+func (r Result) Serves() bool {
+	return r.Reason.Status.Settled() || (r.Running && !r.Reason.FailsRequest)
+}
+
+// Details are what a row says of its objects, whatever its verdict.
+type Details struct {
+	Version           string `json:"version,omitempty"`
+	CSV               string `json:"csv,omitempty"`
+	CSVPhase          string `json:"csvPhase,omitempty"`
+	SubscriptionState string `json:"subscriptionState,omitempty"`
+	Channel           string `json:"channel,omitempty"`
+	InstallPlan       string `json:"installPlan,omitempty"`
+
+	OperatorNamespace string `json:"-"`
+	// Helm is set on the row of an operator that does not come from OLM.
+	Helm bool `json:"-"`
+	// OperandOf names the operator's row, on the row of an operand.
+	OperandOf string `json:"-"`
+	// RunningVersion and WantedVersion differ during an install or an upgrade.
+	RunningVersion string `json:"runningVersion,omitempty"`
+	WantedVersion  string `json:"wantedVersion,omitempty"`
+	Times          *Times `json:"-"`
+}

@@ -1,0 +1,34 @@
+package finding
+
+import (
+	"fmt"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/opreqstatus/opreq-status/internal/text"
+)
+
+// Quote repeats another component's message, or returns nothing if that is empty.
+func Quote(who, message string) string {
+	if message = strings.TrimSpace(message); message == "" {
+		return ""
+	}
+	return who + " reports: " + text.Sentence(text.Cut(message, maxQuote))
+}
+
+// Names lists a few names, and counts the rest.
+func Names(all []string) string { return text.List(all, maxNames) }
+
+// DescribeAPI names a kind with its group and version.
+func DescribeAPI(api schema.GroupVersionKind) string {
+	return fmt.Sprintf("%s (%s)", api.Kind, api.GroupVersion())
+}
+
+// OnOffer returns a sentence with the choices, or nothing if there are none.
+func OnOffer(what string, offered []string) string {
+	if len(offered) == 0 {
+		return ""
+	}
+	return what + ": " + Names(offered) + "."
+}

@@ -1,0 +1,122 @@
+package install
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/opreqstatus/opreq-status/internal/view"
+)
+
+// OwnCatalog finds the catalog that the Subscription names.
+func (in *Install) OwnCatalog() (*olm.CatalogSource, *view.Gap) {
+	ref := view.CatalogOf(in.Sub)
+	return in.View.Catalog(ref.Namespace, ref.Name)
+}
+
+var targetedMissing = regexp.MustCompile(`targeted catalogsource ([^\s/]*)/(\S+) missing`)
+
+// OLMMissesCatalog reports whether OLM says that it cannot see the catalog that the Subscription names now.
+func (in *Install) OLMMissesCatalog() *olm.SubscriptionCondition {
+	c := in.Condition(olm.SubscriptionCatalogSourcesUnhealthy)
+	if c == nil {
+		return nil
+	}
+	if m := targetedMissing.FindStringSubmatch(c.Message); m == nil || m[2] != in.Sub.Spec.CatalogSource {
+		return nil
+	}
+	return c
+}
+
+// globalNamespace is OLM's, which shows only as the other namespace in catalogHealth.
+func (in *Install) globalNamespace() string {
+	for _, health := range in.Sub.Status.CatalogHealth {
+		if namespace := health.CatalogSourceRef.Namespace; namespace != in.Sub.Namespace {
+			return namespace
+		}
+	}
+	return ""
+}
+
+// ExcludesGlobalCatalogs reports whether the OperatorGroup hides the global catalogs.
+func (in *Install) ExcludesGlobalCatalogs() bool {
+	return len(in.Groups) == 1 && in.Groups[0].Annotations[view.ExcludeGlobalCatalogsAnnotation] == "true"
+}
+
+// HiddenFrom reports whether the Subscription's namespace is known not to see the catalogs of another.
+func (in *Install) HiddenFrom(namespace string) bool {
+	switch global := in.globalNamespace(); {
+	case namespace == in.Sub.Namespace:
+		return false
+	case in.ExcludesGlobalCatalogs():
+		return true
+	case global != "":
+		return namespace != global
+	default:
+		return in.OLMMissesCatalog() != nil && !slices.Contains(view.GlobalCatalogNamespaces, namespace)
+	}
+}
+
+// VisibleCatalogs lists those that OLM says the Subscription sees.
+func (in *Install) VisibleCatalogs() (refs []types.NamespacedName) {
+	for _, health := range in.Sub.Status.CatalogHealth {
+		if ref := health.CatalogSourceRef; !in.HiddenFrom(ref.Namespace) {
+			refs = append(refs, types.NamespacedName{Namespace: ref.Namespace, Name: ref.Name})
+		}
+	}
+	slices.SortFunc(refs, func(a, b types.NamespacedName) int { return cmp.Compare(a.String(), b.String()) })
+	return refs
+}
+
+// OfferedBy keeps the manifests of one catalog.
+func OfferedBy(manifests []*view.Package, catalog types.NamespacedName) []*view.Package {
+	return slices.DeleteFunc(slices.Clone(manifests), func(m *view.Package) bool { return m.Catalog() != catalog })
+}
+
+// ChannelsOf lists the channels of the manifests, each once.
+func ChannelsOf(manifests []*view.Package) []string {
+	var channels []string
+	for _, manifest := range manifests {
+		for _, channel := range manifest.Status.Channels {
+			channels = append(channels, channel.Name)
+		}
+	}
+	slices.Sort(channels)
+	return slices.Compact(channels)
+}
+
+// ChannelHead returns the newest CSV that the Subscription's catalog has in a channel, or nil if that is not known.
+func (in *Install) ChannelHead(channel string) *view.Channel {
+	catalog := in.QuietOwnCatalog()
+	// The package server cannot be watched, so it is asked again whenever one of these changes.
+	revision := fmt.Sprint(in.Sub.Spec.Channel, view.CatalogOf(in.Sub), in.CSVName)
+	if catalog != nil {
+		revision += fmt.Sprint(catalog.Spec.Image, CatalogStarted(catalog).Unix(), strings.Replace(view.ConnectionState(catalog), "IDLE", "READY", 1))
+	}
+	for _, manifest := range OfferedBy(in.View.PackageAt(in.Sub.Namespace, in.Sub.Spec.Package, revision), view.CatalogOf(in.Sub)) {
+		if head := manifest.Head(channel); head != nil {
+			return head
+		}
+	}
+	return nil
+}
+
+// QuietOwnCatalog is like OwnCatalog, for a caller that can do without it.
+func (in *Install) QuietOwnCatalog() (catalog *olm.CatalogSource) {
+	in.View.Speculating(func() { catalog, _ = in.OwnCatalog() })
+	return catalog
+}
+
+// CatalogStarted is when OLM last started the catalog's pod. The catalog may be nil.
+func CatalogStarted(catalog *olm.CatalogSource) time.Time {
+	if catalog == nil || catalog.Status.RegistryServiceStatus == nil {
+		return time.Time{}
+	}
+	return catalog.Status.RegistryServiceStatus.CreatedAt.Time
+}

@@ -1,0 +1,42 @@
+package view
+
+import (
+	"cmp"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+)
+
+type namedObject interface{ GetName() string }
+
+// Named returns the object of that name, or nil.
+func Named[T namedObject](objects []T, name string) (none T) {
+	for _, object := range objects {
+		if object.GetName() == name {
+			return object
+		}
+	}
+	return none
+}
+
+// Names lists the objects' names.
+func Names[T namedObject](objects []T) []string {
+	all := make([]string, len(objects))
+	for i, object := range objects {
+		all[i] = object.GetName()
+	}
+	return all
+}
+
+// OwnedBy compares the group too, because two databases can both be a Cluster of one name.
+func OwnedBy(object metav1.Object, kind schema.GroupKind, name string) bool {
+	return slices.ContainsFunc(object.GetOwnerReferences(), func(owner metav1.OwnerReference) bool {
+		return owner.Name == name && schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind).GroupKind() == kind
+	})
+}
+
+// ByCreation puts the older object first.
+func ByCreation[T metav1.Object](a, b T) int {
+	return cmp.Or(a.GetCreationTimestamp().Compare(b.GetCreationTimestamp().Time), cmp.Compare(a.GetName(), b.GetName()))
+}

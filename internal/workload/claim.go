@@ -1,0 +1,69 @@
+package workload
+
+import (
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
+
+	"github.com/opreqstatus/opreq-status/internal/finding"
+	"github.com/opreqstatus/opreq-status/internal/reasons"
+	"github.com/opreqstatus/opreq-status/internal/view"
+	"github.com/opreqstatus/opreq-status/pkg/conditions"
+)
+
+// ClaimFault returns nil if the claim is bound, or only waits for its pod to be scheduled.
+func ClaimFault(v *view.View, claim *corev1.PersistentVolumeClaim) *finding.Finding {
+	object := finding.RefOf(view.ClaimKind, claim)
+	switch claim.Status.Phase {
+	case corev1.ClaimBound:
+		return nil
+	case corev1.ClaimLost:
+		return finding.New(conditions.ReasonVolumeNotBound, object, "PersistentVolumeClaim %s has lost its volume.", claim.Name).WithNotBefore(claim.CreationTimestamp.Time)
+	}
+	since, events := claim.CreationTimestamp.Time, v.Events(view.ClaimKind, claim)
+	if i := slices.IndexFunc(events, func(e *corev1.Event) bool { return strings.HasPrefix(e.Reason, "WaitFor") }); i == 0 {
+		return nil
+	} else if i > 0 {
+		since, events = events[i].LastTimestamp.Time, events[:i]
+	}
+	what := "PersistentVolumeClaim " + claim.Name
+	if class := ptr.Deref(claim.Spec.StorageClassName, ""); class != "" {
+		what += ", of storage class " + class + ","
+	}
+	notBound := func(detail string) *finding.Finding {
+		return finding.New(conditions.ReasonVolumeNotBound, object, "%s is not bound. %s", what, finding.Quote("Kubernetes", detail)).WithSince(since)
+	}
+	for _, event := range events {
+		if event.Type == corev1.EventTypeWarning || event.Reason == "FailedBinding" {
+			return notBound(event.Message)
+		}
+	}
+	f := notBound("")
+	if len(events) > 0 {
+		f = notBound(events[0].Message).In(reasons.Provisioning)
+	}
+	f.LacksDetail = true
+	return f
+}
+
+func podWaitsForClaim(p podState) *finding.Finding {
+	scheduled := view.PodCondition(p.pod, corev1.PodScheduled)
+	if len(p.pod.Spec.Volumes) == 0 || scheduled.Status == corev1.ConditionTrue || (scheduled.Message != "" && !aboutVolumes.MatchString(scheduled.Message)) {
+		return nil
+	}
+	claims, gap := p.view.Claims(p.pod.Namespace)
+	for _, volume := range p.pod.Spec.Volumes {
+		name := volume.PersistentVolumeClaim.ClaimName
+		if claim := view.Named(claims, name); claim == nil && gap == nil {
+			return finding.New(conditions.ReasonVolumeNotBound, finding.RefTo(view.ClaimKind, p.pod.Namespace, name),
+				"Pod %s needs PersistentVolumeClaim %s, which does not exist.", p.pod.Name, name).WithSince(unreadySince(p.pod))
+		} else if claim != nil {
+			if f := ClaimFault(p.view, claim); f != nil {
+				return f
+			}
+		}
+	}
+	return nil
+}

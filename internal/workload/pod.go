@@ -1,0 +1,136 @@
+package workload
+
+import (
+	"slices"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/opreqstatus/opreq-status/internal/finding"
+	"github.com/opreqstatus/opreq-status/internal/reasons"
+	"github.com/opreqstatus/opreq-status/internal/view"
+	"github.com/opreqstatus/opreq-status/internal/when"
+	"github.com/opreqstatus/opreq-status/pkg/conditions"
+)
+
+// UnreadyPods returns, oldest first, the live pods of the newest revision that has one that is not ready.
+func UnreadyPods(pods []*corev1.Pod) []*corev1.Pod {
+	unready := slices.DeleteFunc(slices.Clone(pods), func(pod *corev1.Pod) bool {
+		ended := pod.Status.Phase == corev1.PodFailed || pod.Status.Phase == corev1.PodSucceeded
+		return ended || view.PodReady(pod)
+	})
+	// A deleted pod stays for ever on a lost node, and a StatefulSet waits for it. It counts unless another pod is starting.
+	replaced := slices.ContainsFunc(unready, func(pod *corev1.Pod) bool { return pod.DeletionTimestamp == nil })
+	unready = slices.DeleteFunc(unready, func(pod *corev1.Pod) bool {
+		return pod.DeletionTimestamp != nil && (replaced || !nodeMayBeLost(pod))
+	})
+	if len(unready) == 0 {
+		return nil
+	}
+	slices.SortFunc(unready, view.ByCreation[*corev1.Pod])
+	revision := func(pod *corev1.Pod) string { return pod.Labels[appsv1.DefaultDeploymentUniqueLabelKey] }
+	newest := revision(unready[len(unready)-1])
+	return slices.DeleteFunc(unready, func(pod *corev1.Pod) bool { return revision(pod) != newest })
+}
+
+func unreadySince(pod *corev1.Pod) time.Time {
+	return when.Latest(when.FirstKnown(view.PodCondition(pod, corev1.PodReady).LastTransitionTime.Time, pod.CreationTimestamp.Time), lateStart(pod))
+}
+
+// podState is a pod that is not as it should be.
+type podState struct {
+	view *view.View
+	pod  *corev1.Pod
+}
+
+// FirstPodFault explains pods, whoever owns them.
+func FirstPodFault(v *view.View, pods []*corev1.Pod) *finding.Finding {
+	for _, pod := range pods {
+		if f := finding.First(podState{v, pod}, podChecks()); f != nil {
+			return f
+		}
+	}
+	return nil
+}
+
+func podUnschedulable(p podState) *finding.Finding {
+	pod := p.pod
+	c := view.PodCondition(pod, corev1.PodScheduled)
+	if c.Status != corev1.ConditionFalse || (c.Reason != corev1.PodReasonUnschedulable && c.Reason != corev1.PodReasonSchedulingGated) {
+		return nil
+	}
+	if c.Reason == corev1.PodReasonSchedulingGated {
+		var gates []string
+		for _, gate := range pod.Spec.SchedulingGates {
+			gates = append(gates, gate.Name)
+		}
+		return finding.New(conditions.ReasonPodUnschedulable, finding.RefOf(view.PodKind, pod), "Pod %s is not scheduled while it has the scheduling gate %s.", pod.Name, finding.Names(gates)).
+			WithSince(pod.CreationTimestamp.Time).In(reasons.SchedulingGated)
+	}
+	return finding.New(conditions.ReasonPodUnschedulable, finding.RefOf(view.PodKind, pod),
+		"Pod %s cannot be scheduled on any node. %s", pod.Name, finding.Quote("The scheduler", schedulerAsides.ReplaceAllString(c.Message, ""))).
+		WithSince(when.FirstKnown(c.LastTransitionTime.Time, pod.CreationTimestamp.Time))
+}
+
+func containerFault(p podState) *finding.Finding {
+	pod := p.pod
+	for _, status := range ContainerStatuses(pod) {
+		if f := (container{p, status}).fault(); f != nil {
+			return f.WithSince(when.Earliest(f.Since, unreadySince(pod)))
+		}
+	}
+	return nil
+}
+
+// ContainerStatuses has the init containers first.
+func ContainerStatuses(pod *corev1.Pod) []corev1.ContainerStatus {
+	return slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses)
+}
+
+// NotReadyPod describes a pod in which no check finds a fault.
+func NotReadyPod(v *view.View, pod *corev1.Pod) *finding.Finding {
+	message := ""
+	if warnings := v.Events(view.PodKind, pod); len(warnings) > 0 {
+		message = finding.Quote("Its last Warning, "+warnings[0].Reason+",", warnings[0].Message)
+	}
+	f := finding.New(conditions.ReasonPodNotReady, finding.RefOf(view.PodKind, pod), "Pod %s is not ready: %s. %s", pod.Name, describeWait(pod), message)
+	f.Inconclusive, f.LacksDetail = true, message == "" && pod.Status.Phase == corev1.PodRunning
+	if nodeMayBeLost(pod) {
+		f.In(reasons.NodeLost)
+	}
+	return f.WithSince(unreadySince(pod))
+}
+
+const readinessGatesNotReady = "ReadinessGatesNotReady"
+
+// nodeMayBeLost is for a pod that is not ready. The node controller changes only the pod's condition,
+// and the containers keep the state that the kubelet last reported.
+func nodeMayBeLost(pod *corev1.Pod) bool {
+	statuses := pod.Status.ContainerStatuses
+	return len(statuses) > 0 && !slices.ContainsFunc(statuses, func(status corev1.ContainerStatus) bool { return !status.Ready }) &&
+		view.PodCondition(pod, corev1.PodReady).Reason != readinessGatesNotReady
+}
+
+func describeWait(pod *corev1.Pod) string {
+	for _, status := range ContainerStatuses(pod) {
+		done := status.State.Terminated != nil && status.State.Terminated.ExitCode == 0
+		switch {
+		case status.Ready || done:
+		case status.State.Running != nil:
+			return "container " + status.Name + " runs, and has not become ready"
+		default:
+			return "container " + status.Name + " has not started"
+		}
+	}
+	if nodeMayBeLost(pod) {
+		return "its containers were last seen ready, so node " + pod.Spec.NodeName + " may be lost"
+	}
+	if view.PodCondition(pod, corev1.PodReady).Reason == readinessGatesNotReady {
+		return "a readiness gate is not met"
+	}
+	if len(pod.Status.ContainerStatuses) > 0 {
+		return "a container has exited"
+	}
+	return "it has not started"
+}

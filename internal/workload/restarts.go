@@ -1,0 +1,87 @@
+package workload
+
+import (
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/opreqstatus/opreq-status/internal/finding"
+	"github.com/opreqstatus/opreq-status/internal/view"
+	"github.com/opreqstatus/opreq-status/internal/when"
+)
+
+const (
+	// shortRun is the run after which the kubelet forgets a container's earlier exits.
+	shortRun = 10 * time.Minute
+	// longestBackOffGap is the kubelet's longest back-off, and some time to start.
+	longestBackOffGap = 6 * time.Minute
+	manyRestarts      = 3
+)
+
+// KilledAgainAndAgain finds a crash loop whose container is Ready at this moment. The finding expires once the container has outlived its last run.
+func (w *Deployments) KilledAgainAndAgain() *finding.Finding {
+	for _, d := range w.Items {
+		available := DeploymentCondition(d, appsv1.DeploymentAvailable)
+		// With several pods, the others serve.
+		if available.Status != corev1.ConditionTrue || Wanted(d) != 1 {
+			continue
+		}
+		var pods []*corev1.Pod
+		w.View.Speculating(func() {
+			pods = w.View.PodsUntil(d.Namespace, d.Spec.Selector, available.LastTransitionTime.Add(shortRun))
+		})
+		for _, pod := range podsOf(d, pods) {
+			for _, status := range pod.Status.ContainerStatuses {
+				if f := (container{podState{w.View, pod}, status}).betweenKills(); f != nil && pod.DeletionTimestamp == nil {
+					return f
+				}
+			}
+		}
+	}
+	return nil
+}
+
+func (c container) betweenKills() *finding.Finding {
+	running, last := c.status.State.Running, c.status.LastTerminationState.Terminated
+	if running == nil || last == nil || c.status.RestartCount < manyRestarts || running.StartedAt.Sub(last.FinishedAt.Time) > longestBackOffGap {
+		return nil
+	}
+	ran := last.FinishedAt.Sub(last.StartedAt.Time)
+	if ran >= shortRun || last.StartedAt.IsZero() {
+		return nil
+	}
+	f := c.crash(last)
+	if f != nil {
+		f.Since, f.Expires, f.Interrupts = last.FinishedAt.Time, running.StartedAt.Add(ran), true
+	}
+	return f
+}
+
+// lateStart is when the pod got its node or its sandbox, if that was long after its creation, as it is after a shutdown. Otherwise it is zero.
+func lateStart(pod *corev1.Pod) (latest time.Time) {
+	for _, step := range []corev1.PodConditionType{corev1.PodScheduled, corev1.PodReadyToStartContainers} {
+		if c := view.PodCondition(pod, step); c.Status == corev1.ConditionTrue && c.LastTransitionTime.Sub(pod.CreationTimestamp.Time) > shortRun {
+			latest = when.Latest(latest, c.LastTransitionTime.Time)
+		}
+	}
+	return latest
+}
+
+// LastStart is when the newest of the pods began, or began again after its node was down.
+func LastStart(pods []*corev1.Pod) (latest time.Time) {
+	for _, pod := range pods {
+		latest = when.Latest(latest, pod.CreationTimestamp.Time, lateStart(pod))
+		for _, status := range ContainerStatuses(pod) {
+			for _, ended := range []*corev1.ContainerStateTerminated{status.State.Terminated, status.LastTerminationState.Terminated} {
+				if ended != nil && lostWithNode(ended) {
+					latest = when.Latest(latest, ended.FinishedAt.Time)
+				}
+			}
+			if running, last := status.State.Running, status.LastTerminationState.Terminated; running != nil && (last == nil || running.StartedAt.Sub(last.FinishedAt.Time) > longestBackOffGap || lostWithNode(last)) {
+				latest = when.Latest(latest, running.StartedAt.Time)
+			}
+		}
+	}
+	return latest
+}
