@@ -124,9 +124,12 @@ func (m *Memory) forgetCauses(report *diagnose.Report, now time.Time) {
 
 func causeEvent(report *diagnose.Report, group diagnose.Group) events.Event {
 	row := group[0]
-	command := "fix " + text.ShellWord(report.Name) + " -n " + text.ShellWord(report.Namespace)
+	request := text.ShellWord(report.Name) + " -n " + text.ShellWord(report.Namespace)
+	command := "status " + request
 	if isSubscription := report.Conditions == nil; isSubscription {
 		command = "explain " + row.Reason
+	} else if slices.ContainsFunc(group, (*diagnose.Row).Repairable) {
+		command = "fix " + request
 	}
 	help := fmt.Sprintf(" Run `kubectl opreq %s`, or see %s", command, row.Link)
 	culprit := text.Cut(" Culprit: "+row.Culprit.String()+".", (maxMessage-len(help))/2)

@@ -50,8 +50,16 @@ func TestWarningIsCutButNeverItsLink(t *testing.T) {
 	require.Len(t, r.events, 1)
 	message := r.events[0].Message
 	assert.LessOrEqual(t, len(message), 1024)
-	assert.Contains(t, message, "kubectl opreq fix services -n ns")
+	assert.Contains(t, message, "kubectl opreq status services -n ns")
 	assert.True(t, strings.HasSuffix(message, r.last().Rows[0].Link))
+}
+
+func TestWarningSaysFixOnlyIfThereIsSomethingToRun(t *testing.T) {
+	for name, command := range map[string]string{"csv-deleted": "fix", "image-pull": "status", "reinstall-of-a-private-entry": "status"} {
+		r, _ := watching(name)
+		r.pass(time.Minute)
+		assert.Contains(t, r.events[len(r.events)-1].Message, "Run `kubectl opreq "+command+" ", name)
+	}
 }
 
 func TestReplacedPodIsNoGoodNews(t *testing.T) {

@@ -18,9 +18,9 @@ import (
 )
 
 // helmOperator checks an operator that Helm installed.
-func (s *service) helmOperator(context *finding.Context) olmchecks.Verdict {
+func (s *service) helmOperator(site *finding.Site) olmchecks.Verdict {
 	namespace, pkg := s.helmNamespace(), s.entry.PackageName
-	result := olmchecks.Verdict{Result: finding.Result{Details: finding.Details{OperatorNamespace: namespace, Helm: true}, Context: context}}
+	result := olmchecks.Verdict{Result: finding.Result{Details: finding.Details{OperatorNamespace: namespace, Helm: true}, Site: site}}
 	s.namespace = namespace
 	deployments, gap := s.view.Deployments(namespace)
 	deployment := deploymentOfPackage(deployments, pkg)
@@ -30,7 +30,7 @@ func (s *service) helmOperator(context *finding.Context) olmchecks.Verdict {
 		return result
 	}
 
-	result.Exists, context.Deployment = true, finding.RefOf(view.DeploymentKind, deployment)
+	result.Exists, site.Deployment = true, finding.RefOf(view.DeploymentKind, deployment)
 	w := workload.Deployments{View: s.view, Items: []*appsv1.Deployment{deployment}}
 	result.Running = deployment.Status.AvailableReplicas > 0 || w.ScaledToZero()
 	result.Upgrading = result.Running && w.RollingOut()

@@ -21,6 +21,18 @@ func TestObjectsAreJudgedWithoutARequest(t *testing.T) {
 	forbid(t, `\bodlm\.Request\b`, "workload", "checks/olm", "checks/operand")
 }
 
+func TestRemediesReadNothing(t *testing.T) {
+	forbid(t, `view\.(View|Source)\b|install\.(Install|Gather|FactsFor)\b`, "remedy")
+}
+
+func TestRemediesGoByTheCauseAndNotByTheReason(t *testing.T) {
+	forbid(t, `conditions\.Reason|[Rr]eason\.(Name|Situation)`, "remedy")
+}
+
+func TestGatheringDiscardsNoGap(t *testing.T) {
+	forbid(t, `, _ :?= .*\b(v|[Vv]iew|in)\.[A-Z]`, "install")
+}
+
 // forbid fails if the code of a package under internal matches the pattern.
 func forbid(t *testing.T, pattern string, packages ...string) {
 	t.Helper()

@@ -74,7 +74,7 @@ func subscriptionDeleted(s *service) *finding.Finding {
 	waiting := s.waitingForSubscription().WithNotBefore(s.request.Status.LastCondition)
 	return finding.New(conditions.ReasonSubscriptionNotFound, waiting.Culprit,
 		"Package %s has no Subscription in namespace %s. ODLM's phase is Running, so it does not create one until it is woken.", s.entry.PackageName, s.namespace).
-		In(reasons.ODLMAsleep).WithNotBefore(waiting.NotBefore).WithFallback(waiting)
+		In(reasons.ODLMAsleep).Because(finding.SubscriptionMissing{}).WithNotBefore(waiting.NotBefore).WithFallback(waiting)
 }
 
 func operatorNamespaceMissing(s *service) *finding.Finding {
@@ -88,13 +88,13 @@ func operatorNamespaceMissing(s *service) *finding.Finding {
 	}
 	return finding.New(conditions.ReasonSubscriptionNotFound, finding.RefTo(view.NamespaceKind, "", s.namespace),
 		"Namespace %s does not exist, so ODLM cannot create the Subscription of package %s there.", s.namespace, s.entry.PackageName).
-		In(reasons.NamespaceMissing).WithNotBefore(s.lastChange()).WithFallback(s.waitingForSubscription())
+		In(reasons.NamespaceMissing).Because(finding.PrerequisiteMissing{}).WithNotBefore(s.lastChange()).WithFallback(s.waitingForSubscription())
 }
 
 func subscriptionNotFound(s *service) *finding.Finding {
 	waiting := s.waitingForSubscription()
 	return finding.New(conditions.ReasonSubscriptionNotFound, waiting.Culprit,
-		"ODLM has created no Subscription for package %s in namespace %s.", s.entry.PackageName, s.namespace).WithFallback(waiting)
+		"ODLM has created no Subscription for package %s in namespace %s.", s.entry.PackageName, s.namespace).Because(finding.ODLMStopped{}).WithFallback(waiting)
 }
 
 // packageServerDown explains what ODLM leaves undone, because each of its reconciles begins with a read of the PackageManifests.

@@ -57,7 +57,7 @@ func operandResult(s *service, resource odlm.Resource, f *finding.Finding) findi
 		Finding: f,
 		Service: s.operand.Name + "/" + resource.Kind + "/" + resource.Name,
 		Details: finding.Details{OperandOf: s.operand.Name, OperatorNamespace: s.operator.Details.OperatorNamespace},
-		Context: s.operator.Context,
+		Site:    s.operator.Site,
 	}
 }
 

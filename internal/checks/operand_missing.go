@@ -106,7 +106,7 @@ func operandBlocked(m *missingOperand) *finding.Finding {
 func (m *missingOperand) notCreated(why string) *finding.Finding {
 	waiting := m.waiting()
 	return finding.New(conditions.ReasonOperandNotCreated, waiting.Culprit, "The operator runs, but ODLM has not created %s %s in namespace %s. %s", m.Kind, m.Name, m.Namespace, why).
-		WithNotBefore(waiting.NotBefore).WithFallback(waiting)
+		Because(finding.ODLMStopped{}).WithNotBefore(waiting.NotBefore).WithFallback(waiting)
 }
 
 func operandKindNotServed(m *missingOperand) *finding.Finding {
@@ -118,8 +118,8 @@ func operandKindNotServed(m *missingOperand) *finding.Finding {
 	if m.service.view.Lacks(kind) {
 		why = "The cluster does not serve " + finding.DescribeAPI(kind) + "."
 	}
-	f := m.notCreated(why).In(reasons.KindNotServed)
-	f.OfWholeKind, f.MissingAPI = true, kind
+	f := m.notCreated(why).In(reasons.KindNotServed).Because(finding.PrerequisiteMissing{API: kind})
+	f.OfWholeKind = true
 	return f
 }
 
@@ -131,7 +131,7 @@ func templateSourceMissing(m *missingOperand) *finding.Finding {
 	if len(needs) == 0 {
 		return nil
 	}
-	return m.notCreated("Its templates require a value from " + finding.Names(needs) + ".").In(reasons.SourceMissing)
+	return m.notCreated("Its templates require a value from " + finding.Names(needs) + ".").In(reasons.SourceMissing).Because(finding.PrerequisiteMissing{Unread: true})
 }
 
 func operandNotCreated(m *missingOperand) *finding.Finding { return m.notCreated("") }

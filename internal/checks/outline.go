@@ -50,7 +50,7 @@ func node(kind schema.GroupVersionKind, object metav1.Object, state string, heal
 }
 
 func (s *service) operatorNodes() (nodes []*Node) {
-	if object := s.operator.Context.Deployment; s.operator.Details.Helm {
+	if object := s.operator.Site.Deployment; s.operator.Details.Helm {
 		if d, _ := s.view.Deployment(object.Namespace, object.Name, true); d != nil {
 			return []*Node{deploymentNode(s.view, d)}
 		}

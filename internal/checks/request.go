@@ -167,13 +167,14 @@ func userManaged(s *service) *finding.Finding {
 }
 
 func (s *service) findOperator() olmchecks.Verdict {
-	own := olmchecks.Verdict{Result: finding.Result{Context: &finding.Context{}}}
+	site := &finding.Site{Request: s.request, Registry: s.registry, BehindError: s.stop != nil, ClusterOperatorNamespace: s.options.ClusterOperatorNamespace}
+	own := olmchecks.Verdict{Result: finding.Result{Site: site}}
 	if s.registry != nil {
-		s.entry, own.Context = s.registry.Entry(s.operand.Name), &finding.Context{Source: s.registryCulprit().String(), Registry: s.registry}
+		s.entry = s.registry.Entry(s.operand.Name)
 	}
 	if s.entry != nil {
 		s.namespace = s.registry.OperatorNamespace(s.entry, s.options.ClusterOperatorNamespace)
-		own.Details.OperatorNamespace, own.Context.Entry, own.Context.Namespace = s.namespace, s.entry, s.namespace
+		own.Details.OperatorNamespace, site.Entry, site.Namespace = s.namespace, s.entry, s.namespace
 	}
 	if own.Finding = finding.First(s, entryChecks()); own.Finding != nil {
 		return own
@@ -183,12 +184,12 @@ func (s *service) findOperator() olmchecks.Verdict {
 	}
 	switch {
 	case s.comesFromHelm():
-		return s.helmOperator(own.Context)
+		return s.helmOperator(site)
 	case len(s.subscriptions) != 1:
 		own.Finding = finding.First(s, noSubscriptionChecks())
 		return own
 	default:
-		return s.subscribedOperator(own.Context)
+		return s.subscribedOperator(site)
 	}
 }
 

@@ -3,14 +3,14 @@ package checks
 import (
 	"cmp"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
+	"unicode"
 
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
 
 	olmchecks "github.com/opreqstatus/opreq-status/internal/checks/olm"
 	"github.com/opreqstatus/opreq-status/internal/finding"
+	"github.com/opreqstatus/opreq-status/internal/install"
 	"github.com/opreqstatus/opreq-status/internal/odlm"
 	"github.com/opreqstatus/opreq-status/internal/reasons"
 	"github.com/opreqstatus/opreq-status/internal/view"
@@ -18,14 +18,12 @@ import (
 )
 
 // subscribedOperator adds to a Subscription's shared result what this request asks of it.
-func (s *service) subscribedOperator(context *finding.Context) olmchecks.Verdict {
+func (s *service) subscribedOperator(site *finding.Site) olmchecks.Verdict {
 	sub := s.subscription()
 	s.operator = s.sharedOperator(s.view, sub)
 	result := s.operator
-	if !odlm.Owns(sub) {
-		context.Source = result.Context.Source
-	}
-	context.Install, context.Deployment, result.Context = result.Context.Install, result.Context.Deployment, context
+	site.Subscription, site.Deployment, site.GlobalNamespace = result.Site.Subscription, result.Site.Deployment, result.Site.GlobalNamespace
+	result.Site = site
 	f := finding.First(s, channelChecks())
 	switch {
 	case f == nil:
@@ -95,7 +93,7 @@ func (s *service) channelConflict(object finding.Ref, who string) *finding.Findi
 }
 
 func channelHeldByRequest(s *service) *finding.Finding {
-	holder := s.channelHolder(s.subscription())
+	holder := s.channelHolder()
 	if holder == nil {
 		return nil
 	}
@@ -146,45 +144,28 @@ func (s *service) runsHeadOfNewChannel() bool {
 	// The shared install holds the view of the request that gathered it.
 	in := *s.operator.Install
 	in.View = s.view
-	head := in.ChannelHead(s.entry.Channel)
+	head := in.ChannelHead(s.entry.Channel).SoFar()
 	return in.Steady() && head != nil && head.Head == in.CSVName
 }
 
 // channelNotMoved is what is left: ODLM never moves a Subscription between channels that have no number.
 func channelNotMoved(s *service) *finding.Finding {
-	return s.channelConflict(finding.RefOf(view.SubscriptionKind, s.subscription()), "ODLM has not moved it").WithFallback(s.operator.Finding)
+	sub := s.subscription()
+	f := s.channelConflict(finding.RefOf(view.SubscriptionKind, sub), "ODLM has not moved it").WithFallback(s.operator.Finding)
+	if !strings.ContainsFunc(sub.Spec.Channel, unicode.IsDigit) || !strings.ContainsFunc(s.entry.Channel, unicode.IsDigit) {
+		f.Cause = finding.ChannelNotMoved{}
+	}
+	return f
 }
 
 // channelHolder finds a request that left the present channel in an annotation, and still asks for it.
-func (c *requestCheck) channelHolder(sub *olm.Subscription) *odlm.Request {
-	for _, key := range slices.Sorted(maps.Keys(sub.Annotations)) {
-		asker, isChannel := strings.CutSuffix(key, odlm.ChannelAnnotationSuffix)
-		// Of NAMESPACE.REQUEST.OPERAND only the namespace cannot hold a dot.
-		namespace, rest, _ := strings.Cut(asker, ".")
-		if !isChannel || sub.Annotations[key] != sub.Spec.Channel {
-			continue
-		}
-		for i, r := range rest {
-			if r != '.' {
-				continue
-			}
-			if request, _ := c.view.Request(namespace, rest[:i]); request != nil && c.stillAsks(request, rest[i+1:], sub.Spec.Channel) {
-				return request
-			}
+func (s *service) channelHolder() *odlm.Request {
+	present := s.subscription().Spec.Channel
+	holders, _ := install.HoldersOf(s.view, s.subscription(), func(channel string) bool { return channel == present })
+	for _, holder := range holders {
+		if holder.RegistryGap != nil || (holder.Entry != nil && holder.Entry.Accepts(present)) {
+			return holder.Request
 		}
 	}
 	return nil
-}
-
-func (c *requestCheck) stillAsks(request *odlm.Request, operandName, channel string) bool {
-	for _, order := range request.Spec.Requests {
-		if !slices.ContainsFunc(order.Operands, func(operand odlm.Operand) bool { return operand.Name == operandName }) {
-			continue
-		}
-		registry, gap := c.view.Registry(request.RegistryNamespace(order), order.Registry)
-		if gap != nil || (registry != nil && registry.Entry(operandName) != nil && registry.Entry(operandName).Accepts(channel)) {
-			return true
-		}
-	}
-	return false
 }

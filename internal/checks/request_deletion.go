@@ -37,7 +37,7 @@ func (c *requestCheck) deletionResults(services []*service) (results []finding.R
 		}
 	}
 	for _, s := range services {
-		results = append(results, finding.Result{Finding: deleting, Service: s.operand.Name, Details: s.operator.Details, Context: s.operator.Context, Outage: s.operator.Outage})
+		results = append(results, finding.Result{Finding: deleting, Service: s.operand.Name, Details: s.operator.Details, Site: s.operator.Site, Outage: s.operator.Outage})
 	}
 	for i := range results {
 		results[i].Deleting = true

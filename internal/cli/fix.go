@@ -11,20 +11,23 @@ import (
 
 	"github.com/opreqstatus/opreq-status/internal/diagnose"
 	"github.com/opreqstatus/opreq-status/internal/remedy"
-	"github.com/opreqstatus/opreq-status/internal/text"
-	"github.com/opreqstatus/opreq-status/internal/view"
 )
 
 type fixCommand struct {
 	waitCommand
 	apply, yes bool
 	backupDir  string
-	// tried holds the actions that have been run, so that none is run twice.
-	tried map[remedy.Action]bool
+	// done lists the steps that have changed something, and backups the files that hold the objects from before.
+	done    []remedy.Step
+	backups []string
+	// treated holds the causes that the steps were for.
+	treated []diagnose.Cause
+	// catchSignals makes the first Ctrl-C end the run in order.
+	catchSignals func()
+	// firstLook is when the cluster was first seen.
+	firstLook time.Time
 	// ranAt is when the last step ended, or zero.
 	ranAt time.Time
-	// outgoing holds the CSVs that OLM should replace after the steps.
-	outgoing []string
 	// steadySince is since when the reports have called for the same thing, which is pending.
 	steadySince time.Time
 	pending     string
@@ -39,10 +42,10 @@ func (a *app) fixCommand() *cobra.Command {
 			"Exit status: 0 if every request is Available, with no upgrade blocked or in\nprogress; 1 if not; 2 if the command could not run.",
 		Example: "  kubectl opreq fix services\n  kubectl opreq fix services --apply\n  kubectl opreq fix -f opreq-dump.yaml",
 	}
-	c := &fixCommand{waitCommand: waitCommand{session: a.newSession(command)}, tried: map[remedy.Action]bool{}}
+	c := &fixCommand{waitCommand: waitCommand{session: a.newSession(command)}}
 	c.bindFiles()
 	c.bindWait()
-	command.Flags().BoolVar(&c.apply, "apply", false, "Run the steps that have a command, and wait for the result")
+	command.Flags().BoolVar(&c.apply, "apply", false, "Run the steps that are not yours, and wait for the result")
 	command.Flags().BoolVarP(&c.yes, "yes", "y", false, "With --apply: do not ask, and take as done the steps of yours that no object shows")
 	command.Flags().StringVar(&c.backupDir, "backup-dir", "", "With --apply: the `folder` for the saved objects; by default the current one, or a temporary one if that is read-only")
 	command.RunE = func(_ *cobra.Command, args []string) error {
@@ -69,7 +72,7 @@ func (c *fixCommand) show(args []string) error {
 	}
 	output := strings.TrimPrefix(c.style().Causes(reports), "\n") + c.sharing(reports)
 	if len(c.files) == 0 && len(runnable(reports).steps) > 0 {
-		output += "\nNothing was changed. Add --apply to run the steps that have a command.\n"
+		output += "\nNothing was changed. Add --apply to run the steps that are not yours.\n"
 	}
 	return cmp.Or(c.print(output), error(exitUnavailable))
 }
@@ -121,28 +124,4 @@ func distinct(steps []remedy.Step) (kept []remedy.Step) {
 	return kept
 }
 
-func (w work) actions() (actions []remedy.Action) {
-	for _, step := range w.steps {
-		actions = append(actions, *step.Action)
-	}
-	return actions
-}
-
-// sharing names the other requests that the steps affect.
-func (s *session) sharing(reports []*diagnose.Report) string {
-	var others []string
-	for _, r := range reports {
-		for _, row := range r.Rows {
-			if slices.ContainsFunc(row.Remedy, func(step remedy.Step) bool { return step.Action != nil }) {
-				others = append(others, remedy.Users(&view.View{Source: s.source}, row.Context)...)
-			}
-		}
-	}
-	others = slices.DeleteFunc(others, func(other string) bool {
-		return slices.ContainsFunc(reports, func(r *diagnose.Report) bool { return r.Namespace+"/"+r.Name == other })
-	})
-	if slices.Sort(others); len(others) == 0 {
-		return ""
-	}
-	return "\n" + s.style().Paragraph("", "These requests use the same operator: "+text.Clean(text.List(slices.Compact(others), 20))+".")
-}
+func (w work) actions() []remedy.Action { return remedy.Actions(w.steps, false) }

@@ -91,7 +91,7 @@ func newReconciler(mgr manager.Manager, cluster *live.Cluster, options Options, 
 	if err != nil {
 		return nil, err
 	}
-	options.Diagnosis.Watching, options.Diagnosis.WithoutRemedies = true, true
+	options.Diagnosis.Watching, options.Diagnosis.BriefFacts = true, true
 	r := &reconciler{
 		cluster: cluster, diagnoser: diagnose.New(options.Diagnosis), log: log,
 		announce: announce.Options{Repeat: options.RepeatWarnings, Brief: options.Diagnosis.Grace / 2, Started: time.Now()},

@@ -2,53 +2,45 @@ package diagnose
 
 import (
 	"cmp"
-	"slices"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/install"
+	"github.com/opreqstatus/opreq-status/internal/odlm"
 	"github.com/opreqstatus/opreq-status/internal/reasons"
 	"github.com/opreqstatus/opreq-status/internal/remedy"
 	"github.com/opreqstatus/opreq-status/internal/view"
 )
 
-// advise says what to do about a row. Steps are made only for a fault, and only if the caller has a view for them.
-func (c *rowClock) advise(row *Row, f *finding.Finding, context *finding.Context) {
-	reason := f.Reason
-	if context != nil && context.Registry != nil && context.Registry.ManagedByIBM() && reason.Situation == "" {
-		reason = reason.In(reasons.ManagedByIBM)
+// advise says what to do about a row. Only a problem gets steps, and causes the reads that they need.
+func (c *rowClock) advise(row *Row, f *finding.Finding, site *finding.Site) {
+	site = cmp.Or(site, &finding.Site{})
+	target := targetOf(f, site)
+	steps := remedy.For(f.Reason, nil, nil, target)
+	if row.IsProblem() {
+		steps = remedy.For(f.Reason, f.Cause, install.FactsFor(c.view, *site, f.Cause, c.BriefFacts), target)
+		row.Remedy, row.Site = steps, site
 	}
-	target := targetOf(f, context)
-	row.Culprit, row.Link, row.Advice = f.Culprit, reason.LinkUnder(c.DocsBaseURL), reason.Advice(target)
-	if c.remedyView == nil || !row.IsProblem() {
-		return
-	}
-	row.Remedy, row.Context = remedy.For(c.remedyView, f, reason, context, target), context
-	if slices.ContainsFunc(row.Remedy, func(step remedy.Step) bool { return step.Action != nil }) {
-		row.Advice = remedy.Advice(row.Remedy, target.Fill(reason.Confirm))
-	}
+	row.Culprit, row.Link, row.Advice = f.Culprit, f.Reason.LinkUnder(c.DocsBaseURL), remedy.Advice(steps, f.Reason, target)
 }
 
-func targetOf(f *finding.Finding, context *finding.Context) reasons.Target {
+func targetOf(f *finding.Finding, site *finding.Site) reasons.Target {
 	target := reasons.Target{
 		Resource:  view.Resource(schema.GroupKind{Group: f.Culprit.Group, Kind: f.Culprit.Kind}),
-		Namespace: f.Culprit.Namespace, Name: f.Culprit.Name, ODLMNamespace: f.Culprit.Namespace, OLMNamespace: install.OLMNamespace(""),
+		Namespace: f.Culprit.Namespace, Name: f.Culprit.Name, ODLMNamespace: f.Culprit.Namespace, OLMNamespace: install.OLMNamespace(site.GlobalNamespace),
+		Source: "the OperandRegistry", Operator: site.Deployment.Name, OperatorNamespace: cmp.Or(site.Deployment.Namespace, site.Namespace),
 	}
 	if gap := f.Unread; gap != nil && gap.Obstacle == view.NotCollected {
 		target.Resource, target.Namespace = finding.ToCollect(gap), gap.Namespace
 	} else if f.Culprit.Kind == view.NamespaceKind.Kind {
 		target.Namespace = f.Culprit.Name
 	}
-	if context == nil {
-		return target
+	if registry := site.Registry; registry != nil {
+		target.Source, target.ODLMNamespace, target.UnderIBM = finding.RefOf(view.RegistryKind, registry).String(), registry.ODLMNamespace(), registry.ManagedByIBM()
 	}
-	target.Source, target.Operator, target.OperatorNamespace = context.Source, context.Deployment.Name, cmp.Or(context.Deployment.Namespace, context.Namespace)
-	if context.Registry != nil {
-		target.ODLMNamespace = context.Registry.ODLMNamespace()
-	}
-	if context.Install != nil {
-		target.OLMNamespace = install.OLMNamespace(context.Install.GlobalNamespace)
+	if sub := site.Subscription; sub != nil && !odlm.Owns(sub) {
+		target.Source = finding.RefOf(view.SubscriptionKind, sub).String()
 	}
 	return target
 }

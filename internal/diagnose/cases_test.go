@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/opreqstatus/opreq-status/internal/diagnose"
+	"github.com/opreqstatus/opreq-status/internal/remedy"
 	"github.com/opreqstatus/opreq-status/internal/testbed/fixture"
 )
 
@@ -36,6 +37,8 @@ func TestRecordedCases(t *testing.T) {
 	}
 }
 
+func glob(pattern string) string { return strings.ReplaceAll(regexp.QuoteMeta(pattern), `\*`, ".*") }
+
 func assertRow(t *testing.T, row *diagnose.Row, want fixture.Expected) {
 	t.Helper()
 	require.NotNil(t, row)
@@ -51,7 +54,15 @@ func assertRow(t *testing.T, row *diagnose.Row, want fixture.Expected) {
 		steps.WriteString(step.Text + "\n" + step.Command + "\n")
 	}
 	for _, pattern := range slices.Concat(want.Remedy.Says, want.Remedy.Commands) {
-		assert.Regexp(t, strings.ReplaceAll(regexp.QuoteMeta(pattern), `\*`, ".*"), steps.String())
+		assert.Regexp(t, glob(pattern), steps.String())
+	}
+	for _, words := range want.Remedy.NeverSays {
+		assert.NotContains(t, row.Advice+steps.String(), words)
+	}
+	for _, pattern := range want.Remedy.NeverRuns {
+		for _, action := range remedy.Actions(row.Remedy, true) {
+			assert.NotRegexp(t, glob(pattern), action.Command())
+		}
 	}
 	for _, fact := range want.Mentions {
 		assert.Contains(t, strings.ToLower(row.Message), strings.ToLower(fact))

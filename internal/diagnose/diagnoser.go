@@ -23,8 +23,8 @@ type Options struct {
 	DocsBaseURL                   string
 	// Watching dates an undated cause from its first sight. A single look dates it from its objects' creation.
 	Watching bool
-	// WithoutRemedies leaves out the steps, and the reads that they need.
-	WithoutRemedies bool
+	// BriefFacts is for the manager, which only tells whether there is a repair. See install.FactsFor.
+	BriefFacts bool
 	// GuessedNow names every cause at once, because now may be far too early. Statuses keep their patience.
 	GuessedNow bool
 }
@@ -105,10 +105,7 @@ func (d *Diagnoser) report(v *view.View, kind schema.GroupVersionKind, subject m
 	const longestService = 400
 	for _, result := range results {
 		result.Service = text.Cut(text.Clean(result.Service), longestService)
-		clock := rowClock{Options: &d.options, now: now, previous: previous.Row(result.Service), stored: stored, created: report.Created}
-		if !d.options.WithoutRemedies {
-			clock.remedyView = v
-		}
+		clock := rowClock{Options: &d.options, now: now, previous: previous.Row(result.Service), stored: stored, created: report.Created, view: v}
 		var row *Row
 		if result.Outage == nil {
 			row = d.settled.share(kind, clock.settle(result))

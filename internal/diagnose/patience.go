@@ -20,8 +20,7 @@ type rowClock struct {
 	// stored holds our conditions as found on first sight of the request.
 	stored  []metav1.Condition
 	created time.Time
-	// remedyView is nil if no remedies are wanted.
-	remedyView *view.View
+	view    *view.View
 
 	memory  memory
 	recheck time.Time
@@ -119,7 +118,7 @@ func (c *rowClock) row(v finding.Result, f *finding.Finding, seen sighting, esca
 	c.rememberCrash(f, seen)
 	row.memory = c.memory
 	if f.Reason.Fix != "" {
-		c.advise(row, f, cmp.Or(f.Origin, v.Context))
+		c.advise(row, f, cmp.Or(f.Site, v.Site))
 	}
 	return row
 }

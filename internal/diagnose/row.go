@@ -49,8 +49,8 @@ type Row struct {
 	Link             string        `json:"link,omitempty"`
 	finding.Details
 
-	// Context is set together with Remedy.
-	Context *finding.Context `json:"-"`
+	// Site is set together with Remedy.
+	Site *finding.Site `json:"-"`
 	// Warn is set once the row deserves a Warning.
 	Warn bool `json:"-"`
 	// Faulty is set while the objects show a fault, even one that is still within its patience.
@@ -76,6 +76,9 @@ func (r *Row) Cause() Cause { return Cause{r.Reason, r.Culprit} }
 
 // HealthUnread reports whether the row is an operand that exists, and cannot be read.
 func (r *Row) HealthUnread() bool { return r.unread != nil && r.Status.Settled() }
+
+// Repairable reports whether `fix --apply` has a step to run now.
+func (r *Row) Repairable() bool { return len(r.Remedy) > 0 && !r.Remedy[0].Manual }
 
 // Elapsed is how long the row's cause has lasted.
 func (r *Row) Elapsed(now time.Time) time.Duration { return max(now.Sub(r.Since), 0) }

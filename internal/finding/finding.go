@@ -6,8 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"k8s.io/apimachinery/pkg/runtime/schema"
-
 	"github.com/opreqstatus/opreq-status/internal/reasons"
 	"github.com/opreqstatus/opreq-status/internal/text"
 	"github.com/opreqstatus/opreq-status/internal/view"
@@ -15,7 +13,9 @@ import (
 
 // Finding is what the objects show, at no particular time.
 type Finding struct {
-	Reason  *reasons.Reason
+	Reason *reasons.Reason
+	// Cause is nil if the reason's own advice is all that there is to do.
+	Cause   Cause
 	Message string
 	Culprit Ref
 	// Stage is the reason's, unless the finding holds up a row at a different stage.
@@ -28,13 +28,14 @@ type Finding struct {
 
 	// Interrupts is set if the operator does not count as running while the finding is reported.
 	Interrupts bool
+	// OfVersion is set if the fault is in the version itself, and not in the cluster around it. Another version may then work.
+	OfVersion bool
 	// OfWholeKind is set if the fault holds for every operand of the kind.
 	OfWholeKind bool
-	// Through lists the nested requests that lead to the cause, outermost first. Origin is the context of the row that has it.
+	// Through lists the nested requests that lead to the cause, outermost first.
 	Through []Ref
-	Origin  *Context
-	// MissingAPI is set if the fault is over once the cluster serves it.
-	MissingAPI schema.GroupVersionKind
+	// Site is that of the row from which the finding is borrowed, or nil.
+	Site *Site
 }
 
 // Depth is how far a finding is from the root cause.
@@ -91,6 +92,18 @@ func (f *Finding) Is(reason string) bool { return f != nil && f.Reason.Name == r
 
 // FailsRequest reports whether the request is not served, even if the operator runs.
 func (f *Finding) FailsRequest() bool { return f.Reason.FailsRequest || f.Interrupts }
+
+// Because sets the cause.
+func (f *Finding) Because(cause Cause) *Finding {
+	f.Cause = cause
+	return f
+}
+
+// BlamingVersion sets OfVersion.
+func (f *Finding) BlamingVersion() *Finding {
+	f.OfVersion = true
+	return f
+}
 
 // WithSince dates the cause.
 func (f *Finding) WithSince(since time.Time) *Finding {

@@ -43,7 +43,7 @@ func (r Result) Borrowed(through ...Ref) *Finding {
 		return nil
 	}
 	f := *r.Finding
-	f.Depth, f.Through, f.Origin = max(f.Depth, Borrowed), slices.Concat(through, f.Through), cmp.Or(f.Origin, r.Context)
+	f.Depth, f.Through, f.Site = max(f.Depth, Borrowed), slices.Concat(through, f.Through), cmp.Or(f.Site, r.Site)
 	r.Finding = f.Fallback
 	f.Fallback = r.Borrowed(through...)
 	return &f

@@ -3,45 +3,11 @@ package finding
 import (
 	"time"
 
-	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/opreqstatus/opreq-status/internal/odlm"
 	"github.com/opreqstatus/opreq-status/internal/view"
 	"github.com/opreqstatus/opreq-status/internal/when"
 )
-
-// Context is the state around a finding, which its remedy depends on. Its objects are shared: never change them.
-type Context struct {
-	// Source names the object in which the Subscription's spec must be edited.
-	Source string
-	// Registry and Entry are nil for a plain Subscription, and if they are not found.
-	Registry *odlm.Registry
-	Entry    *odlm.Entry
-	// Namespace is where the entry wants its operator.
-	Namespace string
-	// Deployment is the operator's first, and is zero if that is not known.
-	Deployment Ref
-	// Install is nil unless the operator has exactly one Subscription.
-	Install *Progress
-}
-
-// Progress is how far a Subscription has come. Any object but the Subscription may be nil.
-type Progress struct {
-	Subscription *olm.Subscription
-	Plan         *olm.InstallPlan
-	// CSVName is the version that the Subscription has or is heading for, and CSV is that version.
-	CSVName string
-	CSV     *olm.ClusterServiceVersion
-	// Previous is the version that it replaces, and Serving whichever of the two runs.
-	Previous, Serving *olm.ClusterServiceVersion
-	// Abandoned waits to be replaced by CSVName, which does not exist.
-	Abandoned *olm.ClusterServiceVersion
-	// Steady means that CSV runs. HeldByPrevious means that it waits behind an unhealthy Previous.
-	Steady, HeldByPrevious bool
-	// GlobalNamespace is that of OLM's global catalogs, if the Subscription shows it.
-	GlobalNamespace string
-}
 
 // Times are the milestones of one install or upgrade, as its objects date them. Any may be zero.
 type Times struct {
@@ -71,7 +37,7 @@ type Result struct {
 	// Running means that the installed version runs, and Upgrading that the next one is being installed.
 	Running, Upgrading bool
 	Deleting           bool
-	Context            *Context
+	Site               *Site
 	// Restarts is a crash loop of an operator that is Ready now. It stands before the finding until it expires.
 	Restarts *Finding
 	// HeadUnknown is set on a running operator if its catalog does not say what the newest version is.

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	olmv1 "github.com/operator-framework/api/pkg/operators/v1"
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -35,9 +36,9 @@ func (in *Install) OLMMissesCatalog() *olm.SubscriptionCondition {
 }
 
 // globalNamespace is OLM's, which shows only as the other namespace in catalogHealth.
-func (in *Install) globalNamespace() string {
-	for _, health := range in.Sub.Status.CatalogHealth {
-		if namespace := health.CatalogSourceRef.Namespace; namespace != in.Sub.Namespace {
+func globalNamespace(sub *olm.Subscription) string {
+	for _, health := range sub.Status.CatalogHealth {
+		if namespace := health.CatalogSourceRef.Namespace; namespace != sub.Namespace {
 			return namespace
 		}
 	}
@@ -45,13 +46,15 @@ func (in *Install) globalNamespace() string {
 }
 
 // ExcludesGlobalCatalogs reports whether the OperatorGroup hides the global catalogs.
-func (in *Install) ExcludesGlobalCatalogs() bool {
-	return len(in.Groups) == 1 && in.Groups[0].Annotations[view.ExcludeGlobalCatalogsAnnotation] == "true"
+func (in *Install) ExcludesGlobalCatalogs() bool { return excludeGlobalCatalogs(in.Groups) }
+
+func excludeGlobalCatalogs(groups []*olmv1.OperatorGroup) bool {
+	return len(groups) == 1 && groups[0].Annotations[view.ExcludeGlobalCatalogsAnnotation] == "true"
 }
 
 // HiddenFrom reports whether the Subscription's namespace is known not to see the catalogs of another.
 func (in *Install) HiddenFrom(namespace string) bool {
-	switch global := in.globalNamespace(); {
+	switch global := globalNamespace(in.Sub); {
 	case namespace == in.Sub.Namespace:
 		return false
 	case in.ExcludesGlobalCatalogs():
@@ -91,25 +94,25 @@ func ChannelsOf(manifests []*view.Package) []string {
 	return slices.Compact(channels)
 }
 
-// ChannelHead returns the newest CSV that the Subscription's catalog has in a channel, or nil if that is not known.
-func (in *Install) ChannelHead(channel string) *view.Channel {
-	catalog := in.QuietOwnCatalog()
+// ChannelHead returns the newest CSV that the Subscription's catalog has in a channel. It is nil if no PackageManifest names one.
+func (in *Install) ChannelHead(channel string) Known[*view.Channel] {
+	catalog := in.QuietOwnCatalog().SoFar()
 	// The package server cannot be watched, so it is asked again whenever one of these changes.
 	revision := fmt.Sprint(in.Sub.Spec.Channel, view.CatalogOf(in.Sub), in.CSVName)
 	if catalog != nil {
 		revision += fmt.Sprint(catalog.Spec.Image, CatalogStarted(catalog).Unix(), strings.Replace(view.ConnectionState(catalog), "IDLE", "READY", 1))
 	}
-	for _, manifest := range OfferedBy(in.View.PackageAt(in.Sub.Namespace, in.Sub.Spec.Package, revision), view.CatalogOf(in.Sub)) {
-		if head := manifest.Head(channel); head != nil {
-			return head
-		}
+	manifests, gap := in.View.PackageAt(in.Sub.Namespace, in.Sub.Spec.Package, revision)
+	var head *view.Channel
+	for _, manifest := range OfferedBy(manifests, view.CatalogOf(in.Sub)) {
+		head = cmp.Or(head, manifest.Head(channel))
 	}
-	return nil
+	return known(head, gap)
 }
 
 // QuietOwnCatalog is like OwnCatalog, for a caller that can do without it.
-func (in *Install) QuietOwnCatalog() (catalog *olm.CatalogSource) {
-	in.View.Speculating(func() { catalog, _ = in.OwnCatalog() })
+func (in *Install) QuietOwnCatalog() (catalog Known[*olm.CatalogSource]) {
+	in.View.Speculating(func() { catalog = known(in.OwnCatalog()) })
 	return catalog
 }
 

@@ -173,7 +173,8 @@ func (in *Install) throughCopy(name string) *olm.ClusterServiceVersion {
 	if csv == nil || view.CopiedFrom(csv) == "" {
 		return csv
 	}
-	originals, _ := in.View.CSVs(view.CopiedFrom(csv))
+	originals, gap := in.View.CSVs(view.CopiedFrom(csv))
+	in.CSVGap = cmp.Or(in.CSVGap, gap)
 	return cmp.Or(view.Named(originals, name), csv)
 }
 
@@ -232,4 +233,13 @@ func (in *Install) PlanRef() finding.Ref {
 		return finding.RefOf(view.InstallPlanKind, in.Plan)
 	}
 	return finding.RefTo(view.InstallPlanKind, in.Sub.Namespace, in.PlanName())
+}
+
+// Site says where the operator is, with no request.
+func (in *Install) Site() *finding.Site {
+	site := &finding.Site{Namespace: in.Sub.Namespace, Subscription: in.Sub, GlobalNamespace: globalNamespace(in.Sub)}
+	if csv := cmp.Or(in.Serving, in.CSV); csv != nil && len(DeploymentNames(csv)) > 0 {
+		site.Deployment = finding.RefTo(view.DeploymentKind, csv.Namespace, DeploymentNames(csv)[0])
+	}
+	return site
 }

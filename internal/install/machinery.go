@@ -28,19 +28,29 @@ func OLMNamespace(globalNamespace string) string {
 	return olmNamespaces[0]
 }
 
-// ControllerDown names a part of OLM or ODLM that is seen not to run, or returns nothing. The registry may be nil.
-func ControllerDown(v *view.View, registry *odlm.Registry) string {
+// controllerDown names a part of OLM or ODLM that does not run, or returns nothing. The registry may be nil.
+func controllerDown(v *view.View, registry *odlm.Registry, globalNamespace string) (string, *view.Gap) {
+	var gap *view.Gap
 	for _, namespace := range olmNamespaces {
 		for _, name := range []string{"olm-operator", "catalog-operator", PackageServer} {
-			if componentDown(v, namespace, name) != nil {
-				return "OLM's " + name
+			down := componentDown(v, namespace, name)
+			if down.SoFar() != nil {
+				return "OLM's " + name, nil
+			}
+			// A user's roles do not cover a namespace that does not exist.
+			if namespace == OLMNamespace(globalNamespace) {
+				gap = cmp.Or(gap, down.gap)
 			}
 		}
 	}
-	if registry != nil && componentDown(v, registry.ODLMNamespace(), "operand-deployment-lifecycle-manager") != nil {
-		return "ODLM"
+	if registry == nil {
+		return "", gap
 	}
-	return ""
+	down := componentDown(v, registry.ODLMNamespace(), "operand-deployment-lifecycle-manager")
+	if down.SoFar() != nil {
+		return "ODLM", nil
+	}
+	return "", cmp.Or(gap, down.gap)
 }
 
 // OLMFault explains the first of those parts of OLM that does not run.
@@ -48,32 +58,32 @@ func OLMFault(v *view.View, components ...string) (f *finding.Finding) {
 	v.Speculating(func() {
 		for _, name := range components {
 			for _, namespace := range olmNamespaces {
-				f = cmp.Or(f, componentDown(v, namespace, name))
+				f = cmp.Or(f, componentDown(v, namespace, name).SoFar())
 			}
 		}
 	})
 	return f
 }
 
-func componentDown(v *view.View, namespace, name string) *finding.Finding {
+func componentDown(v *view.View, namespace, name string) Known[*finding.Finding] {
 	down := func(object finding.Ref, why string) *finding.Finding {
 		return finding.New(conditions.ReasonOLMNotRunning, object, "OLM's %s does not run, so the install cannot continue. %s", name, why)
 	}
 	d, gap := v.Deployment(namespace, name, true)
 	switch {
 	case d != nil && workload.Wanted(d) == 0:
-		return down(finding.RefOf(view.DeploymentKind, d), "Its Deployment is scaled to zero.").WithNotBefore(view.SpecChanged(d))
-	case d != nil && !workload.IsDown(d), d == nil && (gap == nil || gap.Obstacle != view.NotCollected):
-		return nil
-	case d == nil && name == PackageServer:
-		return nil // It has several pods, so one that is down proves nothing.
+		return known(down(finding.RefOf(view.DeploymentKind, d), "Its Deployment is scaled to zero.").WithNotBefore(view.SpecChanged(d)), nil)
+	// The package server has several pods, so one that is down proves nothing.
+	case d != nil && !workload.IsDown(d), d == nil && (gap == nil || gap.Obstacle != view.NotCollected || name == PackageServer):
+		return known[*finding.Finding](nil, gap)
 	}
-	pods, _ := v.Pods(namespace, &metav1.LabelSelector{MatchLabels: map[string]string{"app": name}})
+	pods, podsGap := v.Pods(namespace, &metav1.LabelSelector{MatchLabels: map[string]string{"app": name}})
 	if cause := workload.FirstPodFault(v, workload.UnreadyPods(pods)); cause != nil {
-		return down(cause.Culprit, cause.Message).WithSince(cause.Since)
+		return known(down(cause.Culprit, cause.Message).WithSince(cause.Since), nil)
 	}
 	if d == nil {
-		return nil
+		return known[*finding.Finding](nil, gap)
 	}
-	return down(finding.RefOf(view.DeploymentKind, d), "Its Deployment has no available pod.").WithSince(when.Latest(workload.UnavailableSince(d), workload.LastStart(pods)))
+	since := when.Latest(workload.UnavailableSince(d), workload.LastStart(pods))
+	return known(down(finding.RefOf(view.DeploymentKind, d), "Its Deployment has no available pod.").WithSince(since), podsGap)
 }

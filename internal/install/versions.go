@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
+
+	"github.com/opreqstatus/opreq-status/internal/finding"
 )
 
 // HeldByPrevious reports whether the old CSV is unhealthy. OLM then never begins to replace it, and does not say so.
@@ -40,4 +42,13 @@ func VersionOf(csv *olm.ClusterServiceVersion) string {
 		return version
 	}
 	return ""
+}
+
+// Attempt is the install or upgrade that is under way.
+func (in *Install) Attempt() finding.Attempt {
+	attempt := finding.Attempt{Name: in.CSVName, Plan: in.Plan, CSV: in.CSV, Old: in.Previous}
+	if in.CSV == nil && in.Previous == nil {
+		attempt.Old = in.Abandoned()
+	}
+	return attempt
 }

@@ -117,3 +117,19 @@ func Owns(sub *olm.Subscription) bool {
 	_, labelled := sub.Labels[ControlLabel]
 	return labelled
 }
+
+// Refusal says why ODLM creates no Subscription for the entry on behalf of the request, or returns nothing.
+func (r *Registry) Refusal(entry *Entry, request *Request) string {
+	switch {
+	case request.DeletionTimestamp != nil:
+		return "the request is being deleted"
+	case entry.NoOp():
+		return "the entry is no-op"
+	case entry.UserManaged:
+		return "the entry is user-managed"
+	case r.Hides(entry, request):
+		return "the entry is private to namespace " + r.Namespace
+	default:
+		return ""
+	}
+}

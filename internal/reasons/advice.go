@@ -21,6 +21,8 @@ type Target struct {
 	Resource, Namespace, Name string
 	// Source is where the Subscription's spec is to be edited.
 	Source string
+	// UnderIBM is set if IBM's operator undoes edits to the OperandRegistry and the OperandConfig.
+	UnderIBM bool
 	// Operator names the operator's Deployment, if that is known.
 	Operator, OperatorNamespace string
 	ODLMNamespace, OLMNamespace string
@@ -44,20 +46,10 @@ func (t Target) Fill(command string) string {
 
 // FixFor is the part of the fix that only a person can do.
 func (r *Reason) FixFor(target Target) string {
-	return strings.ReplaceAll(r.Fix, "{source}", target.Source)
-}
-
-// Advice says what to do about one object, whatever the state around it. It ends with a command.
-func (r *Reason) Advice(target Target) string {
-	advice := strings.TrimSpace(r.FixFor(target) + " " + r.Then)
-	switch {
-	case advice == "" || target.Name == "":
-		return advice
-	case r.Command != "":
-		return advice + " To do it: " + target.Fill(r.Command)
-	default:
-		return advice + " To check: " + target.Fill(r.Confirm)
+	if target.UnderIBM && r.FixUnderIBM != "" {
+		return r.FixUnderIBM
 	}
+	return strings.ReplaceAll(r.Fix, "{source}", target.Source)
 }
 
 // LinkUnder returns the reason's anchor in the runbook at base, or its upstream page if base is empty.

@@ -51,10 +51,16 @@ func (r *Reason) Timing() string {
 
 // OtherFixes has a sentence for each situation that needs different advice.
 func (r *Reason) OtherFixes() (fixes []string) {
-	for _, exception := range r.Exceptions {
-		if exception.Fix != "" {
-			fixes = append(fixes, "If "+string(exception.When)+": "+general(exception.Fix))
+	const underIBM = "IBM's common-service operator manages the OperandRegistry, and undoes edits to it and to the OperandConfig"
+	add := func(situation, fix string) {
+		if fix != "" {
+			fixes = append(fixes, "If "+situation+": "+general(fix))
 		}
+	}
+	add(underIBM, r.FixUnderIBM)
+	for _, exception := range r.Exceptions {
+		add(string(exception.When), exception.Fix)
+		add(string(exception.When)+", and "+underIBM, exception.FixUnderIBM)
 	}
 	return fixes
 }

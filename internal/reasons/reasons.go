@@ -61,7 +61,9 @@ type Reason struct {
 	Meaning string
 	// Fix says what to do. In it, {source} is the object that decides the Subscription's spec.
 	Fix string
-	// Then is the general way to go on after the fix. A remedy replaces it with steps that fit the state.
+	// FixUnderIBM replaces Fix where IBM's operator would undo the edit that Fix advises.
+	FixUnderIBM string
+	// Then is only for the manual. It says in general what a row's steps say for its own state.
 	Then string
 	// Confirm only reads. It is describeCulprit where the table gives none.
 	Confirm string
@@ -88,11 +90,10 @@ func index(table []Reason) ([]Reason, map[string]*Reason) {
 		for n, exception := range table[i].Exceptions {
 			applied := table[i]
 			applied.Patience = cmp.Or(exception.Patience, applied.Patience)
-			applied.Fix, applied.Confirm = cmp.Or(exception.Fix, applied.Fix), cmp.Or(exception.Confirm, applied.Confirm)
-			applied.Command, applied.Situation = cmp.Or(exception.Command, applied.Command), exception.When
-			if exception.Final {
-				applied.Then = ""
+			if applied.Confirm = cmp.Or(exception.Confirm, applied.Confirm); exception.Fix != "" {
+				applied.Fix, applied.FixUnderIBM = exception.Fix, exception.FixUnderIBM
 			}
+			applied.Command, applied.Situation = cmp.Or(exception.Command, applied.Command), exception.When
 			applied.Link, applied.FailsRequest = cmp.Or(exception.Link, applied.Link), applied.FailsRequest && !exception.Serves
 			table[i].Exceptions[n].applied = &applied
 		}

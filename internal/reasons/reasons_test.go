@@ -54,7 +54,8 @@ func TestEveryEntryIsComplete(t *testing.T) {
 }
 
 func TestUnknownReasonStillGivesAdvice(t *testing.T) {
-	assert.Contains(t, reasons.Get("New").Advice(reasons.Target{Resource: "pods", Namespace: "ns", Name: "p"}), "kubectl describe pods/p -n ns")
+	assert.Equal(t, "kubectl describe pods/p -n ns", reasons.Target{Resource: "pods", Namespace: "ns", Name: "p"}.Fill(reasons.Get("New").Confirm))
+	assert.NotEmpty(t, reasons.Get("New").Fix)
 }
 
 func TestAdviceToReadALogComesWithTheCommand(t *testing.T) {
@@ -72,7 +73,12 @@ func TestAdviceToReadALogComesWithTheCommand(t *testing.T) {
 }
 
 func TestNoAdviceEditsARegistryThatIBMManages(t *testing.T) {
+	const edit = `SOURCE|(in|to|through) the Operand(Registry|Config)`
+	ibm := reasons.Target{Source: "SOURCE", UnderIBM: true}
 	for _, r := range reasons.All() {
-		assert.NotRegexp(t, `\{source\}|(in|to) the OperandRegistry|in the OperandConfig`, r.In(reasons.ManagedByIBM).Fix, r.Name)
+		assert.NotRegexp(t, edit, r.FixFor(ibm), r.Name)
+		for _, exception := range r.Exceptions {
+			assert.NotRegexp(t, edit, r.In(exception.When).FixFor(ibm), r.Name)
+		}
 	}
 }

@@ -33,7 +33,6 @@ const (
 	NamespaceTerminating Situation = "the request's namespace is being deleted"
 	BehindFailedPlan     Situation = "the operator's plan has failed"
 
-	ManagedByIBM     Situation = "IBM's common-service operator manages the OperandRegistry, and undoes edits to it and to the OperandConfig"
 	FromHelm         Situation = "the operator comes from Helm"
 	OldVersionServes Situation = "the operator runs on the channel that the request asked for before"
 	OutOfScope       Situation = "a NamespaceScope leaves out the namespace"
@@ -57,11 +56,9 @@ const (
 
 // Exception changes a reason in one situation. A field that is left out stays as it is.
 type Exception struct {
-	When                        Situation
-	Patience                    Patience
-	Fix, Confirm, Command, Link string
-	// Final drops Then.
-	Final bool
+	When                                     Situation
+	Patience                                 Patience
+	Fix, FixUnderIBM, Confirm, Command, Link string
 	// Serves lifts FailsRequest.
 	Serves bool
 

@@ -5,13 +5,10 @@ import "github.com/opreqstatus/opreq-status/pkg/conditions"
 var csvReasons = []Reason{
 	{
 		Name: conditions.ReasonInstallModeUnsupported, Stage: CSV, Patience: None,
-		Meaning: "The operator does not support the set of namespaces that the OperatorGroup targets.",
-		Fix:     "Change the OperatorGroup's targetNamespaces to a mode that every operator in the namespace supports, or move this operator with installMode or namespace in the OperandRegistry.",
-		Then:    "ODLM does not move a Subscription, so after a change of the registry, run `kubectl opreq fix` again.",
-		Link:    linkGroupMembership,
-		Exceptions: []Exception{
-			{When: ManagedByIBM, Fix: "Change the OperatorGroup's targetNamespaces to a mode that every operator in the namespace supports.", Final: true},
-		},
+		Meaning:     "The operator does not support the set of namespaces that the OperatorGroup targets.",
+		Fix:         "Change the OperatorGroup's targetNamespaces to a mode that every operator in the namespace supports, or move this operator with installMode or namespace in the OperandRegistry. ODLM does not move a Subscription, so after a change of the registry, run `kubectl opreq fix` again.",
+		FixUnderIBM: "Change the OperatorGroup's targetNamespaces to a mode that every operator in the namespace supports.",
+		Link:        linkGroupMembership,
 	},
 	{
 		Name: conditions.ReasonAPIOwnerConflict, Stage: CSV, Patience: Short,
@@ -28,14 +25,11 @@ var csvReasons = []Reason{
 	},
 	{
 		Name: conditions.ReasonKubernetesVersionUnsupported, Stage: CSV, Patience: Short,
-		Meaning: "The cluster is older than the CSV's minKubeVersion.",
-		Fix:     "Upgrade the cluster, or set an older channel in {source}.",
-		Confirm: `kubectl version`,
-		Then:    "OLM ignores a new channel while this CSV is Pending, so then run `kubectl opreq fix` again.",
-		Link:    linkCSV,
-		Exceptions: []Exception{
-			{When: ManagedByIBM, Fix: "Upgrade the cluster, or install a release of the foundational services that supports it.", Final: true},
-		},
+		Meaning:     "The cluster is older than the CSV's minKubeVersion.",
+		Fix:         "Upgrade the cluster, or set an older channel in {source}. OLM ignores a new channel while this CSV is Pending, so then run `kubectl opreq fix` again.",
+		FixUnderIBM: "Upgrade the cluster, or install a release of the foundational services that supports it.",
+		Confirm:     `kubectl version`,
+		Link:        linkCSV,
 	},
 	{
 		Name: conditions.ReasonCSVNotFound, Stage: CSV, Patience: Short,
@@ -123,13 +117,14 @@ var csvReasons = []Reason{
 	},
 	{
 		Name: conditions.ReasonOutOfMemory, Stage: CSV, Patience: Long, Family: PodFamily, Crash: true,
-		Meaning: "A container of an operator or an operand is killed because it uses too much memory.",
-		Fix:     "Raise the memory limit, through subscriptionConfig in the OperandRegistry or spec.config in a Subscription of your own. The new limit can take minutes to reach the Deployment, and OLM undoes edits to that.",
-		Link:    linkMemory,
+		Meaning:     "A container of an operator or an operand is killed because it uses too much memory.",
+		Fix:         "Raise the memory limit, through subscriptionConfig in the OperandRegistry or spec.config in a Subscription of your own. The new limit can take minutes to reach the Deployment, and OLM undoes edits to that.",
+		FixUnderIBM: "Raise the memory limit in spec.config.resources of the operator's Subscription. OLM undoes edits to the Deployment.",
+		Link:        linkMemory,
 		Exceptions: []Exception{
 			{When: FromHelm, Fix: "Raise the memory limit in the values of the operator's Helm chart, and upgrade the release."},
-			{When: OperandsPod, Fix: "Raise the memory limit in the operand's spec, through the OperandConfig or the request that creates it. Its operator undoes edits to the pod's owner."},
-			{When: ManagedByIBM, Fix: "Raise the memory limit in spec.config.resources of the operator's Subscription. OLM undoes edits to the Deployment."},
+			{When: OperandsPod, Fix: "Raise the memory limit in the operand's spec, through the OperandConfig or the request that creates it. Its operator undoes edits to the pod's owner.",
+				FixUnderIBM: "Raise the memory limit in the CommonService: choose a larger size, or set the resources of this service in spec.services. The operators undo edits to the operand and its pods."},
 		},
 	},
 	{

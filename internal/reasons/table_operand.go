@@ -5,13 +5,11 @@ import "github.com/opreqstatus/opreq-status/pkg/conditions"
 var operandReasons = []Reason{
 	{
 		Name: conditions.ReasonOperandFailed, Stage: Operand, Patience: Long,
-		Meaning: "The operand reports a failure.",
-		Fix:     "Fix the error that the operand reports. If it is a setting, change it in the OperandConfig or the request. The operator's log has more detail.",
-		Confirm: readOperatorsLog,
-		Link:    linkConfig,
-		Exceptions: []Exception{
-			{When: ManagedByIBM, Fix: "Fix the error that the operand reports. If it is a setting, change it in the CommonService. The operator's log has more detail."},
-		},
+		Meaning:     "The operand reports a failure.",
+		Fix:         "Fix the error that the operand reports. If it is a setting, change it in the OperandConfig or the request. The operator's log has more detail.",
+		FixUnderIBM: "Fix the error that the operand reports. If it is a setting, change it in the CommonService. The operator's log has more detail.",
+		Confirm:     readOperatorsLog,
+		Link:        linkConfig,
 	},
 	{
 		Name: conditions.ReasonOperandNotCreated, Stage: Operand, Patience: Slow,
@@ -27,12 +25,10 @@ var operandReasons = []Reason{
 	},
 	{
 		Name: conditions.ReasonOperandConfigInvalid, Stage: Operand, Patience: Short, FailsRequest: true,
-		Meaning: "ODLM cannot act on the OperandConfig, or on the request's inline operand, as it is written.",
-		Fix:     "Correct the part of the OperandConfig or the request that the message names.",
-		Link:    linkConfig,
-		Exceptions: []Exception{
-			{When: ManagedByIBM, Fix: "Correct the request, or the part of the CommonService from which that service of the OperandConfig comes."},
-		},
+		Meaning:     "ODLM cannot act on the OperandConfig, or on the request's inline operand, as it is written.",
+		Fix:         "Correct the part of the OperandConfig or the request that the message names.",
+		FixUnderIBM: "Correct the request, or the part of the CommonService from which that service of the OperandConfig comes.",
+		Link:        linkConfig,
 	},
 	{
 		Name: conditions.ReasonJobFailed, Stage: Operand, Patience: Short,

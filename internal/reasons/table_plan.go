@@ -50,8 +50,8 @@ var planReasons = []Reason{
 		Then:    retryPlan,
 		Link:    linkRefresh,
 		Exceptions: []Exception{
-			{When: PlanNotCreated, Patience: Short, Final: true},
-			{When: PlanWithoutStatus, Patience: Slow, Fix: "Read the log of OLM's catalog-operator. If the plan was too large to store, delete its Subscriptions, and request fewer operators at a time.", Confirm: readCatalogOperatorsLog, Final: true},
+			{When: PlanNotCreated, Patience: Short},
+			{When: PlanWithoutStatus, Patience: Slow, Fix: "Read the log of OLM's catalog-operator. If the plan was too large to store, delete its Subscriptions, and request fewer operators at a time.", Confirm: readCatalogOperatorsLog},
 		},
 	},
 	{

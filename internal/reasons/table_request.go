@@ -7,21 +7,17 @@ const addToScope = "Add the namespace to the NamespaceScope's spec.namespaceMemb
 var requestReasons = []Reason{
 	{
 		Name: conditions.ReasonOperandNotInRegistry, Stage: Request, Patience: Short, FailsRequest: true,
-		Meaning: "The request names an operand that its OperandRegistry does not list. ODLM skips it, and may still report Running.",
-		Fix:     "Correct the operand's name in the request, or add the operator to the OperandRegistry.",
-		Link:    linkRegistry,
-		Exceptions: []Exception{
-			{When: ManagedByIBM, Fix: "Correct the operand's name in the request, or upgrade the foundational services to a release that has it."},
-		},
+		Meaning:     "The request names an operand that its OperandRegistry does not list. ODLM skips it, and may still report Running.",
+		Fix:         "Correct the operand's name in the request, or add the operator to the OperandRegistry.",
+		FixUnderIBM: "Correct the operand's name in the request, or upgrade the foundational services to a release that has it.",
+		Link:        linkRegistry,
 	},
 	{
 		Name: conditions.ReasonOperandPrivate, Stage: Request, Patience: Short, FailsRequest: true,
-		Meaning: "The registry's entry is private, which is the default, and the request is in another namespace.",
-		Fix:     "Set the entry's scope to public in the OperandRegistry, or create the request in the registry's namespace.",
-		Link:    linkRegistry,
-		Exceptions: []Exception{
-			{When: ManagedByIBM, Fix: "Create the request in the registry's namespace."},
-		},
+		Meaning:     "The registry's entry is private, which is the default, and the request is in another namespace.",
+		Fix:         "Set the entry's scope to public in the OperandRegistry, or create the request in the registry's namespace.",
+		FixUnderIBM: "Create the request in the registry's namespace.",
+		Link:        linkRegistry,
 	},
 	{
 		Name: conditions.ReasonRequestNotReconciled, Stage: Request, Patience: Slow, FailsRequest: true,
@@ -51,11 +47,9 @@ var requestReasons = []Reason{
 	},
 	{
 		Name: conditions.ReasonChannelConflict, Stage: Request, Patience: Short, FailsRequest: true,
-		Meaning: "The shared Subscription is not on the channel that the request needs, or on one of its fallbacks. So ODLM skips the request's operands.",
-		Fix:     "Move all requests that share the Subscription to one channel, or add its channel to fallbackChannels in the OperandRegistry. ODLM never edits a Subscription that it did not create.",
-		Link:    linkRegistry,
-		Exceptions: []Exception{
-			{When: ManagedByIBM, Fix: "Make all requests that share the Subscription ask for the same entry of the registry. ODLM never edits a Subscription that it did not create."},
-		},
+		Meaning:     "The shared Subscription is not on the channel that the request needs, or on one of its fallbacks. So ODLM skips the request's operands.",
+		Fix:         "Move all requests that share the Subscription to one channel, or add its channel to fallbackChannels in the OperandRegistry. ODLM never edits a Subscription that it did not create.",
+		FixUnderIBM: "Make all requests that share the Subscription ask for the same entry of the registry. ODLM never edits a Subscription that it did not create.",
+		Link:        linkRegistry,
 	},
 }

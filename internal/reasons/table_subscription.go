@@ -44,22 +44,18 @@ var subscriptionReasons = []Reason{
 	},
 	{
 		Name: conditions.ReasonCatalogSourceNotFound, Stage: Subscription, Patience: Short, StopsODLM: true,
-		Meaning: "The CatalogSource that should supply the operator does not exist.",
-		Fix:     "Create the CatalogSource, or name an existing one in {source}. Mirrored catalogs often have other names.",
-		Confirm: `kubectl get catalogsources.operators.coreos.com --all-namespaces`,
-		Link:    linkCatalogState,
-		Exceptions: []Exception{
-			{When: ManagedByIBM, Fix: "Create the CatalogSource. Mirrored catalogs often have other names."},
-		},
+		Meaning:     "The CatalogSource that should supply the operator does not exist.",
+		Fix:         "Create the CatalogSource, or name an existing one in {source}. Mirrored catalogs often have other names.",
+		FixUnderIBM: "Create the CatalogSource. Mirrored catalogs often have other names.",
+		Confirm:     `kubectl get catalogsources.operators.coreos.com --all-namespaces`,
+		Link:        linkCatalogState,
 	},
 	{
 		Name: conditions.ReasonCatalogSourceNotVisible, Stage: Subscription, Patience: Short,
-		Meaning: "The Subscription cannot use the catalog. It can use only the catalogs in its own namespace and in OLM's global namespace, and its OperatorGroup can hide the global ones.",
-		Fix:     "Create the CatalogSource in a namespace that the Subscription can use, and name it in {source}.",
-		Link:    linkSubscription,
-		Exceptions: []Exception{
-			{When: ManagedByIBM, Fix: "Create the CatalogSource in the operator's namespace, or in OLM's global one."},
-		},
+		Meaning:     "The Subscription cannot use the catalog. It can use only the catalogs in its own namespace and in OLM's global namespace, and its OperatorGroup can hide the global ones.",
+		Fix:         "Create the CatalogSource in a namespace that the Subscription can use, and name it in {source}.",
+		FixUnderIBM: "Create the CatalogSource in the operator's namespace, or in OLM's global one.",
+		Link:        linkSubscription,
 	},
 	{
 		Name: conditions.ReasonCatalogSourceUnreachable, Stage: Subscription, Patience: Long, StopsODLM: true,
@@ -72,32 +68,26 @@ var subscriptionReasons = []Reason{
 	},
 	{
 		Name: conditions.ReasonPackageNotFound, Stage: Subscription, Patience: Short, Family: ResolverFamily, StopsODLM: true,
-		Meaning: "The catalog has no such package.",
-		Fix:     "Correct the package or the catalog in {source}. A mirrored catalog may leave out some packages.",
-		Confirm: `kubectl get packagemanifests.packages.operators.coreos.com -n "$NS"`,
-		Link:    linkPackages,
-		Exceptions: []Exception{
-			{When: ManagedByIBM, Fix: "Add a CatalogSource that has the package, and that the registry does not exclude. A mirrored catalog may leave out some packages."},
-		},
+		Meaning:     "The catalog has no such package.",
+		Fix:         "Correct the package or the catalog in {source}. A mirrored catalog may leave out some packages.",
+		FixUnderIBM: "Add a CatalogSource that has the package, and that the registry does not exclude. A mirrored catalog may leave out some packages.",
+		Confirm:     `kubectl get packagemanifests.packages.operators.coreos.com -n "$NS"`,
+		Link:        linkPackages,
 	},
 	{
 		Name: conditions.ReasonChannelNotFound, Stage: Subscription, Patience: Short, Family: ResolverFamily, StopsODLM: true,
-		Meaning: "The package has no such channel in the catalog.",
-		Fix:     "Set an available channel in {source}, or update the catalog.",
-		Link:    linkPackages,
-		Exceptions: []Exception{
-			{When: ManagedByIBM, Fix: "Update the catalog to the release of the foundational services that is installed."},
-		},
+		Meaning:     "The package has no such channel in the catalog.",
+		Fix:         "Set an available channel in {source}, or update the catalog.",
+		FixUnderIBM: "Update the catalog to the release of the foundational services that is installed.",
+		Link:        linkPackages,
 	},
 	{
 		Name: conditions.ReasonStartingCSVNotFound, Stage: Subscription, Patience: Short, Family: ResolverFamily,
-		Meaning: "The channel does not contain the version that startingCSV asks for.",
-		Fix:     "Correct or remove startingCSV in {source}.",
-		Then:    "ODLM sets startingCSV only on a new Subscription, so then delete the Subscription, and change an annotation on the OperandRegistry.",
-		Link:    linkInstall,
-		Exceptions: []Exception{
-			{When: ManagedByIBM, Fix: "Update the catalog, so that the channel has that version.", Final: true},
-		},
+		Meaning:     "The channel does not contain the version that startingCSV asks for.",
+		Fix:         "Correct or remove startingCSV in {source}.",
+		FixUnderIBM: "Update the catalog, so that the channel has that version.",
+		Then:        "ODLM sets startingCSV only on a new Subscription, so then delete the Subscription, and change an annotation on the OperandRegistry.",
+		Link:        linkInstall,
 	},
 	{
 		Name: conditions.ReasonDependencyNotFound, Stage: Subscription, Patience: Short, Family: ResolverFamily,
@@ -125,8 +115,8 @@ var subscriptionReasons = []Reason{
 	},
 	{
 		Name: conditions.ReasonOrphanedCSV, Stage: Subscription, Patience: Short, FailsRequest: true,
-		Meaning: "A CSV of the package belongs to no Subscription. OLM does not install the package while that CSV exists.",
-		Fix:     "Delete the orphaned CSV with --cascade=orphan, which keeps its pod. The operator has no cluster permissions and no webhooks until OLM installs it again, so first check that its catalog is READY and that plans need no approval.",
+		Meaning: "A CSV belongs to no Subscription, and is of the same package or provides the same API. OLM does not install the package while that CSV exists.",
+		Fix:     "If the CSV is of the same package and is not newer than the channel, delete it with --cascade=orphan, which keeps its pod. The operator has no cluster permissions and no webhooks until OLM installs it again, so first check that its catalog is READY and that plans need no approval.",
 		Link:    linkRefresh,
 	},
 	{
@@ -139,7 +129,7 @@ var subscriptionReasons = []Reason{
 			{When: UnpackExited, Fix: "The image was pulled, so read the log of the Job's pod. The usual causes are a NetworkPolicy that blocks the API server, and an image for another CPU architecture.", Confirm: `kubectl logs -n "$NS" -l operatorframework.io/bundle-unpack-ref --all-containers --prefix --ignore-errors`},
 			{When: UnpackHasNoPod, Fix: "Fix the quota, policy or lack of capacity that the message names, in the catalog's namespace."},
 			{When: UnpackTimedOut, Fix: "Read the Events in the catalog's namespace. Either the bundle image could not be pulled, or the Job had no pod, for example because of a quota."},
-			{When: BundleMalformed, Fix: "The bundle is not valid. Choose another version, or send the message to the operator's vendor.", Final: true},
+			{When: BundleMalformed, Fix: "The bundle is not valid. Choose another version, or send the message to the operator's vendor."},
 		},
 	},
 	{

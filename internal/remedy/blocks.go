@@ -3,10 +3,12 @@ package remedy
 import (
 	"slices"
 
+	"github.com/opreqstatus/opreq-status/internal/finding"
+	"github.com/opreqstatus/opreq-status/internal/install"
+
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/opreqstatus/opreq-status/internal/text"
 	"github.com/opreqstatus/opreq-status/internal/view"
 )
 
@@ -14,11 +16,22 @@ import (
 
 const undocumented = " This writes OLM's status, which OLM does not document."
 
-func (s *state) wake() []Step {
-	if s.Registry == nil {
+// wake covers every registry that shares the operator. ODLM records a request on a new Subscription only when it reconciles that request.
+func (p *planner) wake() (steps []Step) {
+	if p.Registry == nil {
 		return nil
 	}
-	return []Step{run(touch(view.RegistryKind, s.Registry), "Wake ODLM, which may otherwise wait for hours. It reconciles every request of this registry.")}
+	steps = append(steps, run(touch(view.RegistryKind, p.Registry), "Wake ODLM, which may otherwise wait for hours. It reconciles every request of this registry."))
+	for _, holder := range p.Holders.SoFar() {
+		if holder.Registry == nil {
+			continue
+		}
+		step := run(touch(view.RegistryKind, holder.Registry), "Wake ODLM for "+finding.RefOf(view.RegistryKind, holder.Registry).String()+" too, which shares the operator.")
+		if !slices.ContainsFunc(steps, func(earlier Step) bool { return earlier.Command == step.Command }) {
+			steps = append(steps, step)
+		}
+	}
+	return steps
 }
 
 type statusPatch[T any] struct {
@@ -34,16 +47,21 @@ func deletePlan(plan *olm.InstallPlan, why string) Step {
 }
 
 func deleteSubscription(sub *olm.Subscription) Step {
-	return run(on(Delete, view.SubscriptionKind, sub), "Delete Subscription "+sub.Name+". That stops no pod.")
+	explanation := "Delete Subscription " + sub.Name + ". That stops no pod."
+	if fields := view.ConfigFields(sub); fields != "" {
+		explanation += " Its spec.config (" + fields + ") is lost, unless the registry sets it too. Copy it to the Subscription that takes its place."
+	}
+	return run(on(Delete, view.SubscriptionKind, sub), explanation)
 }
 
-// deleteCSV never takes the Deployment with it, because an older pod of that may still serve.
-func (s *state) deleteCSV(csv *olm.ClusterServiceVersion) Step {
-	explanation := "Delete CSV " + csv.Name + ", and keep its Deployment."
-	if s.serves(csv) {
-		explanation += " The operator keeps running, but has no cluster permissions and no webhooks until OLM has installed it again."
+// deleteCSV keeps the Deployment, because an older pod of that may still serve.
+func deleteCSV(csv install.CSV) Step {
+	step := run(on(DeleteAndOrphan, view.CSVKind, csv), "Delete CSV "+csv.Name+", and keep its Deployment.")
+	if !csv.MayServe() {
+		return step
 	}
-	return run(on(DeleteAndOrphan, view.CSVKind, csv), explanation)
+	step.Text += " The operator keeps running, but has no cluster permissions and no webhooks until OLM has installed it again."
+	return step.leaving("The pod of " + csv.Name + " runs with no cluster permissions and no webhooks.")
 }
 
 // pointAt makes a Subscription name a CSV that exists.
@@ -80,34 +98,4 @@ func moveChannel(sub *olm.Subscription, channel string) Step {
 	}
 	return run(on(Patch, view.SubscriptionKind, sub).with(specPatch[spec]{spec{channel}}),
 		"Move Subscription "+sub.Name+" to channel "+channel+", because ODLM moves it only between channels that have a number. OLM may then upgrade the operator.")
-}
-
-// reinstall has ODLM create the Subscription again. Whichever step it stops at, the state that is left leads to the rest.
-func (s *state) reinstall(csvs []*olm.ClusterServiceVersion) (steps []Step) {
-	if s.Install != nil {
-		steps = append(steps, deleteSubscription(s.Install.Subscription))
-	}
-	return s.guarded(csvs, slices.Concat(steps, s.deleteCSVs(csvs), s.wake()))
-}
-
-func (s *state) deleteCSVs(csvs []*olm.ClusterServiceVersion) (steps []Step) {
-	for _, csv := range csvs {
-		steps = append(steps, s.deleteCSV(csv))
-	}
-	if i := slices.IndexFunc(csvs, s.serves); i >= 0 {
-		steps[len(steps)-1].Text += s.skippedEdge(csvs[i])
-	}
-	return steps
-}
-
-// skippedEdge warns that a new install takes the channel's newest version, whatever ran before.
-func (s *state) skippedEdge(running *olm.ClusterServiceVersion) string {
-	switch head := s.head(); {
-	case head == nil:
-		return " OLM then installs the channel's newest version, which may skip an upgrade step."
-	case head.Head != running.Name:
-		return text.Clean(" OLM then installs " + head.Head + " directly, with no check that " + running.Name + " may be upgraded to it.")
-	default:
-		return ""
-	}
 }

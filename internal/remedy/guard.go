@@ -3,83 +3,144 @@ package remedy
 import (
 	"cmp"
 	"slices"
-
-	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
-	"k8s.io/apimachinery/pkg/types"
+	"strings"
 
 	"github.com/opreqstatus/opreq-status/internal/install"
 	"github.com/opreqstatus/opreq-status/internal/view"
 )
 
-// guarded hands the steps to a person if they delete a CSV that OLM might not replace at once.
-func (s *state) guarded(csvs []*olm.ClusterServiceVersion, steps []Step) []Step {
-	risk := s.riskOfDeleting(csvs)
-	if risk == "" {
-		return steps
-	}
-	return append([]Step{byPerson("Decide whether the next steps are safe now. They are left to you, because " + risk + ".")}, handedOver(steps)...)
-}
-
-// riskOfDeleting says why the operator could be left without its permissions or webhooks, or returns nothing.
-func (s *state) riskOfDeleting(csvs []*olm.ClusterServiceVersion) (risk string) {
-	for _, csv := range csvs {
-		if slices.ContainsFunc(csv.Spec.WebhookDefinitions, func(w olm.WebhookDescription) bool { return w.Type == olm.ConversionWebhook }) {
-			return "OLM turns off a CRD's conversion webhook when it deletes CSV " + csv.Name
+// firstSafe is the one guard of every action. It returns the first of the proposals that meets all the conditions.
+// If none does, it hands the first to a person, and says what stands in the way.
+func (p *planner) firstSafe(proposals ...[]Step) []Step {
+	for _, steps := range proposals {
+		if len(p.changeOf(steps).obstacles()) == 0 {
+			return steps
 		}
 	}
-	if !slices.ContainsFunc(csvs, s.serves) {
-		return ""
-	}
-	s.view.Speculating(func() { risk = cmp.Or(s.approvalRisk(), s.catalogRisk(), s.controllerRisk()) })
-	return risk
+	return leftToPerson(strings.Join(p.changeOf(proposals[0]).obstacles(), ", and because "), proposals[0])
 }
 
-func (s *state) approvalRisk() string {
-	namespace, _, _ := s.home()
-	subs, _ := s.view.Subscriptions(namespace)
-	if (s.Entry != nil && s.Entry.Approval == string(olm.ApprovalManual)) ||
-		slices.ContainsFunc(subs, func(sub *olm.Subscription) bool { return sub.Spec.InstallPlanApproval == olm.ApprovalManual }) {
-		return "a new InstallPlan would wait for approval"
-	}
-	return ""
+func leftToPerson(obstacle string, steps []Step) []Step {
+	first := slices.IndexFunc(steps, func(step Step) bool { return !step.Manual })
+	decide := byPerson("Decide whether the next steps are safe. They are left to you, because " + obstacle + ".")
+	return slices.Insert(handedOver(steps), max(first, 0), decide)
 }
 
-// catalogRisk looks at every catalog that the namespace can use, because one that is down blocks them all.
-func (s *state) catalogRisk() string {
-	namespace, _, _ := s.home()
-	var own []types.NamespacedName
-	for _, manifest := range s.offers() {
-		own = append(own, manifest.Catalog())
-	}
-	if s.Install != nil {
-		own = append(own, view.CatalogOf(s.Install.Subscription))
-	} else if catalog, named := s.Entry.Catalog(); named {
-		own = append(own, catalog)
-	}
-	ready := false
-	for _, namespace := range append([]string{namespace}, view.GlobalCatalogNamespaces...) {
-		catalogs, _ := s.view.Catalogs(namespace)
-		for _, catalog := range catalogs {
-			if state := view.ConnectionState(catalog); state != "READY" && state != "IDLE" {
-				return "CatalogSource " + catalog.Name + " is not READY"
+// change is what a list of steps does to the operator. It is read from their actions, so that no remedy can forget a condition.
+type change struct {
+	*planner
+	// deleted lists the CSVs that go, and kept those of the package that stay.
+	deleted, kept []install.CSV
+	// unread names a CSV that goes, and is not among the facts.
+	unread string
+	// deletedPlan is the name of a plan that goes.
+	deletedPlan string
+
+	dropsSubscription, movesChannel, retriesPlan bool
+	// adopts is set if a Subscription is told of a CSV that it did not install.
+	adopts bool
+}
+
+func (p *planner) changeOf(steps []Step) change {
+	c := change{planner: p}
+	var pointsAtCSV bool
+	for _, action := range Actions(steps, true) {
+		switch kind, verb := action.Kind, action.Verb; {
+		case kind == view.CSVKind && action.Deletes():
+			if csv, exists := p.CSV(action.Name); exists && action.Namespace == p.Home {
+				c.deleted = append(c.deleted, csv)
+			} else {
+				c.unread = action.Name
 			}
-			ready = ready || slices.Contains(own, types.NamespacedName{Namespace: catalog.Namespace, Name: catalog.Name})
+		case kind == view.InstallPlanKind && verb == Delete:
+			c.deletedPlan = action.Name
+		case kind == view.InstallPlanKind:
+			c.retriesPlan = true
+		case kind == view.SubscriptionKind:
+			c.dropsSubscription, c.movesChannel, pointsAtCSV = c.dropsSubscription || verb == Delete, c.movesChannel || verb == Patch, pointsAtCSV || verb == PatchStatus
 		}
 	}
-	if !ready {
-		return "the operator's catalog is not known to be READY"
+	c.kept = slices.DeleteFunc(p.OwnCSVs(), func(csv install.CSV) bool { return slices.Contains(view.Names(c.deleted), csv.Name) })
+	c.adopts = pointsAtCSV && len(c.deleted) == 0 && len(c.kept) > 0
+	return c
+}
+
+// Actions lists what the steps do, and with next also what must follow them.
+func Actions(steps []Step, next bool) (actions []Action) {
+	for _, step := range steps {
+		if step.Action != nil {
+			actions = append(actions, *step.Action)
+		}
+		if step.Next != nil && next {
+			actions = append(actions, *step.Next)
+		}
+	}
+	return actions
+}
+
+// removes reports whether the operator loses something that OLM or ODLM must then replace.
+func (c change) removes() bool {
+	return len(c.deleted) > 0 || (c.dropsSubscription && len(c.remaining) == 0)
+}
+
+// installsAfresh reports whether OLM must install the operator with no version to start from.
+func (c change) installsAfresh() bool { return c.removes() && len(c.kept) == 0 }
+
+// needsODLM reports whether ODLM must create a Subscription.
+func (c change) needsODLM() bool {
+	return (c.removes() && c.dropsSubscription) || (c.Subscription == nil && (c.removes() || c.adopts))
+}
+
+func (c change) interrupts() bool { return slices.ContainsFunc(c.deleted, install.CSV.MayServe) }
+
+func (c change) offer() install.Known[install.Offer] {
+	if c.needsODLM() {
+		return c.EntryOffer
+	}
+	return c.Offer
+}
+
+// obstacles lists what completes "because ...". The conditions are those of docs/repair.md. The first, that the steps treat the cause, is up to the checks.
+func (c change) obstacles() (all []string) {
+	if why := c.unseenObjects(); why != "" {
+		return []string{why}
+	}
+	for _, why := range []string{
+		// The object is ours.
+		c.foreignCSV(),
+		// The administrator asked for the result.
+		c.lostPin(), c.unwantedVersion(),
+		// The end is in reach.
+		c.noNewSubscription(), c.noNewInstall(), c.stoppedPod(),
+		// Nobody else loses.
+		c.lostHolder(), c.neededPlan(), c.lostConversion(), c.dependent(),
+	} {
+		if why != "" && !slices.Contains(all, why) {
+			all = append(all, why)
+		}
+	}
+	return all
+}
+
+func (c change) unseenObjects() string {
+	if c.removes() || c.adopts || c.retriesPlan || c.deletedPlan != "" || c.unread != "" {
+		return cmp.Or(c.Subscriptions.Unseen(), c.CSVs.Unseen(), c.Plans.Unseen(), c.Groups.Unseen())
 	}
 	return ""
 }
 
-func (s *state) controllerRisk() string {
-	if name := install.ControllerDown(s.view, s.Registry); name != "" {
-		return name + " does not run"
+func (c change) foreignCSV() string {
+	if c.unread != "" {
+		return "CSV " + c.unread + " is installed in another namespace"
 	}
-	// ODLM creates no Subscription while this read fails.
-	namespace, pkg, _ := s.home()
-	if _, gap := s.view.Packages(namespace, pkg); gap.IsOutage() {
-		return "OLM's package server does not answer"
+	touched := c.deleted
+	if c.adopts {
+		touched = c.kept
+	}
+	for _, csv := range touched {
+		if csv.Package != c.Package {
+			return "nothing shows that CSV " + csv.Name + " is of package " + c.Package
+		}
 	}
 	return ""
 }

@@ -3,6 +3,7 @@ package remedy_test
 import (
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
@@ -45,6 +46,9 @@ var hazards = map[string]func(fixture.Objects) fixture.Objects{
 	"package server down": func(o fixture.Objects) fixture.Objects {
 		return o.With(olmIsDown.Replace("catalog-operator", "packageserver"))
 	},
+	"two OperatorGroups": func(o fixture.Objects) fixture.Objects {
+		return o.With(o.Only("OperatorGroup").Patch("OperatorGroup", "metadata: {name: second}"))
+	},
 	"conversion webhook": func(o fixture.Objects) fixture.Objects {
 		return patchAny(o, "ClusterServiceVersion", "spec: {webhookdefinitions: [{type: ConversionWebhook}]}")
 	},
@@ -60,14 +64,14 @@ func clustersOf(c fixture.Case, random *rand.Rand) []cluster {
 	return all
 }
 
-func actionsOf(c fixture.Case, objects fixture.Objects) (actions []remedy.Action) {
-	for _, report := range fixture.Judge(objects.Snapshot(), c.Options(), c.Now) {
+func actionsOf(c fixture.Case, objects fixture.Objects) []remedy.Action {
+	return actionsIn(c, objects.Snapshot())
+}
+
+func actionsIn(c fixture.Case, source view.Source) (actions []remedy.Action) {
+	for _, report := range fixture.Judge(source, c.Options(), c.Now) {
 		for _, row := range report.Rows {
-			for _, step := range row.Remedy {
-				if step.Action != nil {
-					actions = append(actions, *step.Action)
-				}
-			}
+			actions = append(actions, remedy.Actions(row.Remedy, true)...)
 		}
 	}
 	return actions
@@ -85,7 +89,7 @@ func operatorServes(objects fixture.Objects, action remedy.Action) bool {
 func TestNoActionBreaksTheLimits(t *testing.T) {
 	allowed := map[string][]remedy.Verb{
 		"Subscription":          {remedy.Delete, remedy.Patch, remedy.PatchStatus, remedy.Annotate},
-		"ClusterServiceVersion": {remedy.DeleteAndOrphan, remedy.PatchStatus},
+		"ClusterServiceVersion": {remedy.DeleteAndOrphan, remedy.Delete, remedy.PatchStatus},
 		"InstallPlan":           {remedy.Delete, remedy.PatchStatus},
 		"OperandRegistry":       {remedy.Annotate},
 		"Job":                   {remedy.Delete},
@@ -101,6 +105,7 @@ func TestNoActionBreaksTheLimits(t *testing.T) {
 			for _, action := range actions {
 				assert.Contains(t, allowed[action.Kind.Kind], action.Verb, "%s: %s", cluster.name, action.Command())
 				assert.NotRegexp(t, "approved|finalizers", action.Patch, cluster.name)
+				assert.False(t, action.Verb == remedy.Delete && deletesServing(action), "%s: a pod that serves is stopped", cluster.name)
 				if action.Kind.Kind == "Job" || action.Kind.Kind == "ConfigMap" {
 					assert.Regexp(t, "^[0-9a-f]{63}$", action.Name, "%s: only OLM's unpack objects may be deleted", cluster.name)
 				}
@@ -109,7 +114,12 @@ func TestNoActionBreaksTheLimits(t *testing.T) {
 				continue
 			}
 			servingDeleted++
+			// A rollback needs no new plan, so approval does not hold it up.
+			rollsBack := slices.ContainsFunc(actions, func(a remedy.Action) bool { return a.Verb == remedy.PatchStatus })
 			for name, hazard := range hazards {
+				if rollsBack && name == "manual approval" {
+					continue
+				}
 				assert.False(t, slices.ContainsFunc(actionsOf(c, hazard(cluster.objects)), deletesServing), "%s, with %s", cluster.name, name)
 			}
 		}
@@ -117,16 +127,15 @@ func TestNoActionBreaksTheLimits(t *testing.T) {
 	assert.Greater(t, servingDeleted, 20, "too few clusters reach the guard")
 }
 
-func TestOnlyAPersonsDecisionHasACommandWithNoAction(t *testing.T) {
+func TestEveryStepIsManualOrHasAnAction(t *testing.T) {
 	for _, c := range fixture.Cases() {
 		for _, report := range c.Judge() {
 			for _, row := range report.Rows {
 				assert.Equal(t, row.Announced() || row.Status == diagnose.Unknown, len(row.Remedy) > 0, "%s: %s", c.Name, row.Service)
 				for _, step := range row.Remedy {
 					assert.NotRegexp(t, `\$[A-Z]|\{source\}|-n ''`, step.Text+step.Command, c.Name)
-					if step.Action == nil && step.Command != "" {
-						assert.Regexp(t, `"approved":true|^kubectl scale `, step.Command, c.Name)
-					}
+					assert.Equal(t, step.Action == nil, step.Manual, c.Name)
+					assert.Contains(t, row.Advice, strings.TrimSuffix(step.Explanation(), " To check:"), c.Name)
 				}
 			}
 		}

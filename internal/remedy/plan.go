@@ -2,83 +2,49 @@ package remedy
 
 import (
 	"cmp"
-	"slices"
 
-	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
-	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/opreqstatus/opreq-status/internal/reasons"
+	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/view"
-	"github.com/opreqstatus/opreq-status/pkg/conditions"
 )
 
-func (s *state) blamedPlan() *olm.InstallPlan {
-	if s.Install == nil || s.finding.Culprit.Kind != view.InstallPlanKind.Kind || s.is(conditions.ReasonDeletionBlocked) {
-		return nil
+// afterFailedPlan retries the plan where it stands. That works for a first install, an upgrade and a shared plan alike.
+func (p *planner) afterFailedPlan(cause finding.PlanFailed) []Step {
+	var proposals [][]Step
+	if cause.SupersededBy != "" {
+		proposals = append(proposals, append([]Step{deletePlan(cause.Plan, "because InstallPlan "+cause.SupersededBy+" has done its work")}, p.wake()...))
 	}
-	plans, _ := s.view.InstallPlans(s.finding.Culprit.Namespace)
-	if i := slices.IndexFunc(plans, func(plan *olm.InstallPlan) bool { return plan.Name == s.finding.Culprit.Name }); i >= 0 {
-		return plans[i]
-	}
-	return nil
+	return p.firstSafe(append(proposals, p.retry(cause))...)
 }
 
-// deleteSupersededPlan is for a failed plan whose work a later one has done.
-func deleteSupersededPlan(s *state) []Step {
-	plan := s.blamedPlan()
-	if plan == nil || plan.Status.Phase != olm.InstallPlanPhaseFailed || !s.Install.Steady || s.Install.Plan == nil || s.Install.Plan.Name == plan.Name {
-		return nil
+func (p *planner) retry(cause finding.PlanFailed) []Step {
+	plan := cause.Plan
+	switch {
+	case plan == nil:
+		return []Step{p.general, byPerson("OLM never retries a failed plan. `kubectl opreq fix` gives the next step once it can read the plan.")}
+	case len(plan.Status.Plan) == 0 || !plan.Spec.Approved:
+		// A plan that failed before it had steps has nothing to carry out, and retrying one that is not approved would approve it.
+		return []Step{p.general, byPerson("This plan cannot be retried. So then delete it, and run `kubectl opreq fix` again.")}
 	}
-	return append([]Step{deletePlan(plan, "because InstallPlan "+s.Install.Plan.Name+" has done its work")}, s.wake()...)
-}
-
-func replaceStalePlan(s *state) []Step {
-	plan := s.blamedPlan()
-	if plan == nil || !s.is(conditions.ReasonStaleInstallPlan) {
-		return nil
+	r, first := p.retryOf(plan), p.general.unverifiable()
+	switch {
+	case r.skipsFailedStep(), p.APIServed:
+		return []Step{r.step()}
+	case cause.MissingAPI.Kind != "":
+		first = byPerson("Install what provides " + finding.DescribeAPI(cause.MissingAPI) + ".")
+	case cause.Unsupported:
+		return []Step{byPerson("Upgrade OLM, or choose a version of the operator that does not have this kind of manifest.")}
 	}
-	step := deletePlan(plan, "which is left from an earlier install")
-	// Without its Subscription, a running version would become an orphan.
-	if old := s.Install.Previous; old != nil {
-		return append([]Step{step}, s.backOut(old)...)
-	}
-	if !s.odlmRecreates() {
-		return nil
-	}
-	return append([]Step{step}, s.reinstall(nil)...)
-}
-
-// replaceDeletedPlan removes the CSV that the plan has left half installed, because OLM makes a plan only for a version that is not there.
-func replaceDeletedPlan(s *state) []Step {
-	if !s.in(reasons.PlanDeleted) || s.Install == nil || s.finding.Culprit.Name != s.Install.CSVName {
-		return nil
-	}
-	return s.installAgain(s.Install.Previous)
+	return []Step{first, r.step()}
 }
 
 // retryUnpack is needed because OLM keeps a failed Job, and does not look again when it is deleted.
-func retryUnpack(s *state) []Step {
-	if !s.is(conditions.ReasonBundleUnpackFailed) || s.Install == nil || s.in(reasons.BundleMalformed) {
-		return nil
-	}
-	sub := s.Install.Subscription
-	if plan := s.Install.Plan; plan != nil && plan.Status.Phase == olm.InstallPlanPhaseFailed {
-		return nil
-	}
-	if !slices.ContainsFunc(sub.Status.Conditions, func(c olm.SubscriptionCondition) bool { return c.Type == olm.SubscriptionBundleUnpackFailed }) {
-		return []Step{s.general} // The Job still tries.
-	}
-	steps := []Step{s.general.unverifiable()}
-	for _, job := range s.view.UnpackJobs(s.finding.Culprit.Namespace) {
-		if s.finding.Culprit.Kind != view.JobKind.Kind || job.Name != s.finding.Culprit.Name {
-			continue
-		}
-		if !slices.ContainsFunc(job.Status.Conditions, func(c batchv1.JobCondition) bool { return c.Type == batchv1.JobFailed }) {
-			return []Step{s.general}
-		}
+func (p *planner) retryUnpack(cause finding.UnpackFailed) []Step {
+	steps := []Step{p.general.unverifiable()}
+	if job := cause.Job; job != nil {
 		content := Action{Verb: Delete, Kind: corev1.SchemeGroupVersion.WithKind("ConfigMap"), Namespace: job.Namespace, Name: cmp.Or(job.Labels["operatorframework.io/bundle-unpack-ref"], job.Name)}
 		steps = append(steps, run(on(Delete, view.JobKind, job), "Delete the failed unpack Job."), run(content, "Delete the ConfigMap that it should have filled."))
 	}
-	return append(steps, run(touch(view.SubscriptionKind, sub), "Have OLM look at Subscription "+sub.Name+" again."))
+	return p.firstSafe(append(steps, run(touch(view.SubscriptionKind, p.Subscription), "Have OLM look at Subscription "+p.Subscription.Name+" again.")))
 }

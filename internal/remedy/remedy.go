@@ -1,65 +1,111 @@
 package remedy
 
 import (
-	"cmp"
 	"strings"
 
+	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
+
 	"github.com/opreqstatus/opreq-status/internal/finding"
+	"github.com/opreqstatus/opreq-status/internal/install"
+	"github.com/opreqstatus/opreq-status/internal/odlm"
 	"github.com/opreqstatus/opreq-status/internal/reasons"
-	"github.com/opreqstatus/opreq-status/internal/text"
-	"github.com/opreqstatus/opreq-status/internal/view"
 )
 
-// A remedy returns nil if it does not fit the state.
-type remedy = func(*state) []Step
+const namesShown = 5
 
-// The first remedy that fits wins. Those that follow from a change of the registry come first, because the fault that is shown no longer matters then.
-var remedies = []remedy{
-	backOutOfLeftChannel,
-	reinstallFromNewChannel,
-	reinstallWithNewSettings,
-	releaseSuccessor,
-	deleteSupersededPlan,
-	retryFailedPlan,
-	replaceStalePlan,
-	replaceDeletedPlan,
-	restoreCSV,
-	adoptOrReplaceOrphan,
-	recreateSubscription,
-	deleteDuplicate,
-	moveToUnnumberedChannel,
-	retryUnpack,
-	wakeThenReadLog,
-	fixThenWake,
-	widenOperatorGroup,
-	leaveCommandToPerson,
-	fixOrGoBack,
+// planner makes the steps for one fault.
+type planner struct {
+	*install.Facts
+	target reasons.Target
+	// general is the reason's own advice, as a person's step.
+	general Step
+	// remaining lists the operator's other Subscriptions, if it has too many.
+	remaining []*olm.Subscription
 }
 
-// For returns the steps for a finding. Reason is the finding's, with the advice that fits the registry. The context may be nil.
-func For(v *view.View, f *finding.Finding, reason *reasons.Reason, context *finding.Context, target reasons.Target) []Step {
-	s := &state{Context: cmp.Or(context, &finding.Context{}), view: v, finding: f, general: byPerson(reason.FixFor(target))}
-	if target.Name != "" {
-		s.general = byPerson(s.general.Text + " To check:").withExample(target.Fill(reason.Confirm))
+// For returns the steps for a fault. The facts are needed only if there is a cause.
+func For(reason *reasons.Reason, cause finding.Cause, facts *install.Facts, target reasons.Target) []Step {
+	p := &planner{Facts: facts, target: target, general: generalStep(reason, target)}
+	switch cause := cause.(type) {
+	case finding.StuckVersion:
+		return p.fixOrLeave(cause)
+	case finding.VersionLeft:
+		return p.firstSafe(p.installAgain(cause.Attempt))
+	case finding.InstallLost:
+		return p.firstSafe(p.installAgain(cause.Attempt))
+	case finding.BrokenPredecessor:
+		return p.releaseSuccessor(cause)
+	case finding.StalePlan:
+		return p.firstSafe(append([]Step{deletePlan(cause.Plan, "which is left from an earlier install")}, p.installAgain(cause.Attempt)...))
+	case finding.PlanFailed:
+		return p.afterFailedPlan(cause)
+	case finding.UnpackFailed:
+		return p.retryUnpack(cause)
+	case finding.StartingCSVMissing:
+		return p.applyStartingCSV()
+	case finding.InstallModeMismatch:
+		return p.moveOrWiden(cause)
+	case finding.Orphan:
+		return p.replaceOrAdopt(cause)
+	case finding.Duplicate:
+		return p.deleteDuplicate(cause)
+	case finding.SubscriptionMissing:
+		return p.recreateSubscription()
+	case finding.ChannelNotMoved:
+		return p.firstSafe(append([]Step{moveChannel(p.Subscription, p.Entry.Channel)}, p.wake()...))
+	case finding.ODLMStopped:
+		return p.wakeODLM()
+	case finding.PrerequisiteMissing:
+		return p.provideThenWake(cause)
+	default:
+		return []Step{p.general}
 	}
-	s.command = target.Fill(reason.Command)
-	for _, remedy := range remedies {
-		if steps := remedy(s); steps != nil {
-			return steps
-		}
+}
+
+func generalStep(reason *reasons.Reason, target reasons.Target) Step {
+	step := byPerson(reason.FixFor(target))
+	switch {
+	case target.Name == "":
+	case reason.Command != "":
+		step.Command = target.Fill(reason.Command)
+	default:
+		step.Check = target.Fill(reason.Confirm)
+		step.Text += toCheck + " " + step.Check
 	}
-	if reason.Then != "" {
-		return []Step{s.general, byPerson(reason.Then)}
-	}
-	return []Step{s.general}
+	return step
 }
 
 // Advice says the steps in one paragraph, which ends with a command that is safe to paste.
-func Advice(steps []Step, confirm string) string {
+func Advice(steps []Step, reason *reasons.Reason, target reasons.Target) string {
 	var sentences []string
 	for _, step := range steps {
-		explanation := strings.TrimSuffix(strings.TrimSuffix(step.Explanation(), " To check:"), " To do it:")
-		sentences = append(sentences, text.Sentence(strings.TrimSuffix(explanation, ":")))
+		sentences = append(sentences, strings.TrimSuffix(step.Explanation(), toCheck))
 	}
-	return strings.Join(sentences, " ") + " To check: " + confirm
+	switch advice := strings.Join(sentences, " "); {
+	case target.Name == "":
+		return advice
+	case len(steps) == 1 && steps[0].Manual && steps[0].Command != "":
+		return advice + " To do it: " + steps[0].Command
+	default:
+		return advice + toCheck + " " + target.Fill(reason.Confirm)
+	}
+}
+
+// wakeODLM comes first only if ODLM sleeps. After an error it tries again by itself, but waits up to 17 minutes.
+func (p *planner) wakeODLM() []Step {
+	if p.Request.Status.Phase != odlm.Running {
+		return append([]Step{p.general.unverifiable()}, p.wake()...)
+	}
+	second := p.general
+	second.Text = "If that does not help: " + second.Text
+	return append(p.wake(), second)
+}
+
+func (p *planner) provideThenWake(cause finding.PrerequisiteMissing) []Step {
+	first := p.general
+	if p.APIServed {
+		first = byPerson("Give ODLM permission for " + cause.API.Kind + ", unless the cluster has only just begun to serve that API.")
+	}
+	first.Unverifiable = cause.Unread || p.APIServed
+	return append([]Step{first}, p.wake()...)
 }

@@ -2,6 +2,7 @@ package remedy_test
 
 import (
 	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -27,6 +28,23 @@ func outline(c fixture.Case, snapshot *view.Snapshot) (steps []string) {
 	return steps
 }
 
+// offering adds a PackageManifest for the first Subscription, with one channel. Its head comes first.
+func offering(o objects, channel string, versions ...string) objects {
+	sub := o.Only("Subscription")[0]
+	var entries []string
+	for _, version := range versions {
+		entries = append(entries, "{name: "+sub.GetName()+".v"+version+"}")
+	}
+	return o.With(fixture.Parse(`
+apiVersion: packages.operators.coreos.com/v1
+kind: PackageManifest
+metadata: {name: %[1]s, namespace: %[2]s}
+status:
+  catalogSource: example-operators
+  catalogSourceNamespace: openshift-marketplace
+  channels: [{name: %[3]s, currentCSV: %[1]s.v%[4]s, entries: [%[5]s]}]`, sub.GetName(), sub.GetNamespace(), channel, versions[0], strings.Join(entries, ", ")))
+}
+
 func TestStepsFitTheState(t *testing.T) {
 	const (
 		wake         = "annotate operandregistries/common-service"
@@ -47,22 +65,31 @@ func TestStepsFitTheState(t *testing.T) {
 		"a rollback after its second step": {of: "upgrade-rolled-back", want: []string{reinstateOld}, edit: func(o objects) objects {
 			return newCSVGone(o).Patch("Subscription", "status: {conditions: null, installedCSV: booking-operator.v1.0.0, currentCSV: booking-operator.v1.0.0}")
 		}},
-		"a rollback that needs approval":   {of: "upgrade-rolled-back", edit: manual, want: []string{"you", "you", "you", "you"}},
+		"a rollback needs no approval":     {of: "upgrade-rolled-back", edit: manual, want: []string{deleteNew, pointAtOld, reinstateOld}},
 		"the same version is still wanted": {of: "upgrade-image-pull", want: []string{"you", "you"}},
 		"a fixed version is wanted": {of: "upgrade-image-pull", want: []string{deleteNew, pointAtOld, reinstateOld},
+			edit: func(o objects) objects { return offering(o.Replace(`"v1.1"`, `"v1.2"`), "v1.2", "1.2.0") }},
+		"only the channel's number says so": {of: "upgrade-image-pull", want: []string{"you", "you", "you", "you", "you"},
 			edit: func(o objects) objects { return o.Replace(`"v1.1"`, `"v1.2"`) }},
+		"the channel goes on to a newer version": {of: "channel-number-is-not-the-version", want: []string{"you", "you"},
+			edit: func(o objects) objects { return offering(o, "v3", "5.0.2", "5.0.1", "5.0.0") }},
+		"the channel has dropped the version": {of: "channel-number-is-not-the-version",
+			want: []string{"delete clusterserviceversions/booking-operator.v5.0.1", pointAtOld, "patch clusterserviceversions/booking-operator.v5.0.0"},
+			edit: func(o objects) objects { return offering(o, "v3", "5.0.2", "5.0.0") }},
 		"a deleted Subscription": {of: "orphaned-csv", want: []string{"delete clusterserviceversions/page-operator.v1.0.0", wake},
 			edit: func(o objects) objects {
 				return o.Without("Subscription").Patch("OperandRequest", "status: {phase: Running}")
 			}},
 		"a deleted Subscription that needs approval": {of: "orphaned-csv", want: []string{wake},
-			edit: func(o objects) objects { return manual(o.Without("Subscription")) }},
+			edit: func(o objects) objects {
+				return manual(o.Without("Subscription").Patch("OperandRequest", "status: {phase: Running}"))
+			}},
 		"an orphan that needs approval": {of: "orphaned-csv", edit: manual, want: []string{"patch subscriptions/page-operator", wake}},
-		"a person's own Subscription is never deleted": {of: "csv-deleted", want: []string{"you", "you"},
+		"a person's own Subscription is never deleted": {of: "csv-deleted", want: []string{"you", "you", "you"},
 			edit: func(o objects) objects { return o.Patch("Subscription", "metadata: {labels: null}") }},
 		"an older channel for a first install": {of: "installplan-api-missing", want: []string{"delete subscriptions/probe-operator", "delete clusterserviceversions/probe-operator.v1.0.0", wake},
 			edit: func(o objects) objects {
-				return o.Replace(`"v1.0"`, `"v0.9"`).Patch("Subscription", "metadata: {generation: 2}")
+				return offering(o.Replace(`"v1.0"`, `"v0.9"`), "v0.9", "0.9.0").Patch("Subscription", "metadata: {generation: 2}")
 			}},
 		"a plan that is not approved is never retried": {of: "installplan-api-missing", want: []string{"you", "you"},
 			edit: func(o objects) objects { return o.Patch("InstallPlan", "spec: {approved: false}") }},
@@ -100,7 +127,7 @@ func TestNoCSVIsDeletedWhileThePackageServerGivesErrors(t *testing.T) {
 	snapshot := c.Objects.Snapshot()
 	assert.NotContains(t, outline(c, snapshot), "you")
 	snapshot.MarkGap(view.Gap{Obstacle: view.Unavailable, Kind: view.PackageKind.GroupKind(), Namespace: c.Objects.Only("Subscription")[0].GetNamespace()})
-	assert.Equal(t, []string{"you", "you", "you", "you"}, outline(c, snapshot))
+	assert.Equal(t, []string{"you", "you", "you", "you", "you"}, outline(c, snapshot))
 }
 
 func TestRegistryOfIBMIsNeverToBeEdited(t *testing.T) {

@@ -3,32 +3,13 @@ package remedy
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
 
 	"github.com/opreqstatus/opreq-status/internal/text"
 	"github.com/opreqstatus/opreq-status/internal/view"
 )
-
-// retryFailedPlan works for a first install, an upgrade and a shared plan alike.
-func retryFailedPlan(s *state) []Step {
-	plan := s.blamedPlan()
-	// A plan that failed before it had steps has nothing to carry out, and retrying one that is not approved would approve it.
-	if plan == nil || plan.Status.Phase != olm.InstallPlanPhaseFailed || !plan.Spec.Approved || len(plan.Status.Plan) == 0 {
-		return nil
-	}
-	r := s.retryOf(plan)
-	cause := s.general.unverifiable()
-	switch api := s.finding.MissingAPI; {
-	case r.skipsFailedStep(), api.Kind != "" && s.view.Has(api):
-		return []Step{r.step()}
-	case api.Kind != "":
-		cause = byPerson(fmt.Sprintf("Install what provides %s (%s).", api.Kind, api.GroupVersion()))
-	case slices.ContainsFunc(plan.Status.Plan, func(step *olm.Step) bool { return step.Status == olm.StepStatusUnsupportedResource }):
-		return []Step{byPerson("Upgrade OLM, or choose a version of the operator that does not have this kind of manifest.")}
-	}
-	return []Step{cause, r.step()}
-}
 
 // retry is a failed plan, and what has changed since it failed. OLM never repeats a step that is done, and fails at one whose CSV is gone.
 type retry struct {
@@ -39,17 +20,16 @@ type retry struct {
 	unwanted []string
 }
 
-func (s *state) retryOf(plan *olm.InstallPlan) retry {
+func (p *planner) retryOf(plan *olm.InstallPlan) retry {
 	r := retry{plan: plan}
-	csvs, csvGap := s.view.CSVs(plan.Namespace)
-	subs, subGap := s.view.Subscriptions(plan.Namespace)
-	if csvGap != nil || subGap != nil {
+	subs, seen := p.Subscriptions.Get()
+	if !seen || p.CSVs.Unseen() != "" {
 		return r
 	}
 	for _, step := range plan.Status.Plan {
 		name := step.Resolving
-		switch {
-		case step.Resource.Kind != view.CSVKind.Kind, slices.ContainsFunc(csvs, func(csv *olm.ClusterServiceVersion) bool { return csv.Name == name }):
+		switch _, exists := p.CSV(name); {
+		case step.Resource.Kind != view.CSVKind.Kind, exists:
 		case !mayBeWanted(name, plan, subs):
 			r.unwanted = append(r.unwanted, name)
 		case isDone(step):
@@ -62,7 +42,9 @@ func (s *state) retryOf(plan *olm.InstallPlan) retry {
 // mayBeWanted counts a dependency too, whose Subscription is a step of the plan.
 func mayBeWanted(csvName string, plan *olm.InstallPlan, subs []*olm.Subscription) bool {
 	return slices.ContainsFunc(subs, func(sub *olm.Subscription) bool {
-		return sub.Status.CurrentCSV == "" || sub.Status.CurrentCSV == csvName
+		// A Subscription that names no CSV yet may be one that the plan was made for.
+		mayBeItsOwn := strings.HasPrefix(csvName, sub.Spec.Package+".") || sub.CreationTimestamp.Before(&plan.CreationTimestamp)
+		return sub.Status.CurrentCSV == csvName || (sub.Status.CurrentCSV == "" && mayBeItsOwn)
 	}) ||
 		slices.ContainsFunc(plan.Status.Plan, func(step *olm.Step) bool {
 			return step.Resolving == csvName && step.Resource.Kind == view.SubscriptionKind.Kind

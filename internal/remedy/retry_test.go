@@ -39,15 +39,13 @@ func TestRetryFitsWhatIsLeftOfThePlan(t *testing.T) {
 	const asItFailed = "CCUUUU" + "UUUUU"
 	alarmRemoved := func(o objects) objects { return o.Without("ClusterServiceVersion", "Subscription/alarm") }
 	for name, test := range map[string]struct {
-		edit       func(objects) objects
-		incomplete bool
-		service    string
-		want       string
-		causeGone  bool
+		edit      func(objects) objects
+		service   string
+		want      string
+		causeGone bool
 	}{
 		"nothing has changed": {edit: func(o objects) objects { return o }, want: asItFailed},
 		"a CSV was deleted":   {edit: func(o objects) objects { return o.Without("ClusterServiceVersion") }, want: "UCUUUU" + "UUUUU"},
-		"no CSV was saved":    {edit: func(o objects) objects { return o.Without("ClusterServiceVersion") }, incomplete: true, want: asItFailed},
 		"the innocent operator was removed": {service: "alarm-operator", want: "CCUUUU" + "PPPPP",
 			edit: func(o objects) objects { return o.Without("Subscription/zone") }},
 		"the broken operator was removed": {edit: alarmRemoved, want: "CCPPPP" + "UUUUU", causeGone: true},
@@ -59,9 +57,7 @@ func TestRetryFitsWhatIsLeftOfThePlan(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			c := fixture.Load("shared-plan-failed").Edited(test.edit)
-			snapshot := c.Objects.Snapshot()
-			snapshot.Complete = !test.incomplete
-			steps := fixture.Judge(snapshot, c.Options(), c.Now)[0].Row(cmp.Or(test.service, "zone-operator")).Remedy
+			steps := c.Judge()[0].Row(cmp.Or(test.service, "zone-operator")).Remedy
 			assert.Equal(t, test.causeGone, steps[0].Action != nil)
 			assert.Equal(t, test.want, stepsAfter(t, c, steps[len(steps)-1].Action))
 		})

@@ -1,6 +1,6 @@
-// Package remedy turns a finding and the state around it into steps. It changes nothing: the plugin prints the steps, or runs them.
+// Package remedy turns a cause and the facts around it into steps. It reads nothing and changes nothing: the plugin prints the steps, or runs them.
 //
-// docs/repair.md has the limits that every step keeps, and what was tried with real OLM and ODLM.
+// docs/repair.md has the conditions that every step meets.
 package remedy
 
 import (
@@ -9,29 +9,36 @@ import (
 	"github.com/opreqstatus/opreq-status/internal/text"
 )
 
-// Step is one thing to do. Its JSON is a public contract. A step with no command is a person's.
+// Step is one thing to do. Its JSON is a public contract.
 type Step struct {
 	Text    string `json:"text"`
 	Command string `json:"command,omitempty"`
+	// Manual marks a person's step, with or without a command. Every other step has an Action.
+	Manual bool `json:"manual,omitempty"`
 
-	// Action is what Command does. It is nil if only a person may take the step, with or without a command.
+	// Action is what Command does.
 	Action *Action `json:"-"`
-	// Example is the command with which Text ends, if it has one.
-	Example string `json:"-"`
+	// Next is an action that must follow, on an object that does not exist yet.
+	Next *Action `json:"-"`
+	// Leaves says what is missing after the step, until the repair is complete.
+	Leaves string `json:"-"`
+	// Check is a command that only reads. Text ends with it.
+	Check string `json:"-"`
 	// Unverifiable marks a person's step that no object shows as done.
 	Unverifiable bool `json:"-"`
 	// UpgradesFrom names a CSV that OLM is expected to replace after the step.
 	UpgradesFrom string `json:"-"`
 }
 
-// Explanation is the text without its example.
-func (s Step) Explanation() string { return strings.TrimSuffix(s.Text, " "+s.Example) }
+const toCheck = " To check:"
 
-func byPerson(explanation string) Step { return Step{Text: text.Clean(explanation)} }
+// Explanation is the text without the command that checks it.
+func (s Step) Explanation() string { return strings.TrimSuffix(s.Text, " "+s.Check) }
 
-// withExample shows how a person can take or check the step. The text must end with a colon.
-func (s Step) withExample(command string) Step {
-	s.Text, s.Example = s.Text+" "+command, command
+func byPerson(explanation string) Step { return Step{Text: text.Clean(explanation), Manual: true} }
+
+func (s Step) withCommand(command string) Step {
+	s.Command = command
 	return s
 }
 
@@ -44,12 +51,15 @@ func run(action Action, explanation string) Step {
 	return Step{Text: text.Clean(explanation), Command: action.Command(), Action: &action}
 }
 
+func (s Step) leaving(state string) Step {
+	s.Leaves = text.Clean(state)
+	return s
+}
+
 // handedOver makes a person's steps of those that the plugin would run.
-func handedOver(steps []Step) []Step {
-	for i, step := range steps {
-		if step.Action != nil {
-			steps[i] = byPerson(step.Text + " To do it:").withExample(step.Command)
-		}
+func handedOver(steps []Step) (manual []Step) {
+	for _, step := range steps {
+		manual = append(manual, Step{Text: step.Text, Command: step.Command, Check: step.Check, Manual: true})
 	}
-	return steps
+	return manual
 }

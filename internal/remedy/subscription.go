@@ -1,103 +1,96 @@
 package remedy
 
 import (
+	"cmp"
 	"slices"
-	"strings"
-	"unicode"
 
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
 
-	"github.com/opreqstatus/opreq-status/internal/reasons"
+	"github.com/opreqstatus/opreq-status/internal/finding"
+	"github.com/opreqstatus/opreq-status/internal/odlm"
 	"github.com/opreqstatus/opreq-status/internal/text"
 	"github.com/opreqstatus/opreq-status/internal/view"
-	"github.com/opreqstatus/opreq-status/pkg/conditions"
 )
 
-// reinstallWithNewSettings covers the settings that ODLM applies only when it creates a Subscription.
-func reinstallWithNewSettings(s *state) []Step {
-	if s.Install == nil || s.Install.Serving != nil || !s.odlmRecreates() {
-		return nil
-	}
-	sub := s.Install.Subscription
-	csvs, known := s.packageCSVs()
-	switch {
-	case s.is(conditions.ReasonStartingCSVNotFound) && s.Entry.StartingCSV != sub.Spec.StartingCSV:
-		return s.reinstall(csvs)
-	case s.is(conditions.ReasonStartingCSVNotFound):
-		return append([]Step{s.general}, s.reinstall(csvs)...)
-	case s.is(conditions.ReasonInstallModeUnsupported) && known && s.Namespace != sub.Namespace:
-		return s.reinstall(csvs)
+// applyStartingCSV exists because ODLM sets startingCSV only when it creates a Subscription.
+func (p *planner) applyStartingCSV() []Step {
+	switch sub := p.Subscription; {
+	case !odlm.Owns(sub):
+		return []Step{p.general}
+	case p.Entry != nil && p.Entry.StartingCSV != sub.Spec.StartingCSV:
+		return p.firstSafe(p.reinstall())
 	default:
-		return nil
+		return []Step{p.general, byPerson("ODLM sets startingCSV only on a new Subscription, so after a change of the registry, run `kubectl opreq fix` again.")}
 	}
 }
 
-// adoptOrReplaceOrphan prefers a new install, because that needs only documented calls. Where deleting is not safe, the CSV is adopted.
-func adoptOrReplaceOrphan(s *state) []Step {
-	csvs, known := []*olm.ClusterServiceVersion(nil), false
-	if s.is(conditions.ReasonOrphanedCSV) && s.Install != nil {
-		csvs, known = s.packageCSVs()
+// moveOrWiden leaves the group to a person, because that gives the operator every namespace.
+func (p *planner) moveOrWiden(cause finding.InstallModeMismatch) []Step {
+	if p.moves() {
+		return p.firstSafe(p.reinstall())
 	}
-	if !known || len(csvs) == 0 {
-		return nil
+	if neighbours, seen := p.Subscriptions.Get(); !seen || len(neighbours) != 1 || cause.Group.Name == "" || !cause.SupportsAllNamespaces {
+		return []Step{p.general}
 	}
-	sub := s.Install.Subscription
+	widen := Action{Verb: Patch, Kind: view.OperatorGroupKind, Namespace: cause.Group.Namespace, Name: cause.Group.Name, Patch: `{"spec":{"targetNamespaces":null,"selector":null}}`}
+	return []Step{byPerson("If the operator may watch all namespaces, remove the group's target namespaces. No other operator uses this group.").withCommand(widen.Command())}
+}
+
+// replaceOrAdopt prefers a new install, because that needs only documented calls.
+func (p *planner) replaceOrAdopt(cause finding.Orphan) []Step {
+	orphan, exists := p.CSV(cause.CSV)
+	own := p.OwnCSVs()
+	if !exists {
+		return []Step{p.general}
+	}
+	if !slices.Contains(view.Names(own), orphan.Name) {
+		return []Step{byPerson("Decide which of the two operators stays, because CSV " + orphan.Name + " is not of package " + p.Package +
+			". Either remove this operator from the request, or uninstall the other one with its vendor's steps.")}
+	}
+	adopt := append([]Step{pointAt(p.Subscription, orphan.ClusterServiceVersion)}, p.wake()...)
 	// A Subscription that names a CSV does not install again, even when that CSV is gone.
-	namesAnother := sub.Status.InstalledCSV != ""
-	if len(csvs) == 1 && (namesAnother || (s.riskOfDeleting(csvs) != "" && csvs[0].Status.Phase == olm.CSVPhaseSucceeded)) {
-		return append([]Step{pointAt(sub, csvs[0])}, s.wake()...)
+	switch namesAnother := p.Subscription.Status.InstalledCSV != ""; {
+	case namesAnother && len(own) == 1:
+		return p.firstSafe(adopt)
+	case namesAnother:
+		return p.firstSafe([]Step{deleteCSV(orphan)})
+	case p.canAdopt():
+		return p.firstSafe(p.replaceCSVs(nil, p.Offer), adopt)
+	default:
+		return p.firstSafe(p.replaceCSVs(nil, p.Offer))
 	}
-	if namesAnother {
-		csvs = slices.DeleteFunc(csvs, func(csv *olm.ClusterServiceVersion) bool { return csv.Name != s.finding.Culprit.Name })
-	}
-	return s.guarded(csvs, s.deleteCSVs(csvs))
+}
+
+func (p *planner) canAdopt() bool {
+	own := p.OwnCSVs()
+	return len(own) == 1 && own[0].Status.Phase == olm.CSVPhaseSucceeded
 }
 
 // recreateSubscription removes the CSVs first, because a new Subscription would make orphans of them.
-func recreateSubscription(s *state) []Step {
-	if !s.is(conditions.ReasonSubscriptionNotFound) || s.in(reasons.NamespaceMissing) || !s.odlmRecreates() {
-		return nil
+func (p *planner) recreateSubscription() []Step {
+	if why := p.CSVs.Unseen(); why != "" {
+		return leftToPerson(why, append([]Step{p.general}, p.wake()...))
 	}
-	csvs, known := s.packageCSVs()
-	switch {
-	case !known || (len(csvs) == 0 && s.in(reasons.ODLMAsleep)):
-		return s.wake()
-	case len(csvs) == 0:
-		return nil
-	case len(csvs) == 1 && csvs[0].Status.Phase == olm.CSVPhaseSucceeded && s.riskOfDeleting(csvs) != "":
-		steps := s.wake()
-		steps[0].Text += text.Clean(" The new Subscription must then adopt CSV " + csvs[0].Name + ", which `kubectl opreq fix` does next.")
-		return steps
-	default:
-		return s.reinstall(csvs)
+	if !p.canAdopt() {
+		return p.firstSafe(p.reinstall())
 	}
+	csv, wakeThenAdopt := p.OwnCSVs()[0], p.wake()
+	future := &olm.Subscription{}
+	future.Namespace, future.Name = p.Home, p.Package
+	wakeThenAdopt[0].Text += text.Clean(" The new Subscription must then adopt CSV " + csv.Name + ", which `kubectl opreq fix` does next.")
+	wakeThenAdopt[0] = wakeThenAdopt[0].leaving("CSV " + csv.Name + " is an orphan, which blocks every install and upgrade in namespace " + p.Home + ".")
+	wakeThenAdopt[0].Next = pointAt(future, csv.ClusterServiceVersion).Action
+	return p.firstSafe(p.reinstall(), wakeThenAdopt)
 }
 
-// deleteDuplicate keeps the extra Subscription if it is the only one that names the operator's CSV.
-func deleteDuplicate(s *state) []Step {
-	if !s.is(conditions.ReasonDuplicateSubscription) {
-		return nil
-	}
-	extra, _ := s.view.Subscription(s.finding.Culprit.Namespace, s.finding.Culprit.Name)
-	if extra == nil {
-		return nil
-	}
-	neighbours, _ := s.view.Subscriptions(extra.Namespace)
-	if installed := extra.Status.InstalledCSV; installed != "" && !slices.ContainsFunc(neighbours, func(sub *olm.Subscription) bool {
-		return sub.Name != extra.Name && sub.Status.InstalledCSV == installed
+// deleteDuplicate keeps the extra Subscription if no other has its CSV or its pin.
+func (p *planner) deleteDuplicate(cause finding.Duplicate) []Step {
+	extra := cause.Extra
+	if csv := cmp.Or(extra.Status.InstalledCSV, extra.Status.CurrentCSV); csv != "" && !slices.ContainsFunc(cause.Others, func(other *olm.Subscription) bool {
+		return other.Namespace == extra.Namespace && cmp.Or(other.Status.InstalledCSV, other.Status.CurrentCSV) == csv
 	}) {
-		return []Step{byPerson("Delete all but one of the Subscriptions. Keep " + extra.Name + ", because CSV " + installed + " would become an orphan without it.")}
+		return []Step{byPerson("Delete all but one of the Subscriptions. Keep " + extra.Name + ", because CSV " + csv + " would become an orphan without it.")}
 	}
-	return append([]Step{deleteSubscription(extra)}, s.wake()...)
-}
-
-func moveToUnnumberedChannel(s *state) []Step {
-	if !s.is(conditions.ReasonChannelConflict) || s.finding.Culprit.Kind != view.SubscriptionKind.Kind || s.Install == nil || !s.odlmRecreates() {
-		return nil
-	}
-	sub := s.Install.Subscription
-	if strings.ContainsFunc(sub.Spec.Channel, unicode.IsDigit) && strings.ContainsFunc(s.Entry.Channel, unicode.IsDigit) {
-		return nil
-	}
-	return append([]Step{moveChannel(sub, s.Entry.Channel)}, s.wake()...)
+	p.remaining = cause.Others
+	return p.firstSafe(append([]Step{deleteSubscription(extra)}, p.wake()...))
 }

@@ -20,7 +20,6 @@ import (
 	authorizationclient "k8s.io/client-go/kubernetes/typed/authorization/v1"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/util/retry"
-	"sigs.k8s.io/yaml"
 
 	"github.com/opreqstatus/opreq-status/internal/remedy"
 	"github.com/opreqstatus/opreq-status/internal/view"
@@ -32,13 +31,14 @@ var ErrMoved = errors.New("the cluster has changed since the steps were made")
 // ErrStillDeleting means that the deletion was accepted, and that a finalizer still holds the object.
 var ErrStillDeleting = errors.New("a finalizer still holds the object")
 
+// deletionWait is how long a step waits for its object to go.
+const deletionWait = time.Minute
+
 // Repair is a list of actions, and the objects as they were before the first.
 type Repair struct {
 	actions []remedy.Action
 	objects dynamic.Interface
 	reviews authorizationclient.SelfSubjectAccessReviewInterface
-	// DeletionWait is how long a step waits for its object to go.
-	DeletionWait time.Duration
 	// before has an entry for each action. It is nil for an object that is to be deleted and is gone already.
 	before []*unstructured.Unstructured
 }
@@ -61,9 +61,10 @@ func (r *Repair) resource(action remedy.Action) dynamic.ResourceInterface {
 }
 
 // CheckPermissions names every call that would be forbidden, so that a repair never stops half-way for that.
-func (r *Repair) CheckPermissions(ctx context.Context) error {
+// The actions may include those that must follow later.
+func (r *Repair) CheckPermissions(ctx context.Context, actions []remedy.Action) error {
 	var missing []string
-	for _, action := range r.actions {
+	for _, action := range actions {
 		read := authorizationv1.ResourceAttributes{Verb: "get", Group: action.Kind.Group, Resource: action.Resource().Resource, Namespace: action.Namespace, Name: action.Name}
 		write := read
 		if write.Verb = "patch"; action.Deletes() {
@@ -87,11 +88,8 @@ func (r *Repair) CheckPermissions(ctx context.Context) error {
 	return nil
 }
 
-// Read fetches the whole objects, and returns them as a List in YAML. The actions are then guarded by what it has read.
-func (r *Repair) Read(ctx context.Context) ([]byte, error) {
-	list := &unstructured.UnstructuredList{}
-	list.SetAPIVersion("v1")
-	list.SetKind("List")
+// Read fetches the whole objects. The actions are then guarded by what it has read.
+func (r *Repair) Read(ctx context.Context) error {
 	r.before = make([]*unstructured.Unstructured, len(r.actions))
 	for i, action := range r.actions {
 		object, err := r.resource(action).Get(ctx, action.Name, metav1.GetOptions{})
@@ -99,13 +97,13 @@ func (r *Repair) Read(ctx context.Context) ([]byte, error) {
 		case gone && action.UID == "" && action.Deletes():
 			continue
 		case gone, err == nil && action.UID != "" && object.GetUID() != action.UID:
-			return nil, moved(action)
+			return moved(action)
 		case err != nil:
-			return nil, err
+			return err
 		}
-		r.before[i], list.Items = object, append(list.Items, *object)
+		r.before[i] = object
 	}
-	return yaml.Marshal(list)
+	return nil
 }
 
 func moved(action remedy.Action) error {
@@ -145,7 +143,7 @@ func (r *Repair) delete(ctx context.Context, action remedy.Action, uid types.UID
 	} else if err != nil {
 		return err
 	}
-	err = wait.PollUntilContextTimeout(ctx, 500*time.Millisecond, r.DeletionWait, true, func(context.Context) (bool, error) {
+	err = wait.PollUntilContextTimeout(ctx, 500*time.Millisecond, deletionWait, true, func(context.Context) (bool, error) {
 		object, err := r.resource(action).Get(ctx, action.Name, metav1.GetOptions{})
 		if apierrors.IsNotFound(err) {
 			return true, nil
@@ -153,7 +151,7 @@ func (r *Repair) delete(ctx context.Context, action remedy.Action, uid types.UID
 		return err == nil && object.GetUID() != uid, err
 	})
 	if wait.Interrupted(err) && ctx.Err() == nil {
-		return ErrStillDeleting
+		return fmt.Errorf("%s is not gone after %s: %w", action.Object(), deletionWait, ErrStillDeleting)
 	}
 	return err
 }

@@ -83,9 +83,13 @@ func (s Style) steps(rows []*diagnose.Row) string {
 				continue
 			}
 			shown = append(shown, cmp.Or(step.Command, step.Text))
-			out.WriteString(s.Paragraph(fmt.Sprintf("  %2d. ", len(shown)), step.Explanation()))
+			explanation := step.Explanation()
+			if step.Manual && step.Command != "" {
+				explanation += " To do it yourself:"
+			}
+			out.WriteString(s.Paragraph(fmt.Sprintf("  %2d. ", len(shown)), explanation))
 			// A command or a link is never wrapped, so that it can be copied.
-			if command := cmp.Or(step.Command, step.Example); command != "" {
+			if command := cmp.Or(step.Command, step.Check); command != "" {
 				out.WriteString("        " + command + "\n")
 			}
 		}

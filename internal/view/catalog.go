@@ -3,6 +3,7 @@ package view
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strconv"
 
 	"github.com/blang/semver/v4"
@@ -31,6 +32,18 @@ type Channel struct {
 	Description struct {
 		Version string `json:"version,omitempty"`
 	} `json:"currentCSVDesc,omitzero"`
+	// Entries is empty with an older package server.
+	Entries []ChannelEntry `json:"entries,omitempty"`
+}
+
+// ChannelEntry is one version in a channel.
+type ChannelEntry struct {
+	Name string `json:"name"`
+}
+
+// Lacks reports whether the channel is known not to hold the CSV.
+func (c *Channel) Lacks(csvName string) bool {
+	return len(c.Entries) > 0 && !slices.Contains(c.Entries, ChannelEntry{csvName})
 }
 
 // Catalog names the catalog that the manifest is from.
@@ -40,6 +53,11 @@ func (p *Package) Catalog() types.NamespacedName {
 
 // GlobalCatalogNamespaces are where OpenShift and upstream OLM keep the catalogs that every namespace can use.
 var GlobalCatalogNamespaces = []string{"openshift-marketplace", "olm"}
+
+// Offers reports whether the package has the channel. An empty name is the default channel.
+func (p *Package) Offers(channel string) bool {
+	return channel == "" || slices.ContainsFunc(p.Status.Channels, func(c Channel) bool { return c.Name == channel })
+}
 
 // Head returns a channel whose newest CSV is known, or nil. An empty name is the default channel.
 func (p *Package) Head(channel string) *Channel {
@@ -70,6 +88,11 @@ var channelNumber = regexp.MustCompile(`(\d+)(?:\.(\d+))?`)
 func ChannelExcludes(channel string, version semver.Version) bool {
 	m := channelNumber.FindStringSubmatch(channel)
 	return m != nil && (m[1] != strconv.FormatUint(version.Major, 10) || (m[2] != "" && m[2] != strconv.FormatUint(version.Minor, 10)))
+}
+
+// ChannelFits reports whether the channel has a number, and that is the version's.
+func ChannelFits(channel string, version semver.Version) bool {
+	return channelNumber.MatchString(channel) && !ChannelExcludes(channel, version)
 }
 
 var versionInName = regexp.MustCompile(`^.*?\.v?(\d+\.\d+\.\d+\S*)$`)

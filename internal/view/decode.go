@@ -22,24 +22,25 @@ type typedObject interface {
 type decoder func(raw []byte) (typedObject, error)
 
 var decoders = map[schema.GroupKind]decoder{
-	RequestKind.GroupKind():       decodeAs(func(*odlm.Request) {}),
-	RegistryKind.GroupKind():      decodeAs(func(*odlm.Registry) {}),
-	ConfigKind.GroupKind():        decodeAs(func(*odlm.Config) {}),
-	PackageKind.GroupKind():       decodeAs(func(*Package) {}),
-	SubscriptionKind.GroupKind():  decodeAs(slimSubscription),
-	InstallPlanKind.GroupKind():   decodeAs(slimPlan),
-	CSVKind.GroupKind():           decodeAs(slimCSV),
-	CatalogKind.GroupKind():       decodeAs(slimCatalog),
-	OperatorGroupKind.GroupKind(): decodeAs(slimOperatorGroup),
-	DeploymentKind.GroupKind():    decodeAs(slimDeployment),
-	PodKind.GroupKind():           decodeAs(slimPod),
-	StatefulSetKind.GroupKind():   decodeAs(slimStatefulSet),
-	JobKind.GroupKind():           decodeAs(slimJob),
-	ClaimKind.GroupKind():         decodeAs(slimClaim),
-	BindInfoKind.GroupKind():      decodeAs(func(info *BindInfo) { slimOperand(&info.Operand) }),
-	NamespaceKind.GroupKind():     decodeAs(slimNamespace),
-	ScopeKind.GroupKind():         decodeAs(func(*odlm.Scope) {}),
-	EventKind.GroupKind():         decodeAs(slimEvent),
+	RequestKind.GroupKind():           decodeAs(func(*odlm.Request) {}),
+	RegistryKind.GroupKind():          decodeAs(func(*odlm.Registry) {}),
+	ConfigKind.GroupKind():            decodeAs(func(*odlm.Config) {}),
+	PackageKind.GroupKind():           decodeAs(func(*Package) {}),
+	SubscriptionKind.GroupKind():      decodeAs(slimSubscription),
+	InstallPlanKind.GroupKind():       decodeAs(slimPlan),
+	CSVKind.GroupKind():               decodeAs(slimCSV),
+	CatalogKind.GroupKind():           decodeAs(slimCatalog),
+	OperatorGroupKind.GroupKind():     decodeAs(slimOperatorGroup),
+	OperatorConditionKind.GroupKind(): decodeAs(slimOperatorCondition),
+	DeploymentKind.GroupKind():        decodeAs(slimDeployment),
+	PodKind.GroupKind():               decodeAs(slimPod),
+	StatefulSetKind.GroupKind():       decodeAs(slimStatefulSet),
+	JobKind.GroupKind():               decodeAs(slimJob),
+	ClaimKind.GroupKind():             decodeAs(slimClaim),
+	BindInfoKind.GroupKind():          decodeAs(func(info *BindInfo) { slimOperand(&info.Operand) }),
+	NamespaceKind.GroupKind():         decodeAs(slimNamespace),
+	ScopeKind.GroupKind():             decodeAs(func(*odlm.Scope) {}),
+	EventKind.GroupKind():             decodeAs(slimEvent),
 }
 
 func decodeAs[T any, P interface {
@@ -100,7 +101,9 @@ func usedAnnotations(all map[string]string) map[string]string {
 				continue
 			}
 			value = string(examples)
-		case WakeAnnotation, odlm.PackageAnnotation, odlm.ExcludedCatalogsAnnotation, odlm.MonitoredAnnotation,
+		case propertiesAnnotation:
+			value = slimProperties(value)
+		case WakeAnnotation, configAnnotation, odlm.PackageAnnotation, odlm.ExcludedCatalogsAnnotation, odlm.MonitoredAnnotation,
 			ExcludeGlobalCatalogsAnnotation, olmv1.OperatorGroupNamespaceAnnotationKey:
 		default:
 			if !strings.HasSuffix(key, odlm.ChannelAnnotationSuffix) {

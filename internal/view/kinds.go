@@ -3,6 +3,7 @@ package view
 import (
 	olmv1 "github.com/operator-framework/api/pkg/operators/v1"
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
+	olmv2 "github.com/operator-framework/api/pkg/operators/v2"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -14,24 +15,25 @@ import (
 
 // The kinds that diagnosis knows. Any other is an operand.
 var (
-	RequestKind       = odlm.GroupVersion.WithKind("OperandRequest")
-	RegistryKind      = odlm.GroupVersion.WithKind("OperandRegistry")
-	ConfigKind        = odlm.GroupVersion.WithKind("OperandConfig")
-	SubscriptionKind  = olm.SchemeGroupVersion.WithKind("Subscription")
-	InstallPlanKind   = olm.SchemeGroupVersion.WithKind("InstallPlan")
-	CSVKind           = olm.SchemeGroupVersion.WithKind("ClusterServiceVersion")
-	CatalogKind       = olm.SchemeGroupVersion.WithKind("CatalogSource")
-	OperatorGroupKind = olmv1.SchemeGroupVersion.WithKind("OperatorGroup")
-	PackageKind       = schema.GroupVersionKind{Group: "packages.operators.coreos.com", Version: "v1", Kind: "PackageManifest"}
-	DeploymentKind    = appsv1.SchemeGroupVersion.WithKind("Deployment")
-	PodKind           = corev1.SchemeGroupVersion.WithKind("Pod")
-	EventKind         = corev1.SchemeGroupVersion.WithKind("Event")
-	StatefulSetKind   = appsv1.SchemeGroupVersion.WithKind("StatefulSet")
-	ClaimKind         = corev1.SchemeGroupVersion.WithKind("PersistentVolumeClaim")
-	NamespaceKind     = corev1.SchemeGroupVersion.WithKind("Namespace")
-	BindInfoKind      = odlm.GroupVersion.WithKind("OperandBindInfo")
-	ScopeKind         = schema.GroupVersionKind{Group: odlm.GroupVersion.Group, Version: "v1", Kind: "NamespaceScope"}
-	JobKind           = schema.GroupVersionKind{Group: "batch", Version: "v1", Kind: "Job"}
+	RequestKind           = odlm.GroupVersion.WithKind("OperandRequest")
+	RegistryKind          = odlm.GroupVersion.WithKind("OperandRegistry")
+	ConfigKind            = odlm.GroupVersion.WithKind("OperandConfig")
+	SubscriptionKind      = olm.SchemeGroupVersion.WithKind("Subscription")
+	InstallPlanKind       = olm.SchemeGroupVersion.WithKind("InstallPlan")
+	CSVKind               = olm.SchemeGroupVersion.WithKind("ClusterServiceVersion")
+	CatalogKind           = olm.SchemeGroupVersion.WithKind("CatalogSource")
+	OperatorGroupKind     = olmv1.SchemeGroupVersion.WithKind("OperatorGroup")
+	OperatorConditionKind = olmv2.SchemeGroupVersion.WithKind("OperatorCondition")
+	PackageKind           = schema.GroupVersionKind{Group: "packages.operators.coreos.com", Version: "v1", Kind: "PackageManifest"}
+	DeploymentKind        = appsv1.SchemeGroupVersion.WithKind("Deployment")
+	PodKind               = corev1.SchemeGroupVersion.WithKind("Pod")
+	EventKind             = corev1.SchemeGroupVersion.WithKind("Event")
+	StatefulSetKind       = appsv1.SchemeGroupVersion.WithKind("StatefulSet")
+	ClaimKind             = corev1.SchemeGroupVersion.WithKind("PersistentVolumeClaim")
+	NamespaceKind         = corev1.SchemeGroupVersion.WithKind("Namespace")
+	BindInfoKind          = odlm.GroupVersion.WithKind("OperandBindInfo")
+	ScopeKind             = schema.GroupVersionKind{Group: odlm.GroupVersion.Group, Version: "v1", Kind: "NamespaceScope"}
+	JobKind               = schema.GroupVersionKind{Group: "batch", Version: "v1", Kind: "Job"}
 )
 
 // IsOperandKind reports whether objects of the kind are read as operands.

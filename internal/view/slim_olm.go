@@ -1,10 +1,15 @@
 package view
 
 import (
+	"encoding/json"
 	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
 
 	olmv1 "github.com/operator-framework/api/pkg/operators/v1"
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
+	olmv2 "github.com/operator-framework/api/pkg/operators/v2"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -14,7 +19,7 @@ func slimSubscription(sub *olm.Subscription) {
 	if sub.Spec == nil {
 		sub.Spec = &olm.SubscriptionSpec{}
 	}
-	sub.Spec.Config = nil
+	dropConfig(sub)
 	status := &sub.Status
 	status.LastUpdated = metav1.Time{}
 	if status.InstallPlanRef == nil && status.Install != nil {
@@ -31,6 +36,25 @@ func slimSubscription(sub *olm.Subscription) {
 		return c.Status != corev1.ConditionTrue
 	})
 }
+
+// configAnnotation stands for a Subscription's spec.config, whose values may be secret. It is never written to a cluster.
+const configAnnotation = "opreq-status/config"
+
+func dropConfig(sub *olm.Subscription) {
+	// This type always encodes.
+	config, _ := json.Marshal(sub.Spec.Config)
+	var fields []string
+	for field := range gjson.ParseBytes(config).Map() {
+		fields = append(fields, field)
+	}
+	if sub.Spec.Config = nil; len(fields) > 0 {
+		slices.Sort(fields)
+		metav1.SetMetaDataAnnotation(&sub.ObjectMeta, configAnnotation, strings.Join(fields, ", "))
+	}
+}
+
+// ConfigFields names the fields that are set in a Subscription's spec.config.
+func ConfigFields(sub *olm.Subscription) string { return sub.Annotations[configAnnotation] }
 
 func nameOnly(ref *corev1.ObjectReference) *corev1.ObjectReference {
 	if ref == nil {
@@ -119,4 +143,8 @@ func slimOperatorGroup(group *olmv1.OperatorGroup) {
 		group.Status.LastUpdated = nil
 	}
 	group.Status.ServiceAccountRef = nameOnly(group.Status.ServiceAccountRef)
+}
+
+func slimOperatorCondition(condition *olmv2.OperatorCondition) {
+	condition.Labels, condition.Spec = nil, olmv2.OperatorConditionSpec{Overrides: condition.Spec.Overrides}
 }

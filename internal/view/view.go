@@ -5,6 +5,7 @@ import (
 
 	olmv1 "github.com/operator-framework/api/pkg/operators/v1"
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
+	olmv2 "github.com/operator-framework/api/pkg/operators/v2"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -105,6 +106,11 @@ func (v *View) Registry(namespace, name string) (*odlm.Registry, *Gap) {
 	return get[*odlm.Registry](v, Query{Kind: RegistryKind, Namespace: namespace, Name: name})
 }
 
+// Registries lists OperandRegistries.
+func (v *View) Registries(namespace string) ([]*odlm.Registry, *Gap) {
+	return list[*odlm.Registry](v, Query{Kind: RegistryKind, Namespace: namespace})
+}
+
 // Config finds an OperandConfig.
 func (v *View) Config(namespace, name string) (*odlm.Config, *Gap) {
 	return get[*odlm.Config](v, Query{Kind: ConfigKind, Namespace: namespace, Name: name})
@@ -149,6 +155,11 @@ func (v *View) OperatorGroups(namespace string) ([]*olmv1.OperatorGroup, *Gap) {
 	return list[*olmv1.OperatorGroup](v, Query{Kind: OperatorGroupKind, Namespace: namespace})
 }
 
+// OperatorCondition finds what an operator tells OLM. It has the name of the CSV.
+func (v *View) OperatorCondition(namespace, name string) (*olmv2.OperatorCondition, *Gap) {
+	return get[*olmv2.OperatorCondition](v, Query{Kind: OperatorConditionKind, Namespace: namespace, Name: name})
+}
+
 // Catalogs lists CatalogSources.
 func (v *View) Catalogs(namespace string) ([]*olm.CatalogSource, *Gap) {
 	return list[*olm.CatalogSource](v, Query{Kind: CatalogKind, Namespace: namespace})
@@ -169,14 +180,21 @@ func (v *View) PackageHints(namespace, name string) ([]*Package, *Gap) {
 	return list[*Package](v, Query{Kind: PackageKind, Namespace: namespace, Name: name, Optional: true})
 }
 
-// PackageAt is like PackageHints, for a caller that knows when the answer may have changed.
-func (v *View) PackageAt(namespace, name, revision string) (manifests []*Package) {
-	if name != "" {
-		v.Speculating(func() {
-			manifests, _ = list[*Package](v, Query{Kind: PackageKind, Namespace: namespace, Name: name, Revision: revision, Optional: true})
-		})
+// PackageAt is like PackageHints, for a caller that knows when the answer may have changed. With no revision, it is asked again from time to time.
+// Unlike PackageHints, it returns the gap of an outage, which still changes no verdict.
+func (v *View) PackageAt(namespace, name, revision string) (manifests []*Package, gap *Gap) {
+	if name == "" {
+		return nil, nil
 	}
-	return manifests
+	outer := v.outage
+	v.Speculating(func() {
+		manifests, gap = list[*Package](v, Query{Kind: PackageKind, Namespace: namespace, Name: name, Revision: revision})
+	})
+	// With no package server there are no manifests.
+	if v.outage = outer; gap != nil && gap.Obstacle == NotServed && !gap.IsOutage() {
+		gap = nil
+	}
+	return manifests, gap
 }
 
 // Namespace finds a Namespace.

@@ -58,7 +58,7 @@ func (c container) waitingFault(waiting corev1.ContainerStateWaiting, last *core
 	case "ErrImagePull", "ImagePullBackOff", "InvalidImageName", "ErrImageNeverPull", "ImageInspectError", "RegistryUnavailable", "SignatureValidationFailed":
 		message := pullBackOff.ReplaceAllString(waiting.Message, "")
 		f := c.found(conditions.ReasonImagePullFailed, fmt.Sprintf("cannot pull image %s. %s", cmp.Or(c.spec().Image, c.status.Image), finding.Quote("The kubelet", message)))
-		f.LacksDetail = message == ""
+		f.LacksDetail, f.OfVersion = message == "", waiting.Reason == "InvalidImageName" || imageNotFound.MatchString(message)
 		return f
 	case "CrashLoopBackOff":
 		if last == nil || lostWithNode(last) {
@@ -100,7 +100,7 @@ func (c container) crash(ended *corev1.ContainerStateTerminated) *finding.Findin
 	if event := c.killEvent(ended); event != nil {
 		return c.found(conditions.ReasonCrashLooping, "keeps being stopped by the kubelet. "+finding.Quote("It", event.Message)).In(reasons.KilledByKubelet)
 	}
-	return c.found(conditions.ReasonCrashLooping, fmt.Sprintf("keeps exiting, with code %d. %s", ended.ExitCode, finding.Quote("The runtime", ended.Message)))
+	return c.found(conditions.ReasonCrashLooping, fmt.Sprintf("keeps exiting, with code %d. %s", ended.ExitCode, finding.Quote("The runtime", ended.Message))).BlamingVersion()
 }
 
 const killedBySIGKILL, killedBySIGTERM = 137, 143

@@ -7,6 +7,7 @@ var (
 	aboutVolumes    = regexp.MustCompile(`(?i)volume`)
 	killingProbe    = regexp.MustCompile(`^(Liveness|Startup) probe (failed|errored)`)
 	pullBackOff     = regexp.MustCompile(`^Back-off pulling image "[^"]*"(?:: (?:ErrImagePull: )?)?`)
+	imageNotFound   = regexp.MustCompile(`(?i)not found|manifest unknown`)
 	longestBackOff  = regexp.MustCompile(`(?i)back-off 5m0s restarting`)
 	schedulerAsides = regexp.MustCompile(`(?:,? no new claims to deallocate,?| preemption: ).*$`)
 )

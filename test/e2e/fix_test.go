@@ -176,6 +176,7 @@ func TestFixGoesOnAfterAnInterruption(t *testing.T) {
 	first := w.kubectl(w.fixArgs("--apply", "--yes", kubeconfig)...)
 	assert.Equal(t, 2, first.status)
 	assert.Contains(t, first.errors, "stopped after 1 of 2 steps")
+	assert.Regexp(t, `made these changes:\n  kubectl delete subscriptions(?s:.*)has no Subscription`, first.out)
 	assert.Contains(t, first.out, "use the same operator: "+w.namespace+"/other.")
 
 	second := w.kubectl(w.fixArgs("--apply", "--yes", "--timeout=2s")...)

@@ -6,11 +6,13 @@ import (
 	"strings"
 
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/reasons"
 	"github.com/opreqstatus/opreq-status/internal/view"
+	"github.com/opreqstatus/opreq-status/internal/workload"
 	"github.com/opreqstatus/opreq-status/pkg/conditions"
 )
 
@@ -47,7 +49,10 @@ func bundleUnpackFailed(in *subject) *finding.Finding {
 	case f == nil && !complains:
 		return nil
 	case f == nil:
-		f = in.unpackFaultByMessage(c, owner, suspects)
+		f, job = in.unpackFaultByMessage(c, owner, suspects), nil
+	}
+	if gaveUp && f.Reason.Situation != reasons.BundleMalformed && (job == nil || workload.JobCondition(job, batchv1.JobFailed) != nil) {
+		f.Cause = finding.UnpackFailed{Job: job}
 	}
 	if owner != nil && owner.Name != in.Sub.Name {
 		return in.blockedBy(owner.Name, f.Message).WithSince(f.Since).In(reasons.BehindLongFault)
@@ -98,6 +103,10 @@ func (in *subject) bundleSuspects(message string) []*olm.Subscription {
 
 // planBundleFailed covers older OLM, which unpacks bundles as a part of the plan.
 func planBundleFailed(in *subject) *finding.Finding {
+	var cause finding.Cause
+	if in.PlanHasFailed() {
+		cause = finding.PlanFailed{Plan: in.Plan}
+	}
 	for _, lookup := range in.Plan.Status.BundleLookups {
 		failure := lookupFailure(lookup)
 		if failure == nil {
@@ -114,12 +123,12 @@ func planBundleFailed(in *subject) *finding.Finding {
 				continue
 			}
 			if f := in.unpackJobFault(job); f != nil {
-				return f.AsBystander(bystander)
+				return f.AsBystander(bystander).Because(cause)
 			}
 		}
 		return finding.New(conditions.ReasonBundleUnpackFailed, object,
 			"InstallPlan %s cannot unpack bundle image %s. %s", in.Plan.Name, lookup.Path, finding.Quote("OLM", failure.Message)).
-			WithSince(in.Plan.CreationTimestamp.Time).In(unpackSituation(failure.Message)).AsBystander(bystander)
+			WithSince(in.Plan.CreationTimestamp.Time).In(unpackSituation(failure.Message)).AsBystander(bystander).Because(cause)
 	}
 	return nil
 }

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/install"
@@ -18,8 +17,6 @@ import (
 	"github.com/opreqstatus/opreq-status/internal/workload"
 	"github.com/opreqstatus/opreq-status/pkg/conditions"
 )
-
-var operatorConditionKind = schema.GroupVersionKind{Group: olm.GroupName, Version: "v2", Kind: "OperatorCondition"}
 
 func csvNotFound(in *subject) *finding.Finding {
 	if in.CSV != nil || in.CSVGap != nil || in.PlanUnfinished() {
@@ -36,7 +33,8 @@ func csvNotFound(in *subject) *finding.Finding {
 	case old != nil:
 		why += " CSV " + old.Name + " still waits to be replaced by it."
 	}
-	return finding.New(conditions.ReasonCSVNotFound, in.CSVRef(), "Subscription %s names CSV %s, which does not exist. %s", in.Sub.Name, in.CSVName, why)
+	return finding.New(conditions.ReasonCSVNotFound, in.CSVRef(), "Subscription %s names CSV %s, which does not exist. %s", in.Sub.Name, in.CSVName, why).
+		Because(finding.InstallLost{Attempt: in.Attempt()})
 }
 
 func installModeUnsupported(in *subject) *finding.Finding {
@@ -50,11 +48,13 @@ func installModeUnsupported(in *subject) *finding.Finding {
 		}
 	}
 	object, group := in.CSVRef(), "its OperatorGroup"
+	cause := finding.InstallModeMismatch{SupportsAllNamespaces: slices.Contains(supported, string(olm.InstallModeTypeAllNamespaces))}
 	if len(in.Groups) == 1 {
 		object, group = finding.RefOf(view.OperatorGroupKind, in.Groups[0]), "OperatorGroup "+in.Groups[0].Name
+		cause.Group = object
 	}
 	return finding.New(conditions.ReasonInstallModeUnsupported, object, "CSV %s supports %s, which does not match the namespaces that %s targets. %s",
-		in.CSVName, cmp.Or(finding.Names(supported), "no install mode"), group, finding.Quote("OLM", in.CSV.Status.Message)).WithSince(in.TroubleStart())
+		in.CSVName, cmp.Or(finding.Names(supported), "no install mode"), group, finding.Quote("OLM", in.CSV.Status.Message)).WithSince(in.TroubleStart()).Because(cause)
 }
 
 func apiOwnerConflict(in *subject) *finding.Finding {
@@ -110,7 +110,7 @@ func upgradeHeldByOperator(in *subject) *finding.Finding {
 		return nil
 	}
 	holder := cmp.Or(in.CSV.Spec.Replaces, in.CSVName)
-	return finding.New(conditions.ReasonUpgradeHeldByOperator, finding.RefTo(operatorConditionKind, in.CSV.Namespace, holder),
+	return finding.New(conditions.ReasonUpgradeHeldByOperator, finding.RefTo(view.OperatorConditionKind, in.CSV.Namespace, holder),
 		"%s holds its upgrade to %s. %s", holder, in.CSVName, finding.Quote("It", notUpgradeable.ReplaceAllString(in.CSV.Status.Message, ""))).
 		WithSince(in.TroubleStart())
 }
@@ -126,7 +126,7 @@ func requirementsNotMet(in *subject) *finding.Finding {
 		switch {
 		case minKubeVersion.MatchString(r.Message):
 			return finding.New(conditions.ReasonKubernetesVersionUnsupported, in.CSVRef(),
-				"CSV %s needs a newer Kubernetes. %s", in.CSVName, finding.Quote("OLM", r.Message)).WithSince(since)
+				"CSV %s needs a newer Kubernetes. %s", in.CSVName, finding.Quote("OLM", r.Message)).WithSince(since).BlamingVersion()
 		case r.Kind == "ServiceAccount":
 			accounts = append(accounts, line)
 		case r.Status == olm.RequirementStatusReasonNotPresent && !in.bringsItself(r):
@@ -147,7 +147,7 @@ func requirementsNotMet(in *subject) *finding.Finding {
 	f := finding.New(conditions.ReasonRequirementsNotMet, in.CSVRef(),
 		"CSV %s has unmet requirements: %s.", in.CSVName, cmp.Or(finding.Names(unmet), in.CSV.Status.Message)).WithSince(since)
 	if len(accounts) > 0 && in.planDeletedEarly() {
-		f.In(reasons.PlanDeleted).Message += text.Clean(" InstallPlan " + in.PlanName() + " should have provided that, but is gone, and OLM makes no new one.")
+		f.In(reasons.PlanDeleted).Because(finding.InstallLost{Attempt: in.Attempt()}).Message += text.Clean(" InstallPlan " + in.PlanName() + " should have provided that, but is gone, and OLM makes no new one.")
 	}
 	return f
 }
@@ -196,7 +196,7 @@ func csvFailed(in *subject) *finding.Finding {
 		return finding.New(conditions.ReasonCSVFailed, in.CSVRef(), "CSV %s failed with reason %s. %s", in.CSVName, state.Reason, finding.Quote("OLM", state.Message))
 	}
 	if failure := in.Failure(); failure != nil && !install.IsTimeout(*failure) && !in.groupFaultIsOver() {
-		return failed(*failure).WithSince(in.TroubleStart())
+		return failed(*failure).WithSince(in.TroubleStart()).BlamingVersion()
 	}
 	if !in.Workload.KnownHealthy() {
 		return nil

@@ -63,7 +63,7 @@ func stalePlan(in *subject) *finding.Finding {
 	}
 	return finding.New(conditions.ReasonStaleInstallPlan, in.PlanRef(),
 		"InstallPlan %s is complete, but Subscription %s never got CSV %s from it. OLM makes no other plan while it exists.", in.Plan.Name, in.Sub.Name, in.CSVName).
-		WithNotBefore(in.PlanFinished())
+		WithNotBefore(in.PlanFinished()).Because(finding.StalePlan{Attempt: in.Attempt()})
 }
 
 // namedPlanFault explains the plan that the Subscription names, if that has failed. ODLM goes by that one, even if a later plan has done its work.
@@ -73,8 +73,13 @@ func (in *subject) namedPlanFault() *finding.Finding {
 		return nil
 	}
 	f := planFault(&byName)
-	if f != nil {
-		f.Message += text.Clean(" Subscription " + in.Sub.Name + " still names that plan, so ODLM does not create or update its operands.")
+	if f == nil {
+		return nil
+	}
+	f.Message += text.Clean(" Subscription " + in.Sub.Name + " still names that plan, so ODLM does not create or update its operands.")
+	if cause, ok := f.Cause.(finding.PlanFailed); ok && in.Plan != nil && !in.PlanUnfinished() {
+		cause.SupersededBy = in.Plan.Name
+		f.Cause = cause
 	}
 	return f
 }

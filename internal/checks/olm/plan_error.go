@@ -17,10 +17,21 @@ type planError struct {
 	message string
 	// step is nil if the plan failed before its steps, or cannot be read.
 	step *olm.Step
+	// missingAPI is set by the check that finds it.
+	missingAPI schema.GroupVersionKind
 }
 
 func (in *subject) explainPlanError(message string) *finding.Finding {
-	return finding.First(&planError{in, message, in.failedStep(message)}, planErrorChecks())
+	e := &planError{in: in, message: message, step: in.failedStep(message)}
+	f := finding.First(e, planErrorChecks())
+	if in.Plan == nil || in.PlanHasFailed() {
+		f.Cause = finding.PlanFailed{Plan: in.Plan, MissingAPI: e.missingAPI, Unsupported: e.unsupported()}
+	}
+	return f
+}
+
+func (e *planError) unsupported() bool {
+	return e.step != nil && e.step.Status == olm.StepStatusUnsupportedResource
 }
 
 func (e *planError) found(reason, what string) *finding.Finding {
@@ -51,9 +62,8 @@ func planAPIMissing(e *planError) *finding.Finding {
 	default:
 		return nil
 	}
-	f := e.found(conditions.ReasonInstallPlanAPIMissing, "failed because the cluster did not serve "+finding.DescribeAPI(api)+".")
-	f.MissingAPI = api
-	return f
+	e.missingAPI = api
+	return e.found(conditions.ReasonInstallPlanAPIMissing, "failed because the cluster did not serve "+finding.DescribeAPI(api)+".")
 }
 
 func planDropsStoredVersion(e *planError) *finding.Finding {
@@ -72,7 +82,7 @@ func planDeniedByWebhook(e *planError) *finding.Finding {
 }
 
 func otherPlanError(e *planError) *finding.Finding {
-	if e.step != nil && e.step.Status == olm.StepStatusUnsupportedResource {
+	if e.unsupported() {
 		return e.found(conditions.ReasonInstallPlanFailed, "failed because this OLM does not install the kind "+finding.DescribeAPI(apiOf(e.step))+".")
 	}
 	return e.found(conditions.ReasonInstallPlanFailed, "failed. "+finding.Quote("OLM", e.message))

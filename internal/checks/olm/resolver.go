@@ -180,7 +180,7 @@ func missingFromCatalog(in *subject) *finding.Finding {
 			"Package %s has no channel %s in CatalogSource %s. %s", spec.Package, spec.Channel, catalog, finding.OnOffer("Available channels", install.ChannelsOf(install.OfferedBy(manifests, catalog))))
 	case missingStartingCSV:
 		return finding.New(conditions.ReasonStartingCSVNotFound, in.SubRef(),
-			"Channel %s of package %s does not contain the starting CSV %s.", spec.Channel, spec.Package, spec.StartingCSV)
+			"Channel %s of package %s does not contain the starting CSV %s.", spec.Channel, spec.Package, spec.StartingCSV).Because(finding.StartingCSVMissing{})
 	default:
 		return nil
 	}

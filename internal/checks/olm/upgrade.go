@@ -12,7 +12,7 @@ import (
 
 // addUpgrade makes the result of a running operator show an upgrade that OLM has not begun yet.
 func (in *subject) addUpgrade(result *finding.Result) {
-	head := in.ChannelHead(in.Sub.Spec.Channel)
+	head := in.ChannelHead(in.Sub.Spec.Channel).SoFar()
 	if due := in.upgradeDue(head); due != nil {
 		result.Finding, result.Upgrading, result.Details.WantedVersion = due, true, head.Version().String()
 	}
@@ -36,7 +36,7 @@ func (in *subject) upgradeDue(head *view.Channel) *finding.Finding {
 	if head == nil || head.Head == in.CSVName || install.VersionOf(in.CSV) == "" || !head.NewerThan(in.CSV.Spec.Version.Version) {
 		return nil
 	}
-	catalog := in.QuietOwnCatalog()
+	catalog := in.QuietOwnCatalog().SoFar()
 	changed := when.Latest(in.LastChange(), install.CatalogStarted(catalog))
 	if in.Condition(olm.SubscriptionBundleUnpacking) != nil {
 		return in.unpacking().WithNotBefore(changed)
@@ -51,6 +51,6 @@ func (in *subject) upgradeDue(head *view.Channel) *finding.Finding {
 
 // AwaitingOLM is the step of an operator whose Subscription was seen to change its channel, while the channel's head is not known.
 func AwaitingOLM(result finding.Result) *finding.Finding {
-	sub := result.Context.Install.Subscription
+	sub := result.Site.Subscription
 	return finding.New(conditions.ReasonResolving, finding.RefOf(view.SubscriptionKind, sub), "Subscription %s has moved to channel %s, and waits for OLM.", sub.Name, sub.Spec.Channel)
 }

@@ -48,7 +48,7 @@ func newSubject(v *view.View, sub *olm.Subscription) *subject {
 func Judge(v *view.View, sub *olm.Subscription) Verdict {
 	in := newSubject(v, sub)
 	result := Verdict{Install: &in.Install, Result: finding.Result{
-		Finding: in.progress(), Details: in.details(), Context: in.Context(),
+		Finding: in.progress(), Details: in.details(), Site: in.Site(),
 		Running: in.Serving != nil, Upgrading: in.Serving != nil && !in.Steady(),
 	}}
 	if in.Steady() {
@@ -64,6 +64,7 @@ func Judge(v *view.View, sub *olm.Subscription) Verdict {
 		result.Finding = finding.Unobservable(result.Finding, gap, evidence)
 	}
 	for f := result.Finding; f != nil; f = f.Fallback {
+		in.addStuckVersion(f)
 		if in.HistoryRolledOver() && f.Since.Equal(in.TroubleStart()) {
 			f.AsOldAs = in.CSV.CreationTimestamp.Time
 		}

@@ -1,0 +1,135 @@
+package install
+
+import (
+	"cmp"
+	"slices"
+
+	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/opreqstatus/opreq-status/internal/finding"
+	"github.com/opreqstatus/opreq-status/internal/view"
+)
+
+// Facts are all that the steps of a repair depend on. They hold no view, so a remedy can read nothing more.
+type Facts struct {
+	finding.Site
+	// Package is the operator's, and Home the namespace of its Subscription, or else the one where it is wanted.
+	Package, Home string
+
+	// Subscriptions, CSVs and Plans are all those of Home. The CSVs are sorted newest first.
+	Subscriptions Known[[]*olm.Subscription]
+	CSVs          Known[[]CSV]
+	Plans         Known[[]*olm.InstallPlan]
+	// Groups is the largest number of OperatorGroups in Home and in the namespace where the operator is wanted.
+	Groups Known[int]
+	// APIServed is true only if the cluster is known to serve the API that the cause misses.
+	APIServed bool
+
+	// Catalogs are all that those two namespaces use.
+	Catalogs Known[[]*olm.CatalogSource]
+	// Down names a part of OLM or ODLM that does not run.
+	Down Known[string]
+	// Offer is what OLM would install for the Subscription as it is, and EntryOffer for a new one of ODLM's.
+	Offer, EntryOffer Known[Offer]
+	Holders           Known[[]Holder]
+}
+
+// FactsFor reads what the cause's steps need, and no more. The manager asks for brief facts, because it only tells whether there is a repair.
+// Those take it that no other request shares the Subscription, and that no operator holds its upgrade.
+func FactsFor(v *view.View, site finding.Site, cause finding.Cause, brief bool) *Facts {
+	f := &Facts{Site: site, Home: site.Namespace}
+	if duplicate, ok := cause.(finding.Duplicate); ok {
+		f.Subscription = duplicate.Extra
+	}
+	if f.Subscription != nil {
+		f.Package, f.Home = f.Subscription.Spec.Package, f.Subscription.Namespace
+	} else if f.Entry != nil {
+		f.Package = f.Entry.PackageName
+	}
+	g := gatherer{f, v, brief}
+	v.Speculating(func() {
+		switch cause := cause.(type) {
+		case nil, finding.ODLMStopped, finding.UnpackFailed:
+		case finding.PrerequisiteMissing:
+			f.APIServed = g.serves(cause.API)
+		case finding.PlanFailed:
+			f.APIServed = g.serves(cause.MissingAPI)
+			g.readHome()
+		case finding.StuckVersion:
+			if cause.MaybeLeft {
+				g.readAll()
+			}
+		default:
+			g.readAll()
+		}
+	})
+	return f
+}
+
+type gatherer struct {
+	*Facts
+	view  *view.View
+	brief bool
+}
+
+func (g gatherer) serves(api schema.GroupVersionKind) bool { return api.Kind != "" && g.view.Has(api) }
+
+func (g gatherer) readHome() {
+	g.Subscriptions = known(g.view.Subscriptions(g.Home))
+	g.CSVs, g.Plans = known(g.csvs()), known(g.view.InstallPlans(g.Home))
+	g.Groups = known(0, nil)
+	for _, namespace := range g.namespaces() {
+		groups, gap := g.view.OperatorGroups(namespace)
+		g.Groups = known(max(g.Groups.value, len(groups)), cmp.Or(g.Groups.gap, gap))
+	}
+}
+
+func (g gatherer) namespaces() []string {
+	return slices.Compact([]string{g.Home, g.Namespace})
+}
+
+func (g gatherer) readAll() {
+	g.readHome()
+	g.describeOwnCSVs()
+	for _, neighbour := range g.Subscriptions.SoFar() {
+		g.GlobalNamespace = cmp.Or(g.GlobalNamespace, globalNamespace(neighbour))
+	}
+	g.Catalogs = known(g.catalogs())
+	g.Down = known(controllerDown(g.view, g.Registry, g.GlobalNamespace))
+	if g.Subscription != nil {
+		g.Offer = known(g.subscriptionOffer())
+	}
+	if g.Entry != nil {
+		g.EntryOffer = known(g.entryOffer())
+	}
+	g.Holders = known(g.holders())
+}
+
+func (g gatherer) catalogs() (catalogs []*olm.CatalogSource, gap *view.Gap) {
+	namespaces := g.namespaces()
+	for _, namespace := range g.namespaces() {
+		switch groups, hidden := g.view.OperatorGroups(namespace); {
+		case hidden == nil && excludeGlobalCatalogs(groups):
+		case g.GlobalNamespace != "":
+			namespaces = append(namespaces, g.GlobalNamespace)
+		default:
+			namespaces = append(namespaces, view.GlobalCatalogNamespaces...)
+		}
+	}
+	slices.Sort(namespaces)
+	for _, namespace := range slices.Compact(namespaces) {
+		more, hidden := g.view.Catalogs(namespace)
+		// Few namespaces have catalogs of their own, so a saved file has none there. OLM lists all that a Subscription uses.
+		if catalogs = append(catalogs, more...); !g.olmListsNoCatalogIn(namespace) {
+			gap = cmp.Or(gap, hidden)
+		}
+	}
+	return catalogs, gap
+}
+
+func (g gatherer) olmListsNoCatalogIn(namespace string) bool {
+	sub := g.Subscription
+	return sub != nil && sub.Namespace == namespace && len(sub.Status.CatalogHealth) > 0 &&
+		!slices.ContainsFunc(sub.Status.CatalogHealth, func(h olm.SubscriptionCatalogHealth) bool { return h.CatalogSourceRef.Namespace == namespace })
+}

@@ -1,0 +1,51 @@
+package remedy_test
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/opreqstatus/opreq-status/internal/remedy"
+	"github.com/opreqstatus/opreq-status/internal/testbed/fixture"
+	"github.com/opreqstatus/opreq-status/internal/view"
+)
+
+// hiding forbids one kind in every namespace. The list of the requests to judge stays readable.
+type hiding struct {
+	*view.Snapshot
+	kind schema.GroupKind
+}
+
+func (h hiding) Read(query view.Query) ([]metav1.Object, *view.Gap) {
+	if query.Kind.GroupKind() != h.kind || query == (view.Query{Kind: view.RequestKind}) {
+		return h.Snapshot.Read(query)
+	}
+	return nil, &view.Gap{Obstacle: view.Forbidden, Kind: h.kind, Namespace: query.Namespace}
+}
+
+func TestHidingAKindAddsNoAction(t *testing.T) {
+	random, withActions := rand.New(rand.NewPCG(3, 4)), 0
+	for _, c := range fixture.Cases() {
+		for _, cluster := range clustersOf(c, random) {
+			snapshot := cluster.objects.Snapshot()
+			seen := actionsIn(c, snapshot)
+			if len(seen) > 0 {
+				withActions++
+			}
+			for kind := range view.KnownKinds() {
+				for _, action := range actionsIn(c, hiding{snapshot, kind}) {
+					// To adopt a CSV deletes less than to replace it.
+					adopts := action.Verb == remedy.PatchStatus && action.Kind == view.SubscriptionKind && slices.ContainsFunc(seen, remedy.Action.Deletes)
+					if action.Verb != remedy.Annotate && !adopts {
+						assert.Contains(t, seen, action, "%s, with %s hidden", cluster.name, kind.Kind)
+					}
+				}
+			}
+		}
+	}
+	assert.Greater(t, withActions, 50, "too few clusters have a repair")
+}

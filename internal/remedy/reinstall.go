@@ -1,0 +1,93 @@
+package remedy
+
+import (
+	"slices"
+
+	"github.com/blang/semver/v4"
+	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
+
+	"github.com/opreqstatus/opreq-status/internal/install"
+	"github.com/opreqstatus/opreq-status/internal/odlm"
+	"github.com/opreqstatus/opreq-status/internal/text"
+	"github.com/opreqstatus/opreq-status/internal/view"
+)
+
+// reinstall has ODLM create the Subscription again. Whichever step it stops at, the state that is left leads to the rest.
+func (p *planner) reinstall() (steps []Step) {
+	if sub := p.Subscription; sub != nil {
+		step := deleteSubscription(sub).leaving("Package " + p.Package + " has no Subscription in namespace " + p.Home + ".")
+		if start := sub.Spec.StartingCSV; start != "" && p.Entry != nil && p.Entry.StartingCSV != start {
+			step.Text += text.Clean(" The new one will not have its startingCSV, " + start + ".")
+		}
+		steps = append(steps, step)
+	}
+	steps = p.replaceCSVs(steps, p.EntryOffer)
+	if p.Entry == nil || (p.Subscription != nil && !odlm.Owns(p.Subscription)) {
+		return append(steps, byPerson("Create the Subscription again."))
+	}
+	return append(steps, p.wake()...)
+}
+
+// moves reports whether the operator is wanted in another namespace than its Subscription's.
+func (p *planner) moves() bool { return p.Namespace != p.Home }
+
+// replaceCSVs adds the steps that delete every version, and says what OLM installs in their place.
+func (p *planner) replaceCSVs(steps []Step, offer install.Known[install.Offer]) []Step {
+	moves := len(steps) > 0 && p.moves()
+	for _, csv := range p.OwnCSVs() {
+		step := deleteCSV(csv)
+		if moves {
+			// No CSV will adopt a Deployment here, and two operators must not run.
+			step = run(on(Delete, view.CSVKind, csv), "Delete CSV "+csv.Name+" with its Deployment, because the operator moves to namespace "+p.Namespace+".")
+		}
+		steps = append(steps, step)
+	}
+	if len(steps) > 0 {
+		steps[len(steps)-1].Text += text.Clean(p.versionChange(offer.SoFar()))
+	}
+	return steps
+}
+
+// release is a CSV's name and its version, which may be nil.
+type release struct {
+	name    string
+	version *semver.Version
+}
+
+func releaseOf(csv *olm.ClusterServiceVersion) release {
+	if install.VersionOf(csv) == "" {
+		return release{csv.Name, view.VersionInName(csv.Name)}
+	}
+	return release{csv.Name, &csv.Spec.Version.Version}
+}
+
+func (r release) olderThan(other release) bool {
+	return r.version != nil && other.version != nil && r.version.LT(*other.version)
+}
+
+// newestInstalled is zero if no version is or was installed. One that is gone may have run too.
+func (p *planner) newestInstalled() (installed release, mayHaveRun bool) {
+	if csvs := p.OwnCSVs(); len(csvs) > 0 {
+		i := slices.IndexFunc(csvs, install.CSV.MayHaveRun)
+		return releaseOf(csvs[max(i, 0)].ClusterServiceVersion), i >= 0
+	}
+	if p.Subscription == nil {
+		return release{}, false
+	}
+	name := p.Subscription.Status.InstalledCSV
+	return release{name, view.VersionInName(name)}, name != ""
+}
+
+// versionChange is needed because a new install ignores the upgrade edges.
+func (p *planner) versionChange(offer install.Offer) string {
+	switch installed, _ := p.newestInstalled(); {
+	case installed.name == "", offer.First == installed.name:
+		return ""
+	case offer.First == "":
+		return " The version that OLM then installs is unknown, because no PackageManifest shows it. It may not be " + installed.name + "."
+	case release{offer.First, offer.Version}.olderThan(installed):
+		return " OLM then installs " + offer.First + ", which is older than " + installed.name + ". That is a downgrade, of the CRDs too."
+	default:
+		return " OLM then installs " + offer.First + " directly. It goes past any version in between, with no check that " + installed.name + " may be upgraded to it."
+	}
+}
