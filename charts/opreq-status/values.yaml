@@ -8,7 +8,7 @@ image:
 # Such as [{name: pull-secret}].
 imagePullSecrets: []
 
-# The manager's flags, without their dashes, such as {grace: 1m, subscription-events: true}.
+# The manager's flags, without their dashes, such as {grace: 1m, subscription-events: true, leader-elect-lease-duration: 3m}.
 flags: {}
 
 tenant:

@@ -21,8 +21,7 @@ type settings struct {
 	metricsCertPath string
 	probeAddress    string
 	pprofAddress    string
-	leaderElect     bool
-	leaseNamespace  string
+	lease           lease
 	logFormat       string
 	version         bool
 	controller      controller.Options
@@ -40,8 +39,7 @@ func parseFlags(args []string) (settings, error) {
 	set.StringVar(&s.metricsCertPath, "metrics-cert-path", "", "A `folder` with tls.crt and tls.key for the metrics; by default a self-signed pair")
 	set.StringVar(&s.probeAddress, "health-probe-bind-address", ":8081", "The `address` of /healthz and /readyz; 0 turns them off")
 	set.StringVar(&s.pprofAddress, "pprof-bind-address", "0", "The `address` of Go's profiler, which has no authentication; 0 turns it off")
-	set.BoolVar(&s.leaderElect, "leader-elect", false, "Act only while holding the lease")
-	set.StringVar(&s.leaseNamespace, "leader-election-namespace", "", "The `namespace` of the lease; by default the pod's, or the kubeconfig's")
+	s.lease.bind(set)
 	set.StringVar(&s.logFormat, "log-format", "text", "The log's `format`: text, with tables, or json, with a record for each row")
 	set.BoolVar(&s.version, "version", false, "Print the build and exit")
 	set.StringSliceVar(&c.Namespaces, "namespaces", nil, "Watch only these `namespaces`, separated by commas; by default all")
@@ -82,6 +80,6 @@ func (s settings) check() error {
 	case c.SubscriptionEvents && c.Diagnosis.Installer == checks.Helm:
 		return errors.New("--subscription-events needs OLM, and --olm is false")
 	default:
-		return nil
+		return s.lease.check()
 	}
 }

@@ -73,19 +73,26 @@ func run(s settings, logger logr.Logger, tables *report.Log) error {
 	}
 	// A few workers bound our load, and the server's priority and fairness does the rest.
 	config.QPS, config.UserAgent = -1, controller.Name+"/"+version.Release()
-	if s.leaseNamespace == "" {
-		if s.leaseNamespace, _, err = kubeconfig.Namespace(); err != nil {
+	if s.lease.namespace == "" {
+		if s.lease.namespace, _, err = kubeconfig.Namespace(); err != nil {
 			return err
 		}
 	}
+	lock, err := s.lease.lock(config)
+	if err != nil {
+		return err
+	}
 	mgr, err := ctrl.NewManager(config, ctrl.Options{
-		Metrics:                       metricsOptions(s),
-		HealthProbeBindAddress:        s.probeAddress,
-		PprofBindAddress:              s.pprofAddress,
-		LeaderElection:                s.leaderElect,
-		LeaderElectionID:              controller.Name,
-		LeaderElectionNamespace:       s.leaseNamespace,
-		LeaderElectionReleaseOnCancel: true,
+		Metrics:                             metricsOptions(s),
+		HealthProbeBindAddress:              s.probeAddress,
+		PprofBindAddress:                    s.pprofAddress,
+		LeaderElection:                      s.lease.enabled,
+		LeaderElectionID:                    controller.Name,
+		LeaderElectionResourceLockInterface: lock,
+		LeaseDuration:                       &s.lease.duration,
+		RenewDeadline:                       &s.lease.renewDeadline,
+		RetryPeriod:                         &s.lease.retry,
+		LeaderElectionReleaseOnCancel:       true,
 	})
 	if err != nil {
 		return err

@@ -1,5 +1,7 @@
 # The first three alerts count requests by operator, so each fires once however many
 # share that. None keeps the reason, so a change of cause does not restart its `for`.
+# The part after `or` keeps an alert firing until a restarted manager has warmed up.
+# keep_firing_for would be shorter, but the Prometheus of OpenShift 4.12 does not have it.
 apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule
 metadata:
@@ -14,7 +16,12 @@ spec:
       rules:
         # A request is Stalled exactly when one of its rows is Error.
         - alert: OperandRequestStalled
-          expr: count by (operator_namespace, operand) (max by (operator_namespace, operand, request_namespace, request) (opreq_service_status{status="Error"}))
+          expr: |-
+            count by (operator_namespace, operand) (max by (operator_namespace, operand, request_namespace, request) (opreq_service_status{status="Error"}))
+            or (
+              count by (operator_namespace, operand) (max by (operator_namespace, operand, request_namespace, request) (
+                last_over_time(opreq_service_status{status="Error"}[30m]) unless on (namespace) opreq_warmed_up == 1))
+              and on (operator_namespace, operand) ALERTS{alertname="OperandRequestStalled", alertstate="firing"})
           for: 2m
           labels: {severity: critical}
           annotations:
@@ -23,7 +30,12 @@ spec:
             runbook_url: https://github.com/opreqstatus/opreq-status/blob/main/docs/alerting.md#operandrequeststalled
         # People pin versions on purpose, so an upgrade that awaits approval is no alert.
         - alert: OperatorUpgradeBlocked
-          expr: count by (operator_namespace, operand) (max by (operator_namespace, operand, request_namespace, request) (opreq_service_status{status="UpgradeBlocked", reason!="ApprovalRequired"}))
+          expr: |-
+            count by (operator_namespace, operand) (max by (operator_namespace, operand, request_namespace, request) (opreq_service_status{status="UpgradeBlocked", reason!="ApprovalRequired"}))
+            or (
+              count by (operator_namespace, operand) (max by (operator_namespace, operand, request_namespace, request) (
+                last_over_time(opreq_service_status{status="UpgradeBlocked", reason!="ApprovalRequired"}[30m]) unless on (namespace) opreq_warmed_up == 1))
+              and on (operator_namespace, operand) ALERTS{alertname="OperatorUpgradeBlocked", alertstate="firing"})
           for: 30m
           labels: {severity: warning}
           annotations:
@@ -31,7 +43,12 @@ spec:
             description: Run `kubectl opreq status -A --problems` for the cause and the object to fix.
             runbook_url: https://github.com/opreqstatus/opreq-status/blob/main/docs/alerting.md#operatorupgradeblocked
         - alert: OperatorAwaitsApproval
-          expr: count by (operator_namespace, operand) (max by (operator_namespace, operand, request_namespace, request) (opreq_service_status{status="Pending"}))
+          expr: |-
+            count by (operator_namespace, operand) (max by (operator_namespace, operand, request_namespace, request) (opreq_service_status{status="Pending"}))
+            or (
+              count by (operator_namespace, operand) (max by (operator_namespace, operand, request_namespace, request) (
+                last_over_time(opreq_service_status{status="Pending"}[30m]) unless on (namespace) opreq_warmed_up == 1))
+              and on (operator_namespace, operand) ALERTS{alertname="OperatorAwaitsApproval", alertstate="firing"})
           for: 1h
           labels: {severity: warning}
           annotations:
@@ -39,7 +56,11 @@ spec:
             description: Run `kubectl opreq status -A --problems` for the plan to approve.
             runbook_url: https://github.com/opreqstatus/opreq-status/blob/main/docs/alerting.md#operatorawaitsapproval
         - alert: OpreqStatusCannotWatch
-          expr: min by (resource) (opreq_watch_up) == 0
+          expr: |-
+            min by (resource) (opreq_watch_up) == 0
+            or (
+              min by (resource) (min_over_time(opreq_watch_up[30m]) unless on (namespace) opreq_warmed_up == 1) == 0
+              and on (resource) ALERTS{alertname="OpreqStatusCannotWatch", alertstate="firing"})
           for: 5m
           labels: {severity: warning}
           annotations:

@@ -2,7 +2,9 @@ package announce_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -95,4 +97,37 @@ func TestConditionsOfAnEarlierReleaseAreReadBack(t *testing.T) {
 	assert.Equal(t, diagnose.Error, r.last().Worst())
 	assert.Equal(t, stalledAt.Add(-30*time.Second), r.last().Rows[0].Since)
 	assert.Empty(t, r.reasons(true))
+}
+
+func TestRestartKeepsEachRowsOwnDate(t *testing.T) {
+	// More operands than a message names, all with the same reason and with no date of their own.
+	objects := fixture.WithWidget("ns")
+	ask := func(count int) {
+		var operands []string
+		for i := range count {
+			operands = append(operands, fmt.Sprintf("{name: db, apiVersion: widgets.example.com/v1, kind: Widget, instanceName: w%d}", i))
+			objects = objects.With(fixture.Widget("ns", fmt.Sprint("w", i)))
+		}
+		objects = objects.Patch("OperandRequest", "spec: {requests: [{registry: registry, operands: [%s]}]}", strings.Join(operands, ", "))
+	}
+	before := newReplay(time.Now().Truncate(time.Second))
+	ask(5)
+	before.put(objects)
+	before.pass(time.Hour)
+	ask(6)
+	before.put(objects)
+	before.pass(12 * time.Second)
+	require.Equal(t, diagnose.Installing, before.last().Row("db/Widget/w5").Status)
+
+	after := before.restart(t, objects)
+	assert.Empty(t, after.events)
+	for _, row := range before.last().Select(func(row *diagnose.Row) bool { return !row.Status.Settled() }) {
+		assert.Equal(t, row.Status, after.last().Row(row.Service).Status, row.Service)
+		assert.Equal(t, row.Since, after.last().Row(row.Service).Since, row.Service)
+	}
+
+	stored, err := json.Marshal(before.last().Conditions)
+	require.NoError(t, err)
+	single := fixture.Judge(objects.Patch("OperandRequest", `status: {conditions: %s}`, stored).Snapshot(), diagnose.DefaultOptions(), before.now)
+	assert.True(t, diagnose.SameConditions(before.last().Conditions, single[0].Conditions), "a single look agrees with the stored conditions")
 }

@@ -7,22 +7,25 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	olmchecks "github.com/opreqstatus/opreq-status/internal/checks/olm"
-	"github.com/opreqstatus/opreq-status/internal/checks/operand"
 	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/odlm"
 	"github.com/opreqstatus/opreq-status/internal/view"
 )
 
-// Options say how ODLM is set up.
+// Options say how ODLM is set up, and what may be shown.
 type Options struct {
 	ClusterOperatorNamespace string
 	Installer                Installer
+	Tenants                  Tenants
 }
 
 // Checker runs the checks. It is not safe for concurrent use.
 type Checker struct {
 	options Options
 	shared  map[types.NamespacedName]cachedOperator
+	// examined holds what was found below each operand in one view, because many requests may share it.
+	examined   map[odlm.Resource]examinedOperand
+	examinedIn *view.View
 }
 
 // cachedOperator lets a thousand requests use one result for their Subscription.
@@ -42,7 +45,7 @@ func New(options Options) *Checker {
 // Request returns a result for each operator and operand of a request, and the news that ODLM still has to write.
 // Neither is valid while the view is loading.
 func (c *Checker) Request(v *view.View, request *odlm.Request) ([]finding.Result, []odlm.Debt) {
-	return (&requestCheck{Checker: c, view: v, request: request, descent: operand.NewDescent(v, requestResource(request))}).run()
+	return (&requestCheck{Checker: c, view: v, request: request}).run()
 }
 
 // Subscription returns the result for a plain Subscription.

@@ -105,7 +105,7 @@ func (s *service) comesFromHelm() bool {
 	if s.options.Installer != Detect || len(s.subscriptions) > 0 {
 		return s.options.Installer == Helm
 	}
-	if s.request.Status.WithoutOLM || s.view.Unserved(view.SubscriptionKind, s.namespace) {
+	if s.request.Status.WithoutOLM || s.view.Unserved(view.SubscriptionKind, s.namespace, "") {
 		return true
 	}
 	var deployments []*appsv1.Deployment

@@ -22,7 +22,7 @@ type operandRow struct {
 // expectedOperands lists what ODLM creates for the service. The config is nil for an inline operand.
 func (s *service) expectedOperands() ([]odlm.Expected, *odlm.Config, *view.Gap) {
 	switch {
-	case s.entry == nil || s.entry.NoOp():
+	case s.entry == nil || s.entry.NoOp() || s.withholds(s.entry):
 		return nil, nil, nil
 	case s.operand.Kind != "":
 		return []odlm.Expected{s.request.InlineOperand(s.operand, s.index)}, nil, nil
@@ -64,7 +64,7 @@ func operandResult(s *service, resource odlm.Resource, f *finding.Finding) findi
 // results returns the operator's result, and then those of its operands.
 func (s *service) results() []finding.Result {
 	results := []finding.Result{s.operator.Result}
-	if (!s.operator.Running && !s.operator.Is(conditions.ReasonUserManaged)) || skipsOperands(s.operator.Finding) {
+	if (!s.operator.Running && !s.operator.Is(conditions.ReasonUserManaged)) || skipsOperands(s.operator.Finding) || s.withholds(s.entry) {
 		return results
 	}
 	var config *odlm.Config
@@ -102,10 +102,10 @@ func (s *service) operandRow(e odlm.Expected, operatorOutage *view.Gap) *operand
 		var object *view.Operand
 		var gap *view.Gap
 		if operand.IsRead(e.Resource) {
-			object, gap = s.view.Operand(e.Resource)
+			object, gap = s.readOperand(e.Resource)
 		}
 		if row.exists = object != nil; row.exists {
-			row.Finding, row.Details.Times = s.examiner().Examine(e, object).Result()
+			row.Finding, row.Details.Times = s.examine(e, object)
 			return
 		}
 		row.Finding, row.Details.Times = finding.First(&missingOperand{s, e, gap}, missingOperandChecks()), &finding.Times{Open: true}
@@ -120,8 +120,38 @@ func skipsOperands(f *finding.Finding) bool {
 	return f.Stage == reasons.Request && (f.Fallback == nil || f.Fallback.Stage == reasons.Request)
 }
 
-func (s *service) examiner() *operand.Examiner {
-	return &operand.Examiner{Descent: s.descent, OperatorNamespace: s.operator.Details.OperatorNamespace, MustReport: s.mustReport, CauseIn: s.causeIn}
+func (s *service) examiner(d *operand.Descent) *operand.Examiner {
+	return &operand.Examiner{
+		Descent: d, OperatorNamespace: s.operator.Details.OperatorNamespace, MustReport: s.mustReport, Outside: s.outside,
+		CauseIn: func(request finding.Ref) *finding.Finding { return s.causeIn(d, request) },
+	}
+}
+
+type examinedOperand struct {
+	finding *finding.Finding
+	times   *finding.Times
+	outage  *view.Gap
+}
+
+// examine begins a descent at each operand of the top request, so that the result is the same whichever request asks.
+func (s *service) examine(e odlm.Expected, object *view.Operand) (*finding.Finding, *finding.Times) {
+	if s.descent != nil {
+		return s.examiner(s.descent).Examine(e, object).Result()
+	}
+	if s.examinedIn != s.view {
+		s.examinedIn, s.examined = s.view, map[odlm.Resource]examinedOperand{}
+	}
+	result, known := s.examined[e.Resource]
+	if !known {
+		d := operand.NewDescent(s.view)
+		result.outage = s.view.Outage(func() { result.finding, result.times = s.examiner(d).Examine(e, object).Result() })
+		// What an operand with no status means depends on the service, and what may be read depends on the tenant.
+		if result.finding = result.finding.WithNote(d.LeftOut()); object.Status.Present && s.options.Tenants == Together {
+			s.examined[e.Resource] = result
+		}
+	}
+	s.view.Recall(result.outage)
+	return result.finding, result.times
 }
 
 // mustReport is true where the registry says that the service reports a status.
@@ -146,6 +176,6 @@ func (s *service) mainOperand(e odlm.Expected) *view.Operand {
 	if (!e.FromExample && s.operand.Kind == "") || !operand.IsRead(e.Resource) || e.GroupVersionKind() == view.BindInfoKind {
 		return nil
 	}
-	object, _ := s.view.Operand(e.Resource)
+	object, _ := s.readOperand(e.Resource)
 	return object
 }

@@ -50,6 +50,18 @@ func builtInResourceIsMade(m *missingOperand) bool {
 	return !operand.IsRead(m.Resource) && (m.State != odlm.Creating || !m.service.request.Status.MayHaveFailed(m.service.operand.Name))
 }
 
+// versionNotServed comes first, because ODLM cannot see such an operand either, and may call it missing.
+func versionNotServed(m *missingOperand) *finding.Finding {
+	v, kind := m.service.view, m.GroupVersionKind()
+	if m.gap != nil || !operand.IsRead(m.Resource) || !v.Unserved(kind, m.Namespace, m.Name) || !v.Has(kind.GroupKind().WithVersion("")) {
+		return nil
+	}
+	f := finding.New(conditions.ReasonNotObservable, finding.RefToResource(m.Resource),
+		"%s %s may exist, but cannot be read. The cluster serves that kind, but not in version %s.", m.Kind, m.Name, kind.Version)
+	f.Stage = reasons.Operand
+	return f.In(reasons.VersionNotServed)
+}
+
 func createdButHidden(m *missingOperand) *finding.Finding {
 	if m.gap == nil || m.State != odlm.Running {
 		return nil

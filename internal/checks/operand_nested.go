@@ -3,6 +3,8 @@ package checks
 import (
 	"slices"
 
+	"github.com/opreqstatus/opreq-status/internal/checks/operand"
+
 	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/odlm"
 	"github.com/opreqstatus/opreq-status/internal/reasons"
@@ -14,27 +16,37 @@ func requestResource(request *odlm.Request) odlm.Resource {
 }
 
 // causeIn returns the worst cause of a nested request, or nil if nothing is known to hold it up.
-func (c *requestCheck) causeIn(ref finding.Ref) *finding.Finding {
+func (c *requestCheck) causeIn(d *operand.Descent, ref finding.Ref) *finding.Finding {
+	if gap := c.outside(ref.Namespace); gap != nil {
+		d.Missed(gap)
+		return nil
+	}
 	request, _ := c.view.Request(ref.Namespace, ref.Name)
 	if request == nil {
 		return nil
 	}
-	return c.descent.Once(requestResource(request), func() *finding.Finding {
-		nested := &requestCheck{Checker: c.Checker, view: c.view, request: request, descent: c.descent}
+	explain := func() *finding.Finding {
+		nested := &requestCheck{Checker: c.Checker, view: c.view, request: request, descent: d}
 		held := slices.DeleteFunc(nested.results(nested.services()), func(r finding.Result) bool { return r.Serves() || r.Reason.Status == reasons.Unknown })
 		if len(held) == 0 {
 			return nil
 		}
 		worst := slices.MinFunc(held, func(a, b finding.Result) int { return finding.Compare(a.Finding, b.Finding) })
 		return worst.Borrowed(nested.requestCulprit())
-	}, nil)
+	}
+	return d.Deeper(func() *finding.Finding { return d.Once(requestResource(request), explain, nil) })
 }
 
 // causeInListedRequests looks at the requests among the service's resources. Nothing else ties them to its operands.
 func (s *service) causeInListedRequests() (deepest *finding.Finding) {
+	d := s.descent
+	if d == nil {
+		d = operand.NewDescent(s.view, requestResource(s.request))
+		defer func() { deepest = deepest.WithNote(d.LeftOut()) }()
+	}
 	for _, e := range s.expected {
 		if e.GroupVersionKind().GroupKind() == view.RequestKind.GroupKind() {
-			deepest = finding.Better(deepest, s.causeIn(finding.RefToResource(e.Resource)))
+			deepest = finding.Better(deepest, s.causeIn(d, finding.RefToResource(e.Resource)))
 		}
 	}
 	return deepest

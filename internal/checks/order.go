@@ -54,6 +54,7 @@ func missingOperandChecks() []finding.Check[*missingOperand] {
 	return []finding.Check[*missingOperand]{
 		inlineOperandInvalid,
 		finding.NoFaultIf(builtInResourceIsMade),
+		versionNotServed,
 		createdButHidden,
 		recreatedEachTime,
 		jobCleanedUp,

@@ -34,11 +34,13 @@ type Node struct {
 	// Request is set on a nested request, which the caller outlines in turn.
 	Request  *odlm.Request
 	Children []*Node
+	// Parts is set on an operand. The caller reads them only once, because many requests may share the operand.
+	Parts func() []*Node
 }
 
 // Outline returns a heading for each service of a request, with the objects that can be seen below it.
 func (c *Checker) Outline(v *view.View, request *odlm.Request) (headings []*Node) {
-	check := &requestCheck{Checker: c, view: v, request: request, descent: operand.NewDescent(v, requestResource(request))}
+	check := &requestCheck{Checker: c, view: v, request: request}
 	for _, s := range check.services() {
 		headings = append(headings, &Node{Service: s.operand.Name, Children: slices.Concat(s.operatorNodes(), s.operandNodes())})
 	}
@@ -144,7 +146,7 @@ func (s *service) operandNodes() (nodes []*Node) {
 		n := &Node{Object: finding.RefToResource(e.Resource), Service: operandResult(s, e.Resource, nil).Service}
 		if operand.IsRead(e.Resource) {
 			if object, _ := s.view.Operand(e.Resource); object != nil {
-				n.State, n.Children = "exists", s.partNodes(s.examiner().Examine(e, object))
+				n.State, n.Parts = "exists", func() []*Node { return s.partNodes(s.examiner(operand.NewDescent(s.view)).Examine(e, object)) }
 			}
 		}
 		nodes = append(nodes, n)

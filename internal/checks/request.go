@@ -22,7 +22,10 @@ type requestCheck struct {
 	*Checker
 	view    *view.View
 	request *odlm.Request
+	// descent is nil unless the request is nested below an operand.
 	descent *operand.Descent
+	// registryNamespaces holds those whose registry has a public entry that the request uses.
+	registryNamespaces map[string]bool
 	// stop is an error that ends ODLM's reconcile: later orders get no Subscription, and no entry gets operands.
 	stop *finding.Finding
 }
@@ -56,6 +59,7 @@ func (c *requestCheck) run() ([]finding.Result, []odlm.Debt) {
 }
 
 func (c *requestCheck) services() (services []*service) {
+	c.registryNamespaces = map[string]bool{}
 	for _, order := range c.request.Spec.Requests {
 		var registry *odlm.Registry
 		var problem *finding.Finding
@@ -64,7 +68,9 @@ func (c *requestCheck) services() (services []*service) {
 			s := &service{requestCheck: c, operand: operand, index: index, registry: registry, registryFault: problem}
 			outage := view.OlderOutage(registryOutage, c.view.Outage(func() { s.operator = s.findOperator() }))
 			s.operator.Service, s.operator.Outage = operand.Name, view.OlderOutage(s.operator.Outage, outage)
-			services = append(services, s)
+			if services = append(services, s); s.entry != nil && !registry.Hides(s.entry, c.request) {
+				c.registryNamespaces[registry.Namespace] = true
+			}
 		}
 		for _, s := range services[len(services)-len(order.Operands):] {
 			if c.stop == nil && s.stopsODLM() {
@@ -123,6 +129,9 @@ func (c *requestCheck) registry(order odlm.Order) (*odlm.Registry, *finding.Find
 	var f *finding.Finding
 	switch {
 	case registry != nil:
+		if f = c.outsider(registry); f != nil {
+			return nil, f
+		}
 		return registry, nil
 	case gap != nil:
 		return nil, finding.Unobservable(finding.New(conditions.ReasonWaitingForODLM, object, "The request needs OperandRegistry %s.", ref), gap, "")
@@ -145,7 +154,9 @@ func operandNotInRegistry(s *service) *finding.Finding {
 	}
 	var offered []string
 	for _, entry := range s.registry.Spec.Operators {
-		offered = append(offered, entry.Name)
+		if !s.withholds(&entry) {
+			offered = append(offered, entry.Name)
+		}
 	}
 	return finding.New(conditions.ReasonOperandNotInRegistry, s.registryCulprit(),
 		"OperandRegistry %s/%s has no operator %q. %s", s.registry.Namespace, s.registry.Name, s.operand.Name,
@@ -207,7 +218,9 @@ func (s *service) findSubscriptions() {
 
 func (c *requestCheck) neverReconciled(services []*service) *finding.Finding {
 	for _, s := range services {
-		if s.registry == nil {
+		if s.registryFault.Is(conditions.ReasonRequestNotReconciled) {
+			return s.registryFault
+		} else if s.registry == nil {
 			continue
 		}
 		if scope, why := operand.OutOfScope(c.view, s.registry.ODLMNamespace(), c.request.Namespace); why != "" {

@@ -42,7 +42,7 @@ func (s *service) subscription() *olm.Subscription { return s.subscriptions[0] }
 
 // recordedChannel is what ODLM last noted on the Subscription for this request. It is empty if ODLM found no channel.
 func (s *service) recordedChannel() (channel string, recorded bool) {
-	channel, recorded = s.subscription().Annotations[s.request.Namespace+"."+s.request.Name+"."+s.operand.Name+odlm.ChannelAnnotationSuffix]
+	channel, recorded = s.subscription().Annotations[s.request.ChannelAnnotation(s.operand.Name)]
 	return channel, recorded
 }
 

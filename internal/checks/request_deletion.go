@@ -18,7 +18,7 @@ func (c *requestCheck) deletionResults(services []*service) (results []finding.R
 			if !operand.IsRead(e.Resource) {
 				continue
 			}
-			object, _ := c.view.Operand(e.Resource)
+			object, _ := c.readOperand(e.Resource)
 			if object == nil || object.DeletionTimestamp == nil || len(object.Finalizers) == 0 {
 				continue
 			}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/opreqstatus/opreq-status/internal/live"
 	"github.com/opreqstatus/opreq-status/internal/view"
+	"github.com/opreqstatus/opreq-status/internal/when"
 	"github.com/opreqstatus/opreq-status/pkg/watchers"
 )
 
@@ -29,8 +30,15 @@ type readiness struct {
 	subjectKind schema.GroupVersionKind
 	namespaces  []string
 
-	mutex    sync.Mutex
-	wasReady bool
+	mutex   sync.Mutex
+	readyAt time.Time
+}
+
+// firstReady is zero until the manager has been ready.
+func (r *readiness) firstReady() time.Time {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	return r.readyAt
 }
 
 func (r *readiness) check(*http.Request) error {
@@ -61,7 +69,7 @@ func (r *readiness) check(*http.Request) error {
 				loading = err
 			case outage != nil && time.Since(outage.Since) >= watchers.StaleAfter:
 				stale = fmt.Errorf("%s cannot be watched: %s", view.Resource(kind.GroupKind()), live.Describe(err))
-			case outage != nil && !r.wasReady:
+			case outage != nil && r.readyAt.IsZero():
 				loading = watchers.ErrLoading
 			case kind == r.subjectKind && (outage != nil || !apierrors.IsForbidden(err)):
 				readable = true
@@ -78,7 +86,7 @@ func (r *readiness) check(*http.Request) error {
 	case !readable:
 		return fmt.Errorf("permission to list and watch %s is missing; with Roles alone, set --namespaces", view.Resource(r.subjectKind.GroupKind()))
 	default:
-		r.wasReady = true
+		r.readyAt = when.FirstKnown(r.readyAt, time.Now())
 		return nil
 	}
 }
@@ -86,6 +94,9 @@ func (r *readiness) check(*http.Request) error {
 // logUntilReady exists because the probe's answer does not give the reason.
 func (r *readiness) logUntilReady(ctx context.Context) {
 	logger, logged := logr.FromContextOrDiscard(ctx), ""
+	if err := r.cluster.Ping(ctx, live.FirstAnswer); err != nil && ctx.Err() == nil {
+		logger.Error(err, "Not ready; will keep trying")
+	}
 	for ticks := time.Tick(100 * time.Millisecond); ; {
 		switch err := r.check(nil); {
 		case err == nil:

@@ -23,6 +23,7 @@ import (
 	"github.com/opreqstatus/opreq-status/internal/metrics"
 	"github.com/opreqstatus/opreq-status/internal/report"
 	"github.com/opreqstatus/opreq-status/internal/view"
+	"github.com/opreqstatus/opreq-status/internal/when"
 	"github.com/opreqstatus/opreq-status/internal/writer"
 	"github.com/opreqstatus/opreq-status/pkg/events"
 	"github.com/opreqstatus/opreq-status/pkg/watchers"
@@ -51,7 +52,7 @@ func Setup(ctx context.Context, mgr manager.Manager, options Options, log *repor
 		queue.AddWithOpts(priorityqueue.AddOpts{Priority: new(-len(subjects))}, subjects...)
 	}
 	required := options.requiredKinds()
-	cluster, err := live.Connect(ctx, mgr.GetConfig(), live.Options{
+	cluster, err := live.New(ctx, mgr.GetConfig(), live.Options{
 		Namespaces: options.Namespaces, ClusterWide: len(options.Namespaces) == 0, Required: required, Wake: wake,
 	})
 	if err != nil {
@@ -77,7 +78,7 @@ func Setup(ctx context.Context, mgr manager.Manager, options Options, log *repor
 		mgr.AddReadyzCheck("watches", readiness.check),
 		mgr.Add(manager.RunnableFunc(func(leading context.Context) error {
 			// Only the leader has our metrics, so that no series is doubled.
-			if err := ctrlmetrics.Registry.Register(metrics.Self{Watches: cluster.Health, DroppedEvents: r.sender.Dropped}); err != nil {
+			if err := ctrlmetrics.Registry.Register(metrics.Self{Watches: cluster.Health, DroppedEvents: r.sender.Dropped, WarmedUp: options.warmUp(readiness)}); err != nil {
 				return err
 			}
 			r.runOutlets(logr.NewContext(leading, mgr.GetLogger()), options.ReportInterval)
@@ -91,7 +92,10 @@ func newReconciler(mgr manager.Manager, cluster *live.Cluster, options Options, 
 	if err != nil {
 		return nil, err
 	}
-	options.Diagnosis.Watching, options.Diagnosis.BriefFacts = true, true
+	options.Diagnosis.Watching, options.Diagnosis.BriefFacts, options.Diagnosis.Tenants = true, true, checks.Apart
+	if len(options.Namespaces) > 0 {
+		options.Diagnosis.Tenants = checks.ApartWhereSeen
+	}
 	r := &reconciler{
 		cluster: cluster, diagnoser: diagnose.New(options.Diagnosis), log: log,
 		announce: announce.Options{Repeat: options.RepeatWarnings, Brief: options.Diagnosis.Grace / 2, Started: time.Now()},
@@ -124,6 +128,15 @@ func (r *reconciler) runOutlets(ctx context.Context, reportInterval time.Duratio
 		case now := <-ticks:
 			r.log.Unfinished(r.requestReports(), now)
 		}
+	}
+}
+
+// warmUp begins when the manager leads. It ends once a fault that was there before has had the time to be reported again, even with no stored conditions.
+func (o Options) warmUp(readiness *readiness) (over func() bool) {
+	leading := time.Now()
+	return func() bool {
+		ready := readiness.firstReady()
+		return !ready.IsZero() && time.Since(when.Latest(leading, ready)) > o.Diagnosis.Grace+o.Diagnosis.ErrorAfter
 	}
 }
 

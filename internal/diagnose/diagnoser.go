@@ -105,7 +105,7 @@ func (d *Diagnoser) report(v *view.View, kind schema.GroupVersionKind, subject m
 	const longestService = 400
 	for _, result := range results {
 		result.Service = text.Cut(text.Clean(result.Service), longestService)
-		clock := rowClock{Options: &d.options, now: now, previous: previous.Row(result.Service), stored: stored, created: report.Created, view: v}
+		clock := rowClock{Options: &d.options, now: now, service: result.Service, previous: previous.Row(result.Service), stored: stored, created: report.Created, view: v}
 		var row *Row
 		if result.Outage == nil {
 			row = d.settled.share(kind, clock.settle(result))

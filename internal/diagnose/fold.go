@@ -31,13 +31,15 @@ func fold(r *Report) []metav1.Condition {
 		available.Status = metav1.ConditionUnknown
 	}
 	inProgress := r.Select(func(row *Row) bool { return row.Status.InProgress() && worst != Error })
+	reconciling := raised(conditions.Reconciling, inProgress, "No install or upgrade is in progress.")
+	reconciling.Message += causeDates(r.Rows)
 	return []metav1.Condition{
 		stageCondition(conditions.SubscriptionsReady, reasons.Subscription, held, "No operator waits for a Subscription."),
 		plans,
 		stageCondition(conditions.CSVsReady, reasons.CSV, held, r.versionSummary()),
 		stageCondition(conditions.OperandsReady, reasons.Operand, held, r.operandSummary()),
 		raised(conditions.UpgradeBlocked, r.withStatus(UpgradeBlocked), "No upgrade is blocked."),
-		raised(conditions.Reconciling, inProgress, "No install or upgrade is in progress."),
+		reconciling,
 		stalled,
 		available,
 	}

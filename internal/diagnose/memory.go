@@ -112,7 +112,9 @@ func (c *rowClock) recall(f *finding.Finding) sighting {
 	if seen, ok := c.seenBefore(f); ok {
 		return seen
 	}
-	switch {
+	switch stored := c.storedSince(f); {
+	case !stored.IsZero() && f.Reason.Patience.Escalates():
+		return sighting{since: when.Earliest(stored, c.now), approximate: !stored.Equal(f.Since.Truncate(time.Second))}
 	case f.Since.After(c.now):
 		return sighting{since: c.now, approximate: true}
 	case c.predates(f):
@@ -123,7 +125,7 @@ func (c *rowClock) recall(f *finding.Finding) sighting {
 	case !f.Since.IsZero():
 		return sighting{since: f.Since, approximate: !f.AsOldAs.IsZero()}
 	case c.Watching && f.Reason.Patience.Escalates():
-		return sighting{since: when.Earliest(c.storedSince(f), c.now), approximate: true}
+		return sighting{since: c.now, approximate: true}
 	default:
 		return sighting{since: when.Earliest(when.FirstKnown(f.NotBefore, c.created), c.now), approximate: true}
 	}

@@ -16,6 +16,7 @@ import (
 type rowClock struct {
 	*Options
 	now      time.Time
+	service  string
 	previous *Row
 	// stored holds our conditions as found on first sight of the request.
 	stored  []metav1.Condition

@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/opreqstatus/opreq-status/internal/finding"
+	"github.com/opreqstatus/opreq-status/internal/reasons"
 	"github.com/opreqstatus/opreq-status/internal/text"
 	"github.com/opreqstatus/opreq-status/internal/when"
 	"github.com/opreqstatus/opreq-status/pkg/conditions"
@@ -19,6 +20,10 @@ import (
 // This file writes the parts of a condition's message that a restarted manager reads back, and reads them:
 //
 //	Generation 2: db, ui (InstallPlanFailed): ANY TEXT Culprit: InstallPlan ns/install-a. (and 2 more) See LINK
+//
+// The message of Reconciling ends with the date of each row, because the times of the conditions tell only of their first cause:
+//
+//	ANY TEXT Causes began: db (InstallPlanFailed) 2026-01-31T12:00:00Z; ui (InstallPlanFailed) 2026-01-31T12:00:00Z;
 //
 // Every release must read what an earlier one stored, so only ANY TEXT and "See LINK" may change.
 
@@ -82,19 +87,61 @@ func StoredCause(stored []metav1.Condition, cause Cause) bool {
 	})
 }
 
-// storedSince recovers when an undated cause began from the conditions that an
-// earlier manager stored, so that a restart changes no verdict. It is zero if they do not name the cause.
-func (c *rowClock) storedSince(f *finding.Finding) (since time.Time) {
+const datesLabel = " Causes began:"
+
+// causeDates lists the rows that have a patience to use up, as far as a message has room.
+func causeDates(rows []*Row) string {
+	const room = 16 << 10
+	var dates strings.Builder
+	for _, row := range rows {
+		if reasons.Get(row.Reason).Patience.Escalates() && (row.SinceApproximate || row.Warn) && dates.Len() < room {
+			fmt.Fprintf(&dates, " %s (%s) %s;", row.Service, row.Reason, row.Since.UTC().Format(time.RFC3339))
+		}
+	}
+	if dates.Len() == 0 {
+		return ""
+	}
+	return datesLabel + dates.String()
+}
+
+var storedDate = regexp.MustCompile(`^(\w+)\) (\S+);`)
+
+// storedSince recovers when a cause began from the conditions that a manager stored, so that a restarted manager and the plugin give its verdict. It is zero if they do not name the cause.
+func (c *rowClock) storedSince(f *finding.Finding) time.Time {
+	var dates string
+	if reconciling := meta.FindStatusCondition(c.stored, conditions.Reconciling); reconciling != nil {
+		_, dates, _ = strings.Cut(reconciling.Message, datesLabel)
+	}
+	switch dated := !f.Since.IsZero(); {
+	case dates == "" && !dated:
+		return c.sinceByTransitions(f)
+	// The object's own date is better, unless this is known to be the same fault. A pod's fault outlives the pod.
+	case dated && f.Reason.Family == reasons.NoFamily && !StoredCause(c.stored, Cause{f.Reason.Name, f.Culprit}):
+		return time.Time{}
+	}
+	_, rest, _ := strings.Cut(dates, " "+c.service+" (")
+	m := storedDate.FindStringSubmatch(rest)
+	if m == nil || (m[1] != f.Reason.Name && (f.Reason.Family == reasons.NoFamily || f.Reason.Family != reasons.Get(m[1]).Family)) {
+		return time.Time{}
+	}
+	since, _ := time.Parse(time.RFC3339, m[2]) // A date that someone has edited counts as none.
+	return since
+}
+
+// sinceByTransitions is for the conditions of a release that stored no dates.
+func (c *rowClock) sinceByTransitions(f *finding.Finding) (since time.Time) {
 	reportAfter, escalateAfter := c.patience(f)
+	stalled := meta.IsStatusConditionTrue(c.stored, conditions.Stalled)
 	for _, condition := range c.stored {
 		at := condition.LastTransitionTime.Time
-		named := condition.Reason == f.Reason.Name || strings.Contains(condition.Message, reasonTag(f.Reason.Name))
-		escalated := condition.Status == metav1.ConditionTrue &&
-			(condition.Type == conditions.Stalled || condition.Type == conditions.UpgradeBlocked)
-		switch {
+		escalated := condition.Status == metav1.ConditionTrue && (condition.Type == conditions.Stalled || condition.Type == conditions.UpgradeBlocked)
+		switch named := strings.Contains(condition.Message, reasonTag(f.Reason.Name)); {
 		case at.IsZero():
-		case escalated && (named || (f.Reason.IsFault() && moreCauses.MatchString(condition.Message))):
+		case escalated && (StoredCause([]metav1.Condition{condition}, Cause{f.Reason.Name, f.Culprit}) || moreCauses.MatchString(condition.Message)):
 			return at.Add(-escalateAfter)
+		case named && stalled:
+			// The condition's time is that of the older cause.
+			since = c.now.Add(-reportAfter)
 		case named:
 			since = when.Latest(since, when.Earliest(at, c.now.Add(-reportAfter)))
 		}

@@ -98,7 +98,10 @@ func (in *Input) readInner(name string, r io.Reader, c container) error {
 	return in.readZip(name, bytes.NewReader(whole), int64(len(whole)), c)
 }
 
-func (c container) spend(name string, size int64) error {
+func (c container) spend(name, member string, size int64) error {
+	if len(member) > maxNameBytes {
+		return fmt.Errorf("%s: the name of a file in the archive is longer than the limit of %d bytes", name, maxNameBytes)
+	}
 	const headerSize = 512
 	if *c.room -= min(size, maxArchiveBytes) + headerSize; *c.room < 0 {
 		return fmt.Errorf("%s: the archive expands past the limit of %d GiB", name, maxArchiveBytes>>30)
@@ -134,7 +137,7 @@ func (in *Input) readTar(name string, r io.Reader, c container) error {
 		} else if err != nil {
 			return damaged(name, err)
 		}
-		if err := c.spend(name, header.Size); err != nil {
+		if err := c.spend(name, header.Name, header.Size); err != nil {
 			return err
 		}
 		if header.Typeflag != tar.TypeReg {
@@ -157,7 +160,7 @@ func (in *Input) readZip(name string, file io.ReaderAt, size int64, c container)
 		if !member.Mode().IsRegular() || strings.HasSuffix(memberName, "/") {
 			continue
 		}
-		if err := c.spend(name, int64(min(member.UncompressedSize64, maxArchiveBytes))); err != nil {
+		if err := c.spend(name, member.Name, int64(min(member.UncompressedSize64, maxArchiveBytes))); err != nil {
 			return err
 		}
 		content, err := member.Open()

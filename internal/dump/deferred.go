@@ -57,7 +57,8 @@ type deferred struct {
 }
 
 func (in *Input) putOff(key shelf, name string, r io.Reader) error {
-	d, file := &in.deferred, deferredFile{name: name}
+	d, file, content := &in.deferred, deferredFile{name: name}, filing{shelf: key}
+	d.held += len(name)
 	if d.files == nil {
 		const blockBytes = 1 << 20
 		d.files, d.plain, d.packed = map[shelf][]deferredFile{}, make([]byte, blockBytes), make([]byte, snappy.MaxEncodedLen(blockBytes))
@@ -74,10 +75,14 @@ func (in *Input) putOff(key shelf, name string, r io.Reader) error {
 			break
 		}
 		in.noteTimes(block.Bytes())
+		content.scan(block.Bytes())
 		packed := bytes.Clone(snappy.Encode(d.packed, block.Bytes()))
 		if file.blocks, d.held = append(file.blocks, packed), d.held+len(packed); d.held > maxDeferredBytes {
 			return in.parseMember(name, decodeText(io.MultiReader(file.reader(), r)))
 		}
+	}
+	if !content.fits() {
+		return in.parseMember(name, decodeText(file.reader()))
 	}
 	d.files[key] = append(d.files[key], file)
 	in.objects++

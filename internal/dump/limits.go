@@ -20,6 +20,8 @@ const (
 	batchBytes = 1 << 20
 	// The items of a typed list may leave out their kind, and are held until the list gives it.
 	maxUntypedBytes = 128 << 20
+	// No file system allows a longer path.
+	maxNameBytes    = 4096
 	maxArchiveBytes = 32 << 30
 	// An archive may be inside this many others.
 	maxArchiveDepth  = 2

@@ -57,7 +57,11 @@ func (in *Input) readMember(name string, r io.Reader, budget *expansion) error {
 		in.readTimestamps(r)
 		return nil
 	case isManifest(slashed) && holdsUnreadKind(slashed):
-		return nil
+		text := decodeText(budget.limit(r))
+		if start, _ := text.Peek(peeked); !hasKindThatIsRead(start) {
+			return nil
+		}
+		return in.parseMember(name, text)
 	case isManifest(slashed):
 		if shelf, ok := deferredShelf(slashed); ok && in.deferred.held < maxDeferredBytes {
 			return in.putOff(shelf, name, budget.limit(r))

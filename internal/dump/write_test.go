@@ -55,7 +55,7 @@ func assertOnlyThePodsSelectorIsKnown(t *testing.T, input *dump.Input) {
 	pods, gap := v.Pods("search", deployment.Spec.Selector)
 	assert.Len(t, pods, 1)
 	assert.Nil(t, gap)
-	_, gap = v.AllPods("search")
+	_, gap = input.Snapshot.Read(view.Query{Kind: view.PodKind, Namespace: "search"})
 	assert.NotNil(t, gap, "pods were read by a selector")
 	_, gap = v.Deployments("search")
 	assert.NotNil(t, gap, "Deployments were read by name")

@@ -143,6 +143,16 @@ func Behind(f *Finding) *Finding {
 	return held.AsBystander(true)
 }
 
+// WithNote returns the finding and its fallbacks with one more sentence. The finding may be nil.
+func (f *Finding) WithNote(sentence string) *Finding {
+	if f == nil || sentence == "" {
+		return f
+	}
+	noted := *f
+	noted.Message, noted.Fallback = f.Message+" "+text.Clean(sentence), f.Fallback.WithNote(sentence)
+	return &noted
+}
+
 // FullMessage adds the way to the cause, if that is in a nested request.
 func (f *Finding) FullMessage() string {
 	if len(f.Through) == 0 {

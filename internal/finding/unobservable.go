@@ -28,6 +28,8 @@ func (f *Finding) withAdviceOn(gap *view.Gap) *Finding {
 		return f.In(reasons.NotCollected)
 	case view.NotServed:
 		return f.In(reasons.APINotServed)
+	case view.OtherTenant:
+		return f.In(reasons.OtherTenant)
 	case view.Unreadable:
 		return f.In(reasons.InvalidObject)
 	default:

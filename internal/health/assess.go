@@ -90,12 +90,11 @@ func worst(assessments ...Assessment) (result Assessment) {
 }
 
 // latest keeps one condition of each type, because some operators append and never remove.
-func latest(history []Condition) []Condition {
-	var kept []Condition
+func latest(history []Condition) (kept []Condition) {
+	position := map[string]int{}
 	for _, c := range history {
-		i := slices.IndexFunc(kept, func(k Condition) bool { return k.Type == c.Type })
-		if i < 0 {
-			kept = append(kept, c)
+		if i, known := position[c.Type]; !known {
+			position[c.Type], kept = len(kept), append(kept, c)
 		} else if !c.Since.Before(kept[i].Since) {
 			kept[i] = c
 		}

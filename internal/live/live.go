@@ -52,18 +52,32 @@ type Cluster struct {
 	set     *watchers.Set
 }
 
-// Connect fails, and names the server, if that does not answer.
+// Connect is like New. It fails, and names the server, if that does not answer.
 func Connect(ctx context.Context, config *rest.Config, options Options) (*Cluster, error) {
+	c, err := New(ctx, config, options)
+	if err != nil {
+		return nil, err
+	}
+	return c, c.Ping(ctx, FirstAnswer)
+}
+
+// FirstAnswer is how long the API server may take before it is called unreachable.
+const FirstAnswer = 15 * time.Second
+
+// New calls no API.
+func New(ctx context.Context, config *rest.Config, options Options) (*Cluster, error) {
 	client, err := discovery.NewDiscoveryClientForConfig(config)
 	if err != nil {
 		return nil, err
 	}
 	c := &Cluster{Server: text.Mask(config.Host), options: options, client: client.RESTClient()}
-	if err := c.Ping(ctx, 15*time.Second); err != nil {
-		return nil, err
-	}
-	c.set, err = watchers.New(ctx, config, watchers.Options{Decode: decode, Wake: options.Wake, Required: options.Required, Optional: optionalKinds})
+	c.set, err = watchers.New(ctx, config, watchers.Options{Decode: decode, Wake: options.Wake, Required: options.Required, Optional: optionalKinds, MayBeForbidden: needsExtraRole})
 	return c, err
+}
+
+// needsExtraRole is true for the kinds that the manager's own role leaves out, or that a tenant's Roles cannot grant.
+func needsExtraRole(kind schema.GroupKind) bool {
+	return !view.HasOwnType(kind) || kind == view.ScopeKind.GroupKind() || kind == view.NamespaceKind.GroupKind()
 }
 
 // Ping fails, and names the server, if that does not answer in time or answers with an error.
@@ -116,7 +130,7 @@ func (c *Cluster) translate(q view.Query) watchers.Query {
 		}
 	case isOperand(q):
 		query.Labels, query.ClusterWide = odlm.ControlLabel, c.options.ClusterWide
-	case slices.Contains([]schema.GroupVersionKind{view.PodKind, view.JobKind, view.StatefulSetKind, view.ClaimKind, view.ScopeKind}, q.Kind):
+	case slices.Contains([]schema.GroupVersionKind{view.PodKind, view.JobKind, view.StatefulSetKind, view.ClaimKind}, q.Kind):
 		// Most of a cluster's are none of our business.
 	case q.Kind == view.CSVKind:
 		query.Labels, query.ClusterWide = "!"+olm.CopiedLabelKey, c.options.ClusterWide

@@ -16,18 +16,22 @@ var (
 	droppedDesc = prometheus.NewDesc("opreq_events_dropped_total",
 		"Events that were given up and never reached the API server.",
 		[]string{"type"}, nil)
+	warmDesc = prometheus.NewDesc("opreq_warmed_up",
+		"0 after a start, until a fault that was there before has had the time to be reported again, and then 1.", nil, nil)
 )
 
 // Self is a prometheus.Collector of the manager's own health.
 type Self struct {
 	Watches       func() map[schema.GroupKind]error
 	DroppedEvents func() (warnings, normal int)
+	WarmedUp      func() bool
 }
 
 // Describe implements prometheus.Collector.
 func (Self) Describe(out chan<- *prometheus.Desc) {
 	out <- watchDesc
 	out <- droppedDesc
+	out <- warmDesc
 }
 
 // Collect implements prometheus.Collector.
@@ -39,13 +43,17 @@ func (s Self) Collect(out chan<- prometheus.Metric) {
 		down[resource] = down[resource] || err != nil
 	}
 	for resource, isDown := range down {
-		up := 1.0
-		if isDown {
-			up = 0
-		}
-		out <- prometheus.MustNewConstMetric(watchDesc, prometheus.GaugeValue, up, resource)
+		out <- prometheus.MustNewConstMetric(watchDesc, prometheus.GaugeValue, oneIf(!isDown), resource)
 	}
+	out <- prometheus.MustNewConstMetric(warmDesc, prometheus.GaugeValue, oneIf(s.WarmedUp()))
 	warnings, normal := s.DroppedEvents()
 	out <- prometheus.MustNewConstMetric(droppedDesc, prometheus.CounterValue, float64(warnings), corev1.EventTypeWarning)
 	out <- prometheus.MustNewConstMetric(droppedDesc, prometheus.CounterValue, float64(normal), corev1.EventTypeNormal)
+}
+
+func oneIf(holds bool) float64 {
+	if holds {
+		return 1
+	}
+	return 0
 }

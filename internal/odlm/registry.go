@@ -68,6 +68,17 @@ func (r *Registry) ODLMNamespace() string {
 	return likeliest
 }
 
+// Namespaces lists the registry's own, and those that its entries name.
+func (r *Registry) Namespaces() []string {
+	namespaces := []string{r.Namespace}
+	for _, entry := range r.Spec.Operators {
+		if entry.Namespace != "" && !slices.Contains(namespaces, entry.Namespace) {
+			namespaces = append(namespaces, entry.Namespace)
+		}
+	}
+	return namespaces
+}
+
 // ManagedByIBM reports whether IBM's common-service operator owns the registry and its config. It undoes every edit to them.
 func (r *Registry) ManagedByIBM() bool {
 	_, managed := r.Labels["operator.ibm.com/managedByCsOperator"]

@@ -166,3 +166,8 @@ func (r *Request) Reconciled() bool {
 func (r *Request) RegistryNamespace(order Order) string {
 	return cmp.Or(order.RegistryNamespace, r.Namespace)
 }
+
+// ChannelAnnotation is the key under which ODLM records the request on the operand's Subscription.
+func (r *Request) ChannelAnnotation(operand string) string {
+	return r.Namespace + "." + r.Name + "." + operand + ChannelAnnotationSuffix
+}

@@ -1,6 +1,10 @@
 package odlm
 
-import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+import (
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
 
 // Scope is a NamespaceScope: the namespaces that ODLM and the operators beside it watch.
 type Scope struct {
@@ -13,4 +17,9 @@ type Scope struct {
 		// Validated leaves out the members in which the scope's operator has no permissions.
 		Validated []string `json:"validatedMembers,omitempty"`
 	} `json:"status"`
+}
+
+// Lists reports whether the namespace is a member. The scope's own always is.
+func (s *Scope) Lists(namespace string) bool {
+	return namespace == s.Namespace || slices.Contains(s.Spec.Members, namespace)
 }

@@ -48,10 +48,12 @@ const (
 	OperandPaused   Situation = "the operand is paused"
 	BehindOperand   Situation = "an operand holds up the deletion"
 
-	NotCollected  Situation = "the input lacks the objects"
-	APIError      Situation = "the API server answers with an error, or does not answer"
-	APINotServed  Situation = "the cluster does not serve the API"
-	InvalidObject Situation = "an object has a field of the wrong type"
+	NotCollected     Situation = "the input lacks the objects"
+	APIError         Situation = "the API server answers with an error, or does not answer"
+	APINotServed     Situation = "the cluster does not serve the API"
+	VersionNotServed Situation = "the operand's CRD serves only other versions"
+	OtherTenant      Situation = "the object is outside the request's tenant"
+	InvalidObject    Situation = "an object has a field of the wrong type"
 )
 
 // Exception changes a reason in one situation. A field that is left out stays as it is.

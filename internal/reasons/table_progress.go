@@ -79,6 +79,8 @@ var progressReasons = []Reason{
 			{When: NotCollected, Fix: "Collect the missing objects, and add that file with one more -f.", Command: `kubectl get "$KIND" -n "$NS" -o yaml > more.yaml`},
 			{When: APIError, Fix: "Fix the error in the message. It comes from the API server, or from the APIService or conversion webhook of that kind.", Confirm: "kubectl get apiservices.apiregistration.k8s.io"},
 			{When: APINotServed, Fix: "Install the CRD or the APIService that the message names.", Confirm: "kubectl api-resources"},
+			{When: VersionNotServed, Fix: "Serve that version in the CRD again, or change the apiVersion where the operand is defined. Until then ODLM cannot update it either.", Confirm: "kubectl api-resources"},
+			{When: OtherTenant, Fix: "Use the plugin, which reads with your own permissions. Or add the request's namespace to a NamespaceScope in that namespace."},
 			{When: InvalidObject, Fix: "Correct the field that the message names."},
 		},
 	},

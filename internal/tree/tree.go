@@ -7,6 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/opreqstatus/opreq-status/internal/checks/operand"
+
 	"github.com/opreqstatus/opreq-status/internal/checks"
 	"github.com/opreqstatus/opreq-status/internal/diagnose"
 	"github.com/opreqstatus/opreq-status/internal/finding"
@@ -30,31 +32,41 @@ type builder struct {
 	view      *view.View
 	diagnoser *diagnose.Diagnoser
 	now       time.Time
-	// shown holds the requests of the present tree, so that a cycle ends.
+	// reports holds one for each request that has been diagnosed.
+	reports map[finding.Ref]*diagnose.Report
+
+	// shown holds the requests and operands of the present tree, so that a cycle ends.
 	shown map[finding.Ref]bool
+	// level counts the requests above, and cut is set once the present tree has gone too deep.
+	level int
+	cut   bool
 }
 
-// Of returns a tree for each request, except those that are nested in another's.
+func refTo(namespace, name string) finding.Ref {
+	return finding.RefTo(view.RequestKind, namespace, name)
+}
+
+// Of returns a tree for each request, except those that are nested in another's. Of two that hold each other, the first is kept.
 func Of(v *view.View, diagnoser *diagnose.Diagnoser, reports []*diagnose.Report, now time.Time) (roots []*Node) {
-	var contents []map[finding.Ref]bool
+	b := &builder{view: v, diagnoser: diagnoser, now: now, reports: map[finding.Ref]*diagnose.Report{}}
 	for _, report := range reports {
-		if request, _ := v.Request(report.Namespace, report.Name); request != nil {
-			b := &builder{v, diagnoser, now, map[finding.Ref]bool{}}
-			roots, contents = append(roots, b.request(request, "")), append(contents, b.shown)
-		}
+		b.reports[refTo(report.Namespace, report.Name)] = report
 	}
-	var kept []*Node
-	for i, root := range roots {
-		// Of two requests that hold each other, the first is kept.
-		nested := false
-		for other, content := range contents {
-			nested = nested || (other != i && content[root.object] && (other < i || !contents[i][roots[other].object]))
+	drawn, replaced := map[finding.Ref]bool{}, map[finding.Ref]bool{}
+	for _, report := range reports {
+		request, _ := v.Request(report.Namespace, report.Name)
+		if request == nil || drawn[refTo(report.Namespace, report.Name)] {
+			continue
 		}
-		if !nested {
-			kept = append(kept, root)
+		b.shown, b.cut = map[finding.Ref]bool{}, false
+		root := b.request(request, "")
+		for object := range b.shown {
+			// A tree that is cut may lack a part of an earlier one.
+			drawn[object], replaced[object] = true, replaced[object] || (object != root.object && !b.cut)
 		}
+		roots = append(roots, root)
 	}
-	return kept
+	return slices.DeleteFunc(roots, func(root *Node) bool { return replaced[root.object] })
 }
 
 var shortKinds = map[string]string{view.CSVKind.Kind: "CSV", view.ClaimKind.Kind: "PVC"}
@@ -68,13 +80,22 @@ func label(object finding.Ref, parentNamespace string) string {
 }
 
 func (b *builder) request(request *odlm.Request, parentNamespace string) *Node {
-	report := b.diagnoser.Request(b.view, request, nil, b.now)
-	object := finding.Ref{Group: view.RequestKind.Group, Kind: view.RequestKind.Kind, Namespace: report.Namespace, Name: report.Name}
+	object := refTo(request.Namespace, request.Name)
+	if b.reports[object] == nil {
+		b.reports[object] = b.diagnoser.Request(b.view, request, nil, b.now)
+	}
+	report := b.reports[object]
 	n := &Node{Label: label(object, parentNamespace), State: string(report.Worst()), object: object, healthy: report.Worst().Settled()}
 	if b.shown[object] {
 		n.Note = "shown above"
 		return n
 	}
+	if b.level > operand.MaxLevels {
+		n.Note, b.cut = "too deep to show here", true
+		return n
+	}
+	b.level++
+	defer func() { b.level-- }()
 	if b.shown[object] = true; report.Phase != "" {
 		n.Note = "ODLM: " + report.Phase
 	}
@@ -109,7 +130,11 @@ func (b *builder) nodes(outline []*checks.Node, report *diagnose.Report, namespa
 		} else if item.Service != "" {
 			n.healthy = true
 		}
-		n.Children, nodes = b.nodes(item.Children, report, cmp.Or(item.Object.Namespace, namespace), owners), append(nodes, n)
+		children := item.Children
+		if item.Parts != nil && !b.shown[item.Object] {
+			b.shown[item.Object], children = true, item.Parts()
+		}
+		n.Children, nodes = b.nodes(children, report, cmp.Or(item.Object.Namespace, namespace), owners), append(nodes, n)
 	}
 	return nodes
 }

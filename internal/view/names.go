@@ -2,10 +2,8 @@ package view
 
 import (
 	"cmp"
-	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
 type namedObject interface{ GetName() string }
@@ -27,13 +25,6 @@ func Names[T namedObject](objects []T) []string {
 		all[i] = object.GetName()
 	}
 	return all
-}
-
-// OwnedBy compares the group too, because two databases can both be a Cluster of one name.
-func OwnedBy(object metav1.Object, kind schema.GroupKind, name string) bool {
-	return slices.ContainsFunc(object.GetOwnerReferences(), func(owner metav1.OwnerReference) bool {
-		return owner.Name == name && schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind).GroupKind() == kind
-	})
 }
 
 // ByCreation puts the older object first.

@@ -62,7 +62,7 @@ func (v *View) BindInfos(namespace string) ([]*BindInfo, *Gap) {
 }
 
 // Scopes lists NamespaceScopes.
-func (v *View) Scopes(namespace string) []*odlm.Scope {
-	scopes, _ := list[*odlm.Scope](v, Query{Kind: ScopeKind, Namespace: namespace, Optional: true})
-	return scopes
+func (v *View) Scopes(namespace string) (scopes []*odlm.Scope, gap *Gap) {
+	v.Speculating(func() { scopes, gap = list[*odlm.Scope](v, Query{Kind: ScopeKind, Namespace: namespace}) })
+	return scopes, gap
 }

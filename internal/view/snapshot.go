@@ -186,6 +186,11 @@ func (q Query) filter(objects []metav1.Object) (matching []metav1.Object) {
 
 // Serves implements Source.
 func (s *Snapshot) Serves(kind schema.GroupVersionKind) (bool, *Gap) {
+	for version, kinds := range s.APIs {
+		if kind.Version == "" && version.Group == kind.Group && slices.Contains(kinds, kind.Kind) {
+			return true, nil
+		}
+	}
 	kinds, listed := s.APIs[kind.GroupVersion()]
 	if s.APIs == nil || (listed && kinds == nil) {
 		return false, &Gap{Obstacle: NotCollected, Kind: kind.GroupKind()}

@@ -58,6 +58,8 @@ const (
 	NotWatched   Obstacle = "NotWatched"
 	NotServed    Obstacle = "NotServed"
 	Unreadable   Obstacle = "Unreadable"
+	// OtherTenant is the manager's own choice not to read. No dump holds it.
+	OtherTenant Obstacle = "OtherTenant"
 	// Unavailable is an error of the API server, or no answer from it.
 	Unavailable Obstacle = "Unavailable"
 )
@@ -96,6 +98,8 @@ func (g Gap) String() string {
 		return "permission to list and watch " + what + " is missing"
 	case NotWatched:
 		return what + " are not watched (see --namespaces)"
+	case OtherTenant:
+		return "namespace " + g.Namespace + " is outside the request's tenant"
 	case NotServed:
 		return "the cluster does not serve " + Resource(g.Kind)
 	case Loading:

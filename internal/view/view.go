@@ -19,6 +19,9 @@ type View struct {
 	Gaps        []Gap
 	outage      *Gap
 	speculating bool
+	noted       map[Gap]bool
+	loading     bool
+	indexes     map[Query]*partIndex
 }
 
 // Outage runs read, and returns the oldest outage that its look-ups met, or nil.
@@ -43,17 +46,19 @@ func (v *View) Speculating(read func()) {
 }
 
 // Loading reports whether any look-up so far is still unanswered.
-func (v *View) Loading() bool {
-	return slices.ContainsFunc(v.Gaps, func(g Gap) bool { return g.Obstacle == Loading })
-}
+func (v *View) Loading() bool { return v.loading }
 
 func (v *View) note(gap *Gap) {
-	if gap != nil && !slices.Contains(v.Gaps, *gap) {
-		v.Gaps = append(v.Gaps, *gap)
+	if gap == nil || v.noted[*gap] {
+		return
 	}
+	if v.noted == nil {
+		v.noted = map[Gap]bool{}
+	}
+	v.noted[*gap], v.Gaps, v.loading = true, append(v.Gaps, *gap), v.loading || gap.Obstacle == Loading
 }
 
-func list[T metav1.Object](v *View, query Query) ([]T, *Gap) {
+func (v *View) read(query Query) ([]metav1.Object, *Gap) {
 	objects, gap := v.Source.Read(query)
 	if gap.IsOutage() {
 		if v.note(gap); query.Optional {
@@ -65,17 +70,22 @@ func list[T metav1.Object](v *View, query Query) ([]T, *Gap) {
 	if gap != nil && gap.Obstacle == NotServed && !gap.IsOutage() && query.Kind != PackageKind {
 		gap = nil
 	}
+	if query.Name != "" && len(objects) > 0 {
+		gap = nil
+	}
+	if harmless := v.speculating && gap != nil && slices.Contains([]Obstacle{NotCollected, NotWatched, NotServed}, gap.Obstacle); !harmless {
+		v.note(gap)
+	}
+	return objects, gap
+}
+
+func list[T metav1.Object](v *View, query Query) ([]T, *Gap) {
+	objects, gap := v.read(query)
 	typed := make([]T, 0, len(objects))
 	for _, object := range objects {
 		if t, ok := object.(T); ok {
 			typed = append(typed, t)
 		}
-	}
-	if query.Name != "" && len(typed) > 0 {
-		gap = nil
-	}
-	if harmless := v.speculating && gap != nil && slices.Contains([]Obstacle{NotCollected, NotWatched, NotServed}, gap.Obstacle); !harmless {
-		v.note(gap)
 	}
 	return typed, gap
 }
@@ -211,7 +221,7 @@ func (v *View) Lacks(kind schema.GroupVersionKind) bool {
 	return known && !served
 }
 
-// Has reports whether the cluster is known to serve an API.
+// Has reports whether the cluster is known to serve an API. An empty version stands for any.
 func (v *View) Has(kind schema.GroupVersionKind) bool {
 	served, known := v.serves(kind)
 	return known && served
@@ -225,8 +235,8 @@ func (v *View) serves(kind schema.GroupVersionKind) (served, known bool) {
 	return served, gap == nil
 }
 
-// Unserved reports whether a list of the kind was answered with "no such API". Unlike Lacks, it needs no call of its own.
-func (v *View) Unserved(kind schema.GroupVersionKind, namespace string) bool {
-	_, gap := v.Source.Read(Query{Kind: kind, Namespace: namespace})
+// Unserved reports whether a look-up of the kind, or of one object, was answered with "no such API". Unlike Lacks, it needs no call of its own.
+func (v *View) Unserved(kind schema.GroupVersionKind, namespace, name string) bool {
+	_, gap := v.Source.Read(Query{Kind: kind, Namespace: namespace, Name: name})
 	return gap != nil && gap.Obstacle == NotServed && !gap.IsOutage()
 }

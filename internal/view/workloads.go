@@ -20,11 +20,6 @@ func (v *View) Deployment(namespace, name string, thorough bool) (*appsv1.Deploy
 	return get[*appsv1.Deployment](v, Query{Kind: DeploymentKind, Namespace: namespace, Name: name, Thorough: thorough})
 }
 
-// StatefulSets lists StatefulSets.
-func (v *View) StatefulSets(namespace string) ([]*appsv1.StatefulSet, *Gap) {
-	return list[*appsv1.StatefulSet](v, Query{Kind: StatefulSetKind, Namespace: namespace})
-}
-
 // Jobs lists Jobs.
 func (v *View) Jobs(namespace string) ([]*batchv1.Job, *Gap) {
 	return list[*batchv1.Job](v, Query{Kind: JobKind, Namespace: namespace})
@@ -39,11 +34,6 @@ func (v *View) UnpackJobs(namespace string) (jobs []*batchv1.Job) {
 // Claims lists PersistentVolumeClaims.
 func (v *View) Claims(namespace string) ([]*corev1.PersistentVolumeClaim, *Gap) {
 	return list[*corev1.PersistentVolumeClaim](v, Query{Kind: ClaimKind, Namespace: namespace})
-}
-
-// AllPods lists a namespace's Pods. That is the only way to find them by their owner.
-func (v *View) AllPods(namespace string) ([]*corev1.Pod, *Gap) {
-	return list[*corev1.Pod](v, Query{Kind: PodKind, Namespace: namespace})
 }
 
 // Pods lists the Pods that a selector matches. An empty or invalid selector matches none.

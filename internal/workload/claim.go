@@ -67,3 +67,14 @@ func podWaitsForClaim(p podState) *finding.Finding {
 	}
 	return nil
 }
+
+// unreadClaims says what hides the claims for which the scheduler waits, or returns nothing.
+func unreadClaims(p podState) string {
+	if len(p.pod.Spec.Volumes) == 0 || !aboutVolumes.MatchString(view.PodCondition(p.pod, corev1.PodScheduled).Message) {
+		return ""
+	}
+	if _, gap := p.view.Claims(p.pod.Namespace); gap != nil && gap.Obstacle != view.NotCollected {
+		return "Its claims were not read, because " + gap.String() + "."
+	}
+	return ""
+}

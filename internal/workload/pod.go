@@ -69,7 +69,7 @@ func podUnschedulable(p podState) *finding.Finding {
 			WithSince(pod.CreationTimestamp.Time).In(reasons.SchedulingGated)
 	}
 	return finding.New(conditions.ReasonPodUnschedulable, finding.RefOf(view.PodKind, pod),
-		"Pod %s cannot be scheduled on any node. %s", pod.Name, finding.Quote("The scheduler", schedulerAsides.ReplaceAllString(c.Message, ""))).
+		"Pod %s cannot be scheduled on any node. %s %s", pod.Name, finding.Quote("The scheduler", schedulerAsides.ReplaceAllString(c.Message, "")), unreadClaims(p)).
 		WithSince(when.FirstKnown(c.LastTransitionTime.Time, pod.CreationTimestamp.Time))
 }
 

@@ -2,6 +2,7 @@ package watchers
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"sync"
@@ -62,6 +63,21 @@ func (d *discovery) find(kind schema.GroupVersionKind, recheck bool) (metav1.API
 		return metav1.APIResource{}, err
 	}
 	return d.ask(path, &metav1.APIResourceList{}).resourceOf(kind)
+}
+
+func (d *discovery) findAnyVersion(kind schema.GroupKind) (metav1.APIResource, error) {
+	groups := d.ask(groupListPath, &metav1.APIGroupList{})
+	if groups.err != nil {
+		return metav1.APIResource{}, groups.err
+	}
+	for _, served := range metav1.ExtractGroupVersions(groups.document.(*metav1.APIGroupList)) {
+		if group, version, _ := strings.Cut(served, "/"); group == kind.Group && version != "" {
+			if resource, err := d.find(kind.WithVersion(version), false); !errors.Is(err, ErrNotServed) {
+				return resource, err
+			}
+		}
+	}
+	return metav1.APIResource{}, ErrNotServed
 }
 
 // checkGroup returns ErrNotServed if the list of all groups lacks the version.

@@ -147,6 +147,9 @@ func (i *informer) open(ctx context.Context, options metav1.ListOptions) (body i
 	i.set.mutex.Unlock()
 
 	resource, err := i.set.discovery.find(i.key.kind, recheck)
+	if i.key.discoverOnly && i.key.kind.Version == "" {
+		resource, err = i.set.discovery.findAnyVersion(i.key.kind.GroupKind())
+	}
 	if err == nil && !i.key.discoverOnly {
 		body, err = i.set.api.open(ctx, i.key, resource, options)
 	}

@@ -46,7 +46,7 @@ func (s *Set) Health() map[schema.GroupKind]error {
 	for key, informer := range s.informers {
 		kind := key.kind.GroupKind()
 		switch failing := informer.failing; {
-		case key.discoverOnly, health[kind] != nil, failing == nil && errors.Is(informer.err, ErrNotServed):
+		case key.discoverOnly, health[kind] != nil, failing == nil && (errors.Is(informer.err, ErrNotServed) || apierrors.IsForbidden(informer.err)):
 		case failing != nil && time.Since(failing.Since) >= StaleAfter:
 			health[kind] = failing
 		default:
@@ -69,7 +69,8 @@ func (i *informer) fail(err error, since time.Time) {
 	i.publish(func() ([]*topic, []types.NamespacedName) {
 		i.failing = i.failing.continuedBy(err, since)
 		if i.isAnswer(err) {
-			if i.outage = nil; errors.Is(err, ErrNotServed) {
+			mayBeForbidden := i.set.options.MayBeForbidden
+			if i.outage = nil; errors.Is(err, ErrNotServed) || (mayBeForbidden != nil && mayBeForbidden(i.key.kind.GroupKind())) {
 				i.failing = nil
 			}
 			return i.replace(nil, err)

@@ -38,7 +38,7 @@ func (s *Set) Reader(subject Subject) *Reader { return &Reader{set: s, subject: 
 // With an error there may be more: it is ErrLoading, ErrNotServed, the server's Forbidden, an *Outage, or the decoder's own.
 func (r *Reader) List(query Query) ([]metav1.Object, error) { return r.read(keyOf(query), query) }
 
-// Serves returns nil if the cluster serves the kind, and otherwise an error as List does.
+// Serves returns nil if the cluster serves the kind, and otherwise an error as List does. An empty version stands for any of the group's.
 func (r *Reader) Serves(kind schema.GroupVersionKind) error {
 	_, err := r.read(informerKey{kind: kind, discoverOnly: true}, Query{})
 	return err

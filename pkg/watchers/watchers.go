@@ -58,6 +58,8 @@ type Options struct {
 	// Optional lists the kinds that many clusters never serve. Such a kind is looked for again when it is read again, and otherwise rarely.
 	// Once it has been listed, it counts as required.
 	Optional []schema.GroupVersionKind
+	// MayBeForbidden, if set, accepts the kinds that Health leaves out for as long as they have always been forbidden.
+	MayBeForbidden func(schema.GroupKind) bool
 }
 
 // Set is the informers of one cluster. It is safe for concurrent use.

@@ -43,9 +43,7 @@ func TestChangeOfLeaderRepeatsNothingAndKeepsTheTime(t *testing.T) {
 	require.NoError(t, leader.Stop())
 	assert.Equal(t, before, since(standbyAddress))
 	require.NoError(t, standby.Stop())
-	for _, write := range proxy.Writes() {
-		assert.Equal(t, "POST /api/v1/namespaces/opreq-status/events", write, "only the lease's own Event")
-	}
+	assert.Empty(t, proxy.Writes())
 }
 
 func TestNoWarningIsLostToErrors(t *testing.T) {

@@ -155,10 +155,10 @@ func TestUnreachableServerAndBadFlagsAreNamed(t *testing.T) {
 	kubeconfig, err := w.WriteKubeconfig(&rest.Config{Host: "https://" + address, BearerToken: "none"}, "default")
 	require.NoError(t, err)
 	for flag, want := range map[string]result{
-		"--leader-elect":       {status: 1, errors: "cannot reach the API server at https://" + address},
-		"--grace=-1s":          {status: 2, errors: "cannot be negative"},
-		"--log-format=xml":     {status: 2, errors: "must be text or json"},
-		"--docs-base-url=wiki": {status: 2, errors: "absolute URL"},
+		"--leader-elect-lease-duration=1s": {status: 2, errors: "must be longer than"},
+		"--grace=-1s":                      {status: 2, errors: "cannot be negative"},
+		"--log-format=xml":                 {status: 2, errors: "must be text or json"},
+		"--docs-base-url=wiki":             {status: 2, errors: "absolute URL"},
 	} {
 		got := run(t, exec.Command(filepath.Join(binaries, "manager"), "--kubeconfig", kubeconfig, "--health-probe-bind-address=0", flag))
 		assert.Equal(t, want.status, got.status, flag)

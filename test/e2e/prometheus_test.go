@@ -82,6 +82,14 @@ func TestAlertsAndDashboardOnARealPrometheus(t *testing.T) {
 	expect(firing, `{"alertname":"OperandRequestStalled","operand":"db"} 1`)
 	expectPanels("{} 1", zero, zero, zero, `{"operand":"db","reason":"InstallPlanFailed",.*"status":"Error"} 3[6-9]\d\d\S*`, `{"reason":"InstallPlanFailed"} 1`, none)
 
+	const firingSince = `ALERTS_FOR_STATE{alertname="OperandRequestStalled"}`
+	_, before := get(t, http.DefaultClient, server+"/api/v1/query?query="+url.QueryEscape(firingSince))
+	require.NoError(t, manager.Stop())
+	expect(`max by (alertname) (ALERTS{alertname="OpreqStatusDown"})`, `.*OpreqStatusDown.* 1`)
+	manager = w.manager("--metrics-bind-address=" + metrics)
+	expect("opreq_warmed_up", `.* 1`)
+	expect(firingSince, ".* "+gjson.Get(before, "data.result.0.value.1").Str)
+
 	w.apply(installed.EndingAt(time.Now()))
 	expect(firing, none)
 	expectPanels(zero, zero, zero, zero, none, none, `{"operand":"db"} \d\S*`)

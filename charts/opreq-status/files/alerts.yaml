@@ -8,8 +8,12 @@ groups:
         object to fix.
       runbook_url: https://github.com/opreqstatus/opreq-status/blob/main/docs/alerting.md#operandrequeststalled
       summary: '{{ $labels.operand }} has stalled {{ $value }} OperandRequest(s).'
-    expr: count by (operator_namespace, operand) (max by (operator_namespace, operand,
-      request_namespace, request) (opreq_service_status{status="Error"}))
+    expr: |-
+      count by (operator_namespace, operand) (max by (operator_namespace, operand, request_namespace, request) (opreq_service_status{status="Error"}))
+      or (
+        count by (operator_namespace, operand) (max by (operator_namespace, operand, request_namespace, request) (
+          last_over_time(opreq_service_status{status="Error"}[30m]) unless on (namespace) opreq_warmed_up == 1))
+        and on (operator_namespace, operand) ALERTS{alertname="OperandRequestStalled", alertstate="firing"})
     for: 2m
     labels:
       severity: critical
@@ -19,8 +23,12 @@ groups:
         object to fix.
       runbook_url: https://github.com/opreqstatus/opreq-status/blob/main/docs/alerting.md#operatorupgradeblocked
       summary: '{{ $labels.operand }} runs, but cannot be upgraded.'
-    expr: count by (operator_namespace, operand) (max by (operator_namespace, operand,
-      request_namespace, request) (opreq_service_status{status="UpgradeBlocked", reason!="ApprovalRequired"}))
+    expr: |-
+      count by (operator_namespace, operand) (max by (operator_namespace, operand, request_namespace, request) (opreq_service_status{status="UpgradeBlocked", reason!="ApprovalRequired"}))
+      or (
+        count by (operator_namespace, operand) (max by (operator_namespace, operand, request_namespace, request) (
+          last_over_time(opreq_service_status{status="UpgradeBlocked", reason!="ApprovalRequired"}[30m]) unless on (namespace) opreq_warmed_up == 1))
+        and on (operator_namespace, operand) ALERTS{alertname="OperatorUpgradeBlocked", alertstate="firing"})
     for: 30m
     labels:
       severity: warning
@@ -29,8 +37,12 @@ groups:
       description: Run `kubectl opreq status -A --problems` for the plan to approve.
       runbook_url: https://github.com/opreqstatus/opreq-status/blob/main/docs/alerting.md#operatorawaitsapproval
       summary: The first install of {{ $labels.operand }} has waited an hour for approval.
-    expr: count by (operator_namespace, operand) (max by (operator_namespace, operand,
-      request_namespace, request) (opreq_service_status{status="Pending"}))
+    expr: |-
+      count by (operator_namespace, operand) (max by (operator_namespace, operand, request_namespace, request) (opreq_service_status{status="Pending"}))
+      or (
+        count by (operator_namespace, operand) (max by (operator_namespace, operand, request_namespace, request) (
+          last_over_time(opreq_service_status{status="Pending"}[30m]) unless on (namespace) opreq_warmed_up == 1))
+        and on (operator_namespace, operand) ALERTS{alertname="OperatorAwaitsApproval", alertstate="firing"})
     for: 1h
     labels:
       severity: warning
@@ -41,7 +53,11 @@ groups:
       runbook_url: https://github.com/opreqstatus/opreq-status/blob/main/docs/alerting.md#opreqstatuscannotwatch
       summary: opreq-status cannot watch {{ $labels.resource }}, so it can miss a
         fault.
-    expr: min by (resource) (opreq_watch_up) == 0
+    expr: |-
+      min by (resource) (opreq_watch_up) == 0
+      or (
+        min by (resource) (min_over_time(opreq_watch_up[30m]) unless on (namespace) opreq_warmed_up == 1) == 0
+        and on (resource) ALERTS{alertname="OpreqStatusCannotWatch", alertstate="firing"})
     for: 5m
     labels:
       severity: warning

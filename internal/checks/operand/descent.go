@@ -1,20 +1,41 @@
 package operand
 
 import (
+	"fmt"
+	"slices"
+	"strings"
+
 	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/odlm"
 	"github.com/opreqstatus/opreq-status/internal/view"
 )
 
-// Descent remembers what was found below one request, so that a cycle ends and nothing is diagnosed twice.
+// Whoever may write a status chooses how much is below it, so the work below one operand has limits.
+const (
+	// MaxLevels counts nested requests, and parts that are custom resources.
+	MaxLevels     = 10
+	maxNamespaces = 20
+	maxParts      = 500
+)
+
+// Descent is the way down from one operand. It ends a cycle, diagnoses nothing twice, and keeps the limits.
 type Descent struct {
 	View *view.View
 	seen map[odlm.Resource]*visit
+
+	level, parts int
+	namespaces   map[string]bool
+	// leftOut has a sentence for each sort of thing that was not read.
+	leftOut []string
 }
 
-// NewDescent starts at an object, which gives no cause if the way down leads back to it.
-func NewDescent(v *view.View, top odlm.Resource) *Descent {
-	return &Descent{View: v, seen: map[odlm.Resource]*visit{top: {}}}
+// NewDescent begins a descent. The objects above it give no cause if the way down leads back to them.
+func NewDescent(v *view.View, above ...odlm.Resource) *Descent {
+	d := &Descent{View: v, seen: map[odlm.Resource]*visit{}, namespaces: map[string]bool{}}
+	for _, object := range above {
+		d.seen[object] = &visit{}
+	}
+	return d
 }
 
 type visit struct {
@@ -33,3 +54,50 @@ func (d *Descent) Once(object odlm.Resource, explain func() *finding.Finding, in
 	d.View.Recall(visited.outage)
 	return visited.finding
 }
+
+// Deeper runs explain one level further down, or returns nil at the limit.
+func (d *Descent) Deeper(explain func() *finding.Finding) *finding.Finding {
+	if d.level == MaxLevels {
+		d.leaveOut(fmt.Sprintf("What is more than %d levels below the operand was not read.", MaxLevels))
+		return nil
+	}
+	d.level++
+	defer func() { d.level-- }()
+	return explain()
+}
+
+func (d *Descent) enters(namespace string) bool {
+	if !d.namespaces[namespace] && len(d.namespaces) == maxNamespaces {
+		d.leaveOut(fmt.Sprintf("Its parts were read in only %d namespaces.", maxNamespaces))
+		return false
+	}
+	d.namespaces[namespace] = true
+	return true
+}
+
+// takesPart counts one more part that is in trouble.
+func (d *Descent) takesPart() bool {
+	if d.parts == maxParts {
+		d.leaveOut(fmt.Sprintf("Only %d of its parts that are in trouble were read.", maxParts))
+		return false
+	}
+	d.parts++
+	return true
+}
+
+// Missed notes what hides a part. A saved file lacks many kinds, and an outage has its own row, so those two are passed over.
+func (d *Descent) Missed(gap *view.Gap) {
+	const gapsNamed = 3
+	if gap != nil && gap.Obstacle != view.NotCollected && !gap.IsOutage() && len(d.leftOut) < gapsNamed {
+		d.leaveOut("Some of its parts were not read, because " + gap.String() + ".")
+	}
+}
+
+func (d *Descent) leaveOut(sentence string) {
+	if !slices.Contains(d.leftOut, sentence) {
+		d.leftOut = append(d.leftOut, sentence)
+	}
+}
+
+// LeftOut says what was not read, or returns nothing.
+func (d *Descent) LeftOut() string { return strings.Join(d.leftOut, " ") }

@@ -30,6 +30,8 @@ type Examiner struct {
 	OperatorNamespace string
 	// MustReport tells whether an object that has no status should have one.
 	MustReport func(odlm.Expected) bool
+	// Outside returns a gap for a namespace that must not be read.
+	Outside func(namespace string) *view.Gap
 	// CauseIn returns the worst cause of a nested request, or nil.
 	CauseIn func(request finding.Ref) *finding.Finding
 }

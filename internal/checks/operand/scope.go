@@ -14,7 +14,7 @@ import (
 func OutOfScope(v *view.View, operatorNamespace, namespace string) (finding.Ref, string) {
 	var scopes []*odlm.Scope
 	if operatorNamespace != namespace && operatorNamespace != "" {
-		v.Speculating(func() { scopes = v.Scopes(operatorNamespace) })
+		scopes, _ = v.Scopes(operatorNamespace)
 	}
 	if len(scopes) == 0 || slices.ContainsFunc(scopes, func(scope *odlm.Scope) bool { return slices.Contains(scope.Status.Validated, namespace) }) {
 		return finding.Ref{}, ""

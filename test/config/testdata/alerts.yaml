@@ -4,6 +4,7 @@ tests:
   - name: one alert for an operator that two requests share, through a change of cause
     interval: 1m
     input_series:
+      - {series: opreq_warmed_up, values: 1x70}
       - series: opreq_service_status{request_namespace="a", request="r", operand="db", operator_namespace="ops", status="Error", reason="CrashLooping"}
         values: 1 1 stale
       - series: opreq_service_status{request_namespace="a", request="r", operand="db", operator_namespace="ops", status="Error", reason="OutOfMemory"}
@@ -26,6 +27,7 @@ tests:
   - name: a blocked upgrade and a first install alert, and a pinned version does not
     interval: 1m
     input_series:
+      - {series: opreq_warmed_up, values: 1x70}
       - series: opreq_service_status{request_namespace="a", request="r", operand="db", operator_namespace="ops", status="UpgradeBlocked", reason="CRDUpgradeRejected"}
         values: 1x70
       - series: opreq_service_status{request_namespace="a", request="r", operand="pinned", operator_namespace="ops", status="UpgradeBlocked", reason="ApprovalRequired"}
@@ -54,6 +56,7 @@ tests:
   - name: a watch that stays down alerts, and one that returns does not
     interval: 1m
     input_series:
+      - {series: opreq_warmed_up, values: 1x70}
       - series: opreq_watch_up{resource="deployments.apps"}
         values: 1 0x9 1x5
       - series: opreq_watch_up{resource="pods"}
@@ -86,3 +89,29 @@ tests:
               summary: No opreq-status manager answers, so its conditions are stale and its other alerts cannot fire.
               description: Look at Deployment opreq-status and its log.
               runbook_url: https://github.com/opreqstatus/opreq-status/blob/main/docs/alerting.md#opreqstatusdown
+  - name: a restart resolves no alert, and brings none back that had ended
+    interval: 1m
+    input_series:
+      - series: opreq_warmed_up{namespace="ours", pod="old"}
+        values: 1x9 stale
+      - series: opreq_warmed_up{namespace="ours", pod="new"}
+        values: _x13 0x5 1x20
+      - series: opreq_warmed_up{namespace="another-tenant"}
+        values: 1x40
+      - series: opreq_service_status{namespace="ours", pod="old", request_namespace="a", request="r", operand="db", operator_namespace="ops", status="Error"}
+        values: 1x9 stale
+      - series: opreq_service_status{namespace="ours", pod="new", request_namespace="a", request="r", operand="db", operator_namespace="ops", status="Error"}
+        values: _x18 1x4 stale
+      - series: opreq_service_status{namespace="ours", pod="old", request_namespace="a", request="r", operand="fixed", operator_namespace="ops", status="Error"}
+        values: 1x4 stale
+      - series: opreq_watch_up{namespace="ours", pod="old", resource="pods"}
+        values: 0x9 stale
+      - series: opreq_watch_up{namespace="ours", pod="new", resource="pods"}
+        values: _x13 1 0x8 1x9
+    promql_expr_test:
+      - expr: count_over_time(ALERTS{alertstate="firing", alertname!="OpreqStatusDown"}[41m])
+        eval_time: 40m
+        exp_samples:
+          - {labels: '{alertname="OperandRequestStalled", alertstate="firing", operand="db", operator_namespace="ops", severity="critical"}', value: 21}
+          - {labels: '{alertname="OperandRequestStalled", alertstate="firing", operand="fixed", operator_namespace="ops", severity="critical"}', value: 3}
+          - {labels: '{alertname="OpreqStatusCannotWatch", alertstate="firing", resource="pods", severity="warning"}', value: 18}

@@ -1,0 +1,82 @@
+package e2e
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/opreqstatus/opreq-status/internal/testbed/fixture"
+)
+
+// said returns all that the manager has put on a request, once its conditions have the words.
+func (w *world) said(namespace, name, words string) (all string) {
+	w.Helper()
+	w.eventually(func(t *assert.CollectT) {
+		all = fmt.Sprint(ours(t, w.request(t, namespace, name)), w.events(t, namespace, "involvedObject.name="+name))
+		assert.Contains(t, all, words)
+	})
+	return all
+}
+
+func TestOneTenantCannotReadAnothersText(t *testing.T) {
+	w := inOwnCluster(t, withOLM, withODLM)
+	const config = `
+apiVersion: operator.ibm.com/v1alpha1
+kind: OperandConfig
+metadata: {name: registry, namespace: %s}
+spec: {services: [{name: %s, resources: [{apiVersion: %s, kind: %s, name: %s, namespace: b}]}]}`
+	failed := fixture.Widget("b", "theirs").Patch("Widget", "status: {service: null, phase: Failed, message: hush-widget}")
+	w.apply(fixture.Installed("b", "db", "hush-private", "vault").Without("OperandRequest").Replace(`"scope":"public"`, `"scope":"private"`).With(
+		failed, fixture.PendingClaim("b", "claim").Patch("PersistentVolumeClaim", "spec: {storageClassName: hush-class}"),
+		fixture.WidgetRequest("b", "services", "b", "theirs"), fixture.Parse(config, "b", "vault", "widgets.example.com/v1", "Widget", "theirs"),
+
+		fixture.WithWidget("lists", "kind: PersistentVolumeClaim, namespace: b, objectName: claim", "kind: OperandRequest, namespace: b, objectName: services",
+			"apiVersion: widgets.example.com/v1, kind: Widget, namespace: b, objectName: theirs"),
+		fixture.Installed("config", "db"), fixture.Parse(config, "config", "db", "widgets.example.com/v1", "Widget", "theirs"),
+		fixture.Request("a", "private", "b", "vault"), fixture.Request("a", "misspelt", "b", "hush-privat").Replace("hush-privat", "xush-private"),
+
+		// A Cloud Pak: its operator, services and application namespaces. The operand's claim is beside the operator.
+		fixture.Namespace("operators"), fixture.Operator("operators", "db"), fixture.Scope("operators", "services", "app"),
+		fixture.Registry("services", "db").Replace(`"sourceNamespace":"services"`, `"namespace":"operators","sourceNamespace":"operators"`),
+		fixture.Parse(config, "services", "db", "widgets.example.com/v1", "Widget", "main").Replace(`"namespace":"b"`, `"namespace":"services"`),
+		fixture.Widget("services", "main", "kind: PersistentVolumeClaim, namespace: operators, objectName: hush-claim"), fixture.PendingClaim("operators", "hush-claim"),
+		fixture.Request("app", "services", "services", "db"), fixture.Request("a", "outsider", "services", "db")))
+	w.manager()
+
+	w.said("b", "services", "hush-widget")
+	w.said("app", "services", "PersistentVolumeClaim operators/hush-claim")
+	for request, words := range map[string]string{
+		"lists/services":  "namespace b is outside the request's tenant",
+		"config/services": "namespace b is outside the request's tenant",
+		"a/private":       "Every service runs",
+		"a/misspelt":      "OperandNotInRegistry",
+		"a/outsider":      "NamespaceScope scope does not list namespace a",
+	} {
+		namespace, name, _ := strings.Cut(request, "/")
+		assert.NotContains(t, w.said(namespace, name, words), "hush", request)
+		if name != "misspelt" {
+			assert.Contains(t, w.kubectl(append([]string{"opreq", "status", name, "-n", namespace}, shortWaits...)...).out, "hush", "the plugin reads as its user: %s", request)
+		}
+	}
+
+	w.apply(fixture.Scope("b", "lists"))
+	w.said("lists", "services", "hush")
+}
+
+func TestPartsInAThousandNamespacesStartFewWatches(t *testing.T) {
+	w := inOwnCluster(t, withOLM, withODLM)
+	var parts []string
+	var scopes fixture.Objects
+	for i := range 1000 {
+		if parts = append(parts, fmt.Sprint("kind: Pod, objectName: p, namespace: n", i)); i < 30 {
+			scopes = scopes.With(fixture.Scope(fmt.Sprint("n", i), w.namespace))
+		}
+	}
+	w.apply(fixture.WithWidget(w.namespace, parts...).With(scopes))
+	proxy := w.proxy()
+	w.managerAs(proxy.Config)
+	w.said(w.namespace, "services", "only 20 namespaces")
+	assert.Less(t, len(proxy.Watches()), 130)
+}
