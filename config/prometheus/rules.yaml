@@ -55,6 +55,18 @@ spec:
             summary: 'The first install of {{ $labels.operand }} has waited an hour for approval.'
             description: Run `kubectl opreq status -A --problems` for the plan to approve.
             runbook_url: https://github.com/opreqstatus/opreq-status/blob/main/docs/alerting.md#operatorawaitsapproval
+        - alert: ODLMDown
+          expr: |-
+            min by (odlm_namespace) (opreq_odlm_up) == 0
+            or (
+              min by (odlm_namespace) (min_over_time(opreq_odlm_up[30m]) unless on (namespace) opreq_warmed_up == 1) == 0
+              and on (odlm_namespace) ALERTS{alertname="ODLMDown", alertstate="firing"})
+          for: 10m
+          labels: {severity: warning}
+          annotations:
+            summary: 'ODLM in namespace {{ $labels.odlm_namespace }} does not run, so no change of a request is acted on.'
+            description: Run `kubectl opreq status -A` for the cause.
+            runbook_url: https://github.com/opreqstatus/opreq-status/blob/main/docs/alerting.md#odlmdown
         - alert: OpreqStatusCannotWatch
           expr: |-
             min by (resource) (opreq_watch_up) == 0

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"k8s.io/apimachinery/pkg/types"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
 
@@ -41,6 +43,8 @@ type Memory struct {
 	steps map[string]*step
 	// told holds the services that a Warning has named since they were last settled.
 	told map[string]bool
+	// installed holds, by service, the UID of the CSV or Deployment that was last seen installed.
+	installed map[string]types.UID
 	// completed is the generation, plus one, whose InstallCompleted is dealt with.
 	completed int64
 }
@@ -91,7 +95,7 @@ func (m *Memory) causes(options Options, report *diagnose.Report, stored []metav
 		row := group[0]
 		earlier, known := m.standing[row.Cause()]
 		due := earlier.repeatAt
-		toldBefore := quiet || row.Relapse || diagnose.StoredCause(stored, row.Cause())
+		toldBefore := quiet || diagnose.StoredCause(stored, row.Cause())
 		switch {
 		case !known && toldBefore:
 			// That Warning may be a whole period old.

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"k8s.io/apimachinery/pkg/types"
+
 	"github.com/opreqstatus/opreq-status/internal/diagnose"
 	"github.com/opreqstatus/opreq-status/internal/text"
 	"github.com/opreqstatus/opreq-status/pkg/conditions"
@@ -22,7 +24,7 @@ func normal(reason, message string) events.Event {
 // newSteps announces each step that has lasted, once for all the services of an install.
 func (m *Memory) newSteps(options Options, report *diagnose.Report, quiet bool, now time.Time) (out []events.Event) {
 	if m.steps == nil {
-		m.steps, m.told = map[string]*step{}, map[string]bool{}
+		m.steps, m.told, m.installed = map[string]*step{}, map[string]bool{}, map[string]types.UID{}
 	}
 	unsettled := report.Select(func(row *diagnose.Row) bool { return !row.Status.Settled() })
 	rowsAt := func(reason string) diagnose.Group {
@@ -60,15 +62,19 @@ func (o Options) patience(row *diagnose.Row) time.Duration {
 	return o.Brief
 }
 
-// successes reports each operator that is installed, and an operand only after a Warning.
+// successes reports each operator that is installed. An operand or a recovery is reported only after a Warning, because a crash loop recovers again and again.
 func (m *Memory) successes(report *diagnose.Report, now time.Time) (out []events.Event) {
 	for _, row := range report.Rows {
 		before := m.last.Row(row.Service)
+		if before != nil && before.Status == diagnose.Installed && row.Status != diagnose.Installed && before.Times != nil {
+			m.installed[row.Service] = before.Times.UID
+		}
 		if row.Status != diagnose.Installed || before == nil || before.Status.Settled() {
 			continue
 		}
-		told := m.told[row.Service]
-		if delete(m.told, row.Service); row.OperandOf != "" && (!told || row.HealthUnread()) {
+		uid, wasInstalled := m.installed[row.Service]
+		told, recovers := m.told[row.Service], row.OperandOf != "" || (wasInstalled && row.Times != nil && row.Times.UID == uid)
+		if delete(m.told, row.Service); recovers && (!told || row.HealthUnread()) {
 			continue
 		}
 		took, known := report.InstallTime(row)

@@ -1,10 +1,14 @@
 // Package checks follows ODLM from a request to its operators and operands, and turns their objects into findings.
-// No check can see the clock or an earlier report, so one finding serves every request that shares a Subscription.
+// No check can see an earlier report, and the time only through the view. So one finding serves every request that shares a Subscription.
 package checks
 
 import (
+	"time"
+
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/opreqstatus/opreq-status/internal/workload"
 
 	olmchecks "github.com/opreqstatus/opreq-status/internal/checks/olm"
 	"github.com/opreqstatus/opreq-status/internal/finding"
@@ -17,6 +21,8 @@ type Options struct {
 	ClusterOperatorNamespace string
 	Installer                Installer
 	Tenants                  Tenants
+	// AllOperands also gives rows to the resources that an operator manages in the request's namespace, and that ODLM did not make.
+	AllOperands bool
 }
 
 // Checker runs the checks. It is not safe for concurrent use.
@@ -32,6 +38,7 @@ type Checker struct {
 type cachedOperator struct {
 	olmchecks.Verdict
 	receipt view.Receipt
+	until   time.Time
 }
 
 // The cache is emptied at this size, so that deleted Subscriptions do not stay in it for ever.
@@ -42,10 +49,27 @@ func New(options Options) *Checker {
 	return &Checker{options: options, shared: map[types.NamespacedName]cachedOperator{}}
 }
 
-// Request returns a result for each operator and operand of a request, and the news that ODLM still has to write.
-// Neither is valid while the view is loading.
-func (c *Checker) Request(v *view.View, request *odlm.Request) ([]finding.Result, []odlm.Debt) {
+// Answer is all that the checks say of a request.
+type Answer struct {
+	// Results has one for each operator and operand.
+	Results []finding.Result
+	// Debts lists the status updates that ODLM has pending.
+	Debts     []odlm.Debt
+	Machinery []Machine
+}
+
+// Request checks a request. The answer is not valid while the view is loading.
+func (c *Checker) Request(v *view.View, request *odlm.Request) Answer {
 	return (&requestCheck{Checker: c, view: v, request: request}).run()
+}
+
+// Operators returns the Deployments of a request's operators.
+func (c *Checker) Operators(v *view.View, request *odlm.Request) *workload.Deployments {
+	all := &workload.Deployments{View: v}
+	for _, s := range (&requestCheck{Checker: c, view: v, request: request}).services() {
+		all.Items = append(all.Items, s.operator.Deployments...)
+	}
+	return all
 }
 
 // Subscription returns the result for a plain Subscription.
@@ -57,14 +81,16 @@ func (c *Checker) Subscription(v *view.View, sub *olm.Subscription) finding.Resu
 
 func (c *Checker) sharedOperator(v *view.View, sub *olm.Subscription) olmchecks.Verdict {
 	key := types.NamespacedName{Namespace: sub.Namespace, Name: sub.Name}
-	if cached, ok := c.shared[key]; ok && v.Source.Reuse(cached.receipt) {
+	if cached, ok := c.shared[key]; ok && !v.Passed(cached.until) && v.Source.Reuse(cached.receipt) {
 		v.Recall(cached.Outage)
 		return cached.Verdict
 	}
 	var cached cachedOperator
 	cached.receipt = v.Source.Record(func() {
-		outage := v.Outage(func() { cached.Verdict = olmchecks.Judge(v, sub) })
-		cached.Outage = outage
+		cached.until = v.Until(func() {
+			outage := v.Outage(func() { cached.Verdict = olmchecks.Judge(v, sub) })
+			cached.Outage = outage
+		})
 	})
 	if len(c.shared) >= maxShared {
 		clear(c.shared)

@@ -32,9 +32,10 @@ func (s *service) helmOperator(site *finding.Site) olmchecks.Verdict {
 
 	result.Exists, site.Deployment = true, finding.RefOf(view.DeploymentKind, deployment)
 	w := workload.Deployments{View: s.view, Items: []*appsv1.Deployment{deployment}}
+	result.Deployments = w.Items
 	result.Running = deployment.Status.AvailableReplicas > 0 || w.ScaledToZero()
 	result.Upgrading = result.Running && w.RollingOut()
-	if result.Restarts = w.KilledAgainAndAgain(); result.Restarts != nil {
+	if result.Restarts = w.BetweenCrashes(); result.Restarts != nil {
 		result.Restarts.In(reasons.FromHelm)
 	}
 	result.Examples = odlm.Examples(deployment.Annotations)
@@ -42,12 +43,12 @@ func (s *service) helmOperator(site *finding.Site) olmchecks.Verdict {
 	if result.Details.WantedVersion = result.Details.Version; result.Running && !result.Upgrading {
 		result.Details.RunningVersion = result.Details.Version
 	}
-	result.Details.Times = &finding.Times{Created: deployment.CreationTimestamp.Time, Finished: w.AvailableSince(), Open: !result.Running, UID: deployment.UID}
+	result.Details.Times = &finding.Times{Created: deployment.CreationTimestamp.Time, Finished: w.AvailableSince(), Open: !result.Running, Ran: workload.HasRun(deployment), UID: deployment.UID}
 	if result.Running && !result.Upgrading {
 		result.Finding = finding.New(conditions.ReasonSucceeded, finding.RefOf(view.DeploymentKind, deployment),
 			"Deployment %s is available in namespace %s.", deployment.Name, namespace).WithSince(w.AvailableSince())
 		if w.ScaledToZero() {
-			result.Finding = workload.ScaledDown(deployment).WithFallback(result.Finding)
+			result.Finding = workload.ScaledDown(s.view, deployment).WithFallback(result.Finding)
 		}
 		return result
 	}

@@ -1,6 +1,11 @@
 package checks
 
 import (
+	"slices"
+	"strings"
+
+	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
+
 	olmchecks "github.com/opreqstatus/opreq-status/internal/checks/olm"
 	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/install"
@@ -73,8 +78,21 @@ func subscriptionDeleted(s *service) *finding.Finding {
 	}
 	waiting := s.waitingForSubscription().WithNotBefore(s.request.Status.LastCondition)
 	return finding.New(conditions.ReasonSubscriptionNotFound, waiting.Culprit,
-		"Package %s has no Subscription in namespace %s. ODLM's phase is Running, so it does not create one until it is woken.", s.entry.PackageName, s.namespace).
+		"Package %s has no Subscription in namespace %s. %sODLM's phase is Running, so it does not create one until it is woken.", s.entry.PackageName, s.namespace, s.stillRunning()).
 		In(reasons.ODLMAsleep).Because(finding.SubscriptionMissing{}).WithNotBefore(waiting.NotBefore).WithFallback(waiting)
+}
+
+// stillRunning names the version that the deleted Subscription has left, or returns nothing.
+func (s *service) stillRunning() string {
+	var csvs []*olm.ClusterServiceVersion
+	s.view.Speculating(func() { csvs, _ = s.view.CSVs(s.namespace) })
+	for _, csv := range csvs {
+		ours := view.PackageOf(csv) == s.entry.PackageName || (view.PackageOf(csv) == "" && strings.HasPrefix(csv.Name, s.entry.PackageName+"."))
+		if ours && csv.Status.Phase == olm.CSVPhaseSucceeded {
+			return "CSV " + csv.Name + " still runs, and gets no upgrades. "
+		}
+	}
+	return ""
 }
 
 func operatorNamespaceMissing(s *service) *finding.Finding {
@@ -103,4 +121,23 @@ func packageServerDown(s *service) *finding.Finding {
 		return f.WithFallback(s.meanwhile())
 	}
 	return nil
+}
+
+// usersCSVMissing is for ODLM 4.3.5 to 4.5.3, which records no member until it finds that CSV. Later ODLM does not look for one.
+func usersCSVMissing(s *service) *finding.Finding {
+	if !s.entry.UserManaged {
+		return nil
+	}
+	var csvs []*olm.ClusterServiceVersion
+	var gap *view.Gap
+	s.view.Speculating(func() { csvs, gap = s.view.CSVsAndCopies(s.namespace) })
+	if i := slices.IndexFunc(csvs, func(csv *olm.ClusterServiceVersion) bool { return view.PackageOf(csv) == s.entry.PackageName }); i >= 0 {
+		s.usersCSV = csvs[i]
+	}
+	if status := &s.request.Status; s.usersCSV != nil || gap != nil || s.stop != nil || status.HasMember(s.operand.Name) || status.Phase == odlm.Running {
+		return nil
+	}
+	return finding.New(conditions.ReasonCSVNotFound, finding.RefTo(view.CSVKind, s.namespace, s.entry.PackageName),
+		"Operator %s is user-managed, and namespace %s has no CSV of its package. ODLM waits for one, and creates no operands until then.", s.entry.PackageName, s.namespace).
+		In(reasons.UserManaged).WithNotBefore(s.lastChange()).WithFallback(s.waitingForODLM())
 }

@@ -3,6 +3,7 @@ package checks
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"github.com/opreqstatus/opreq-status/internal/checks/operand"
 	"github.com/opreqstatus/opreq-status/internal/finding"
@@ -31,7 +32,11 @@ func (s *service) expectedOperands() ([]odlm.Expected, *odlm.Config, *view.Gap) 
 	if config == nil {
 		return nil, nil, gap
 	}
-	return slices.DeleteFunc(config.Operands(s.entry, s.operator.Examples), func(e odlm.Expected) bool {
+	namespace := config.Namespace
+	if len(s.subscriptions) == 1 && s.request.ServedByFirstVersion(s.subscription()) {
+		namespace = s.registry.OperatorNamespace(s.entry, "")
+	}
+	return slices.DeleteFunc(config.Operands(s.entry, s.operator.Examples, namespace), func(e odlm.Expected) bool {
 		return e.APIVersion == "" || e.Kind == "" || e.Name == ""
 	}), config, nil
 }
@@ -89,8 +94,7 @@ func (s *service) results() []finding.Result {
 			rows = append(rows, row)
 		}
 	}
-	s.shareCauses(rows)
-	for _, row := range rows {
+	for _, row := range s.shareCauses(rows) {
 		results = append(results, row.Result)
 	}
 	return results
@@ -121,9 +125,15 @@ func skipsOperands(f *finding.Finding) bool {
 }
 
 func (s *service) examiner(d *operand.Descent) *operand.Examiner {
+	e := s.requestCheck.examiner(d)
+	e.OperatorNamespace, e.MustReport = s.operator.Details.OperatorNamespace, s.mustReport
+	return e
+}
+
+func (c *requestCheck) examiner(d *operand.Descent) *operand.Examiner {
 	return &operand.Examiner{
-		Descent: d, OperatorNamespace: s.operator.Details.OperatorNamespace, MustReport: s.mustReport, Outside: s.outside,
-		CauseIn: func(request finding.Ref) *finding.Finding { return s.causeIn(d, request) },
+		Descent: d, MustReport: func(odlm.Expected) bool { return false }, Outside: c.outside,
+		CauseIn: func(request finding.Ref) *finding.Finding { return c.causeIn(d, request) },
 	}
 }
 
@@ -131,6 +141,7 @@ type examinedOperand struct {
 	finding *finding.Finding
 	times   *finding.Times
 	outage  *view.Gap
+	until   time.Time
 }
 
 // examine begins a descent at each operand of the top request, so that the result is the same whichever request asks.
@@ -142,9 +153,11 @@ func (s *service) examine(e odlm.Expected, object *view.Operand) (*finding.Findi
 		s.examinedIn, s.examined = s.view, map[odlm.Resource]examinedOperand{}
 	}
 	result, known := s.examined[e.Resource]
-	if !known {
+	if !known || s.view.Passed(result.until) {
 		d := operand.NewDescent(s.view)
-		result.outage = s.view.Outage(func() { result.finding, result.times = s.examiner(d).Examine(e, object).Result() })
+		result.until = s.view.Until(func() {
+			result.outage = s.view.Outage(func() { result.finding, result.times = s.examiner(d).Examine(e, object).Result() })
+		})
 		// What an operand with no status means depends on the service, and what may be read depends on the tenant.
 		if result.finding = result.finding.WithNote(d.LeftOut()); object.Status.Present && s.options.Tenants == Together {
 			s.examined[e.Resource] = result

@@ -25,9 +25,10 @@ func (s *service) serviceInvalid(config *odlm.Config) *finding.Finding {
 	switch {
 	case len(service.Spec) == 0:
 		return nil
-	case s.entry.UserManaged:
+	// ODLM 4.3.5 to 4.5.3 allows that, and then does not fail the operator.
+	case s.entry.UserManaged && s.request.Status.Member(s.operand.Name).Phase.Operator != odlm.Running:
 		return s.configInvalid(object, "Service %s has a spec, which ODLM does not allow for a user-managed operator.", service.Name)
-	case s.operator.Examples == nil:
+	case s.operator.Examples == nil && !s.entry.UserManaged:
 		return s.configInvalid(object, "Service %s has a spec, but its operator has no valid alm-examples annotation to apply it to.", service.Name)
 	default:
 		return nil

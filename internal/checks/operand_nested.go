@@ -3,6 +3,8 @@ package checks
 import (
 	"slices"
 
+	"github.com/opreqstatus/opreq-status/internal/when"
+
 	"github.com/opreqstatus/opreq-status/internal/checks/operand"
 
 	"github.com/opreqstatus/opreq-status/internal/finding"
@@ -27,12 +29,18 @@ func (c *requestCheck) causeIn(d *operand.Descent, ref finding.Ref) *finding.Fin
 	}
 	explain := func() *finding.Finding {
 		nested := &requestCheck{Checker: c.Checker, view: c.view, request: request, descent: d}
-		held := slices.DeleteFunc(nested.results(nested.services()), func(r finding.Result) bool { return r.Serves() || r.Reason.Status == reasons.Unknown })
+		results := nested.results(nested.services())
+		for i, r := range results {
+			if r.Restarts != nil && !r.Restarts.Unconfirmed {
+				results[i].Finding = r.Restarts
+			}
+		}
+		held := slices.DeleteFunc(results, func(r finding.Result) bool { return r.Serves() || r.Reason.Status == reasons.Unknown })
 		if len(held) == 0 {
 			return nil
 		}
 		worst := slices.MinFunc(held, func(a, b finding.Result) int { return finding.Compare(a.Finding, b.Finding) })
-		return worst.Borrowed(nested.requestCulprit())
+		return worst.Borrowed(nested.requestCulprit()).Each(func(f *finding.Finding) { f.NotBefore = when.Latest(f.NotBefore, request.CreationTimestamp.Time) })
 	}
 	return d.Deeper(func() *finding.Finding { return d.Once(requestResource(request), explain, nil) })
 }

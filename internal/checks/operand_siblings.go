@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/opreqstatus/opreq-status/internal/health"
+
 	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/odlm"
 	"github.com/opreqstatus/opreq-status/internal/reasons"
@@ -52,18 +54,15 @@ func (r *operandRow) takes(sibling depth) bool {
 	}
 }
 
-// shareCauses gives the rows that have no definite cause the one of a nested request or a sibling.
-func (s *service) shareCauses(rows []*operandRow) {
+// shareCauses gives the rows that have no definite cause the one of a nested request or a sibling. A nested request's fault that no row takes gets a row of its own.
+func (s *service) shareCauses(rows []*operandRow) []*operandRow {
 	mergeFaultsOfAKind(rows)
-	if !slices.ContainsFunc(rows, func(r *operandRow) bool { return r.takes(definiteCause) }) {
-		return
-	}
 	var nested *finding.Finding
 	outage := s.view.Outage(func() { nested = s.causeInListedRequests() })
 	shared := make([]finding.Result, len(rows))
 	for i, row := range rows {
 		shared[i] = row.Result
-		if !row.takes(definiteCause) {
+		if !row.takes(definiteCause) && !row.isClient() {
 			continue
 		}
 		shared[i].Outage = view.OlderOutage(row.Outage, outage)
@@ -79,6 +78,21 @@ func (s *service) shareCauses(rows []*operandRow) {
 	for i, row := range rows {
 		row.Result = shared[i]
 	}
+	if nested == nil || slices.ContainsFunc(rows, func(r *operandRow) bool { return r.Culprit == nested.Culprit }) {
+		return rows
+	}
+	request := nested.Through[0]
+	created := finding.New(conditions.ReasonCreated, request, "ODLM has created OperandRequest %s.", request.Name)
+	row := &operandRow{Result: operandResult(s, odlm.Resource{Kind: request.Kind, Name: request.Name}, created.ContradictedBy(nested))}
+	row.Outage = outage
+	return append(rows, row)
+}
+
+func (r *operandRow) isDatabase() bool { return health.DialectOf(r.GroupVersionKind()).Database }
+
+// isClient reports whether the row's own pod may only fail because a database is down.
+func (r *operandRow) isClient() bool {
+	return r.exists && r.MayLackAnother() && len(r.Through) == 0 && !r.isDatabase()
 }
 
 // mergeFaultsOfAKind makes one cause of all the operands whose kind has no API, or no controller.
@@ -97,6 +111,12 @@ func mergeFaultsOfAKind(rows []*operandRow) {
 
 // giverFor returns the sibling whose cause explains the row, or nil.
 func giverFor(row *operandRow, rows []*operandRow) *operandRow {
+	if row.isClient() {
+		if i := slices.IndexFunc(rows, func(r *operandRow) bool { return r.isDatabase() && r.gives() == definiteCause }); i >= 0 {
+			return rows[i]
+		}
+		return nil
+	}
 	giver := slices.MinFunc(rows, func(a, b *operandRow) int {
 		return cmp.Or(cmp.Compare(a.gives(), b.gives()), finding.Compare(a.Finding, b.Finding))
 	})

@@ -15,6 +15,7 @@ func noSubscriptionChecks() []finding.Check[*service] {
 	return []finding.Check[*service]{
 		severalSubscriptions,
 		subscriptionsNotObservable,
+		usersCSVMissing,
 		userManaged,
 		operandPrivate,
 		behindEarlierError,
@@ -31,9 +32,11 @@ func noSubscriptionChecks() []finding.Check[*service] {
 // channelChecks compare the entry with its one Subscription.
 func channelChecks() []finding.Check[*service] {
 	return []finding.Check[*service]{
+		requestStaysPending,
 		finding.NoFaultIf(isUserManaged),
 		finding.OnlyIf(odlmCannotUpdate, catalogHidesPackage, finding.OnlyIf(packageKnown, channelNotOffered, namedCatalogNotFound, packageNotOffered)),
 		finding.NoFaultIf(channelAccepted),
+		finding.NoFaultIf(odlmAcceptsAnyChannel),
 		channelHeldByRequest,
 		channelHeldByPerson,
 		finding.NoFaultIf(catalogAtFault),
@@ -69,5 +72,5 @@ func missingOperandChecks() []finding.Check[*missingOperand] {
 
 // deletionChecks run on a request that is being deleted, unless an operand holds that up.
 func deletionChecks() []finding.Check[deletion] {
-	return []finding.Check[deletion]{cleanUpLacksRegistry, namespaceTerminating, cleanUpBehindFailedPlan}
+	return []finding.Check[deletion]{namespaceTerminating, cleanUpLacksRegistry, cleanUpBehindFailedPlan}
 }

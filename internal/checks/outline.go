@@ -154,7 +154,7 @@ func (s *service) operandNodes() (nodes []*Node) {
 	return append(nodes, listed...)
 }
 
-func (s *service) partNodes(o *operand.Object) (nodes []*Node) {
+func (c *requestCheck) partNodes(o *operand.Object) (nodes []*Node) {
 	if job := o.Object.Job; job != nil {
 		return podNodes(workload.PodsOfJob(o.View, job))
 	}
@@ -182,8 +182,12 @@ func (s *service) partNodes(o *operand.Object) (nodes []*Node) {
 		}
 	}
 	nodes = append(nodes, podNodes(p.Pods)...)
+	for _, part := range p.Custom {
+		f, _ := part.Result()
+		nodes = append(nodes, &Node{Object: finding.RefToResource(part.Resource), State: f.Reason.Name, Healthy: f.Reason.Status.Settled(), Parts: func() []*Node { return c.partNodes(part) }})
+	}
 	for _, ref := range p.Requests {
-		if request, _ := s.view.Request(ref.Namespace, ref.Name); request != nil {
+		if request, _ := c.view.Request(ref.Namespace, ref.Name); request != nil {
 			nodes = append(nodes, &Node{Object: ref, Request: request})
 		}
 	}

@@ -26,6 +26,7 @@ type requestCheck struct {
 	descent *operand.Descent
 	// registryNamespaces holds those whose registry has a public entry that the request uses.
 	registryNamespaces map[string]bool
+	machinery          []Machine
 	// stop is an error that ends ODLM's reconcile: later orders get no Subscription, and no entry gets operands.
 	stop *finding.Finding
 }
@@ -46,16 +47,19 @@ type service struct {
 	subscriptions []*olm.Subscription
 	gap           *view.Gap
 
+	// usersCSV is that of a user-managed operator with no Subscription here. ODLM 4.3.5 to 4.5.3 takes the examples from it.
+	usersCSV *olm.ClusterServiceVersion
+
 	operator olmchecks.Verdict
 	expected []odlm.Expected
 }
 
-func (c *requestCheck) run() ([]finding.Result, []odlm.Debt) {
+func (c *requestCheck) run() Answer {
 	services := c.services()
 	results := c.results(services)
 	// Every row depends on the request itself.
 	outage := c.view.Outage(func() { c.view.Request(c.request.Namespace, c.request.Name) })
-	return finding.AffectedBy(outage, results), c.debts(services)
+	return Answer{Results: finding.AffectedBy(outage, results), Debts: c.debts(services), Machinery: c.machinery}
 }
 
 func (c *requestCheck) services() (services []*service) {
@@ -78,10 +82,15 @@ func (c *requestCheck) services() (services []*service) {
 			}
 		}
 	}
+	c.findMachinery(services)
 	return services
 }
 
-func (c *requestCheck) results(services []*service) (results []finding.Result) {
+func (c *requestCheck) results(services []*service) []finding.Result {
+	return c.blameMachinery(c.ownResults(services))
+}
+
+func (c *requestCheck) ownResults(services []*service) (results []finding.Result) {
 	switch {
 	case c.request.Unreadable != "":
 		return []finding.Result{{Finding: c.unreadableSpec(), Service: c.request.Name}}
@@ -96,7 +105,7 @@ func (c *requestCheck) results(services []*service) (results []finding.Result) {
 		rows[i] = s.results()
 	}
 	c.addODLMsWord(services, rows)
-	return slices.Concat(rows...)
+	return slices.Concat(slices.Concat(rows...), c.otherOperands(services))
 }
 
 func (c *requestCheck) unreadableSpec() *finding.Finding {
@@ -139,6 +148,9 @@ func (c *requestCheck) registry(order odlm.Order) (*odlm.Registry, *finding.Find
 		f = finding.New(conditions.ReasonRegistryNotFound, c.requestCulprit(), "The request names no OperandRegistry.")
 	default:
 		f = finding.New(conditions.ReasonRegistryNotFound, object, "OperandRegistry %s does not exist.", ref)
+		if c.terminating(ref.Namespace) != nil {
+			f = f.WithNote("Its namespace is being deleted.").In(reasons.NamespaceTerminating)
+		}
 	}
 	c.stop = cmp.Or(c.stop, f.WithFallback(c.waitingForODLM()))
 	return nil, f
@@ -197,7 +209,9 @@ func (s *service) findOperator() olmchecks.Verdict {
 	case s.comesFromHelm():
 		return s.helmOperator(site)
 	case len(s.subscriptions) != 1:
-		own.Finding = finding.First(s, noSubscriptionChecks())
+		if own.Finding = finding.First(s, noSubscriptionChecks()); s.usersCSV != nil && s.request.Status.Member(s.operand.Name).Phase.Operator != odlm.Failed {
+			own.Examples = odlm.Examples(s.usersCSV.Annotations)
+		}
 		return own
 	default:
 		return s.subscribedOperator(site)
@@ -223,7 +237,7 @@ func (c *requestCheck) neverReconciled(services []*service) *finding.Finding {
 		} else if s.registry == nil {
 			continue
 		}
-		if scope, why := operand.OutOfScope(c.view, s.registry.ODLMNamespace(), c.request.Namespace); why != "" {
+		if scope, why := operand.OutOfScope(c.view, s.operator.Site.ODLMNamespace(), c.request.Namespace); why != "" {
 			return finding.New(conditions.ReasonRequestNotReconciled, scope, "ODLM has never reconciled the request, because it does not watch its namespace. %s", why).
 				In(reasons.OutOfScope)
 		}

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/opreqstatus/opreq-status/internal/when"
+
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
 
 	olmchecks "github.com/opreqstatus/opreq-status/internal/checks/olm"
@@ -26,8 +28,13 @@ func (s *service) subscribedOperator(site *finding.Site) olmchecks.Verdict {
 	result.Site = site
 	f := finding.First(s, channelChecks())
 	switch {
+	case f == nil && result.Upgrading && result.Install.Steady() && sub.Generation > 1 && view.SpecChanged(sub).IsZero():
+		// Only ODLM's newest condition dates a change of channel.
+		result.Finding = result.Each(func(f *finding.Finding) { f.NotBefore = when.Latest(f.NotBefore, s.request.Status.LastCondition) })
+		return result
 	case f == nil:
 		return result
+	case f.Reason.Situation == reasons.StaysPending:
 	case f.Is(conditions.ReasonRequestNotReconciled):
 		result.Upgrading = result.Upgrading || (result.Running && !s.runsHeadOfNewChannel())
 	case !f.Is(conditions.ReasonChannelConflict):
@@ -49,7 +56,7 @@ func (s *service) recordedChannel() (channel string, recorded bool) {
 // wasServed reports whether the version that runs is one that this request has asked for, now or earlier.
 func (s *service) wasServed() bool {
 	_, recorded := s.recordedChannel()
-	return recorded || channelAccepted(s)
+	return recorded || channelAccepted(s) || s.request.ServedByFirstVersion(s.subscription())
 }
 
 // meanwhile is what a row shows until a fault of its channel or catalog is reported.
@@ -62,6 +69,22 @@ func (s *service) meanwhile() *finding.Finding {
 	default:
 		return s.waitingForODLM()
 	}
+}
+
+// requestStaysPending finds an error that ends each reconcile before its first member. Whoever waits for the phase Running then waits for ever.
+func requestStaysPending(s *service) *finding.Finding {
+	status := &s.request.Status
+	if status.Phase != odlm.Pending || len(status.Members) > 0 || !s.operator.Running || s.operator.Reason.IsFault() {
+		return nil
+	}
+	return finding.New(conditions.ReasonRequestNotReconciled, s.requestCulprit(), "The operator runs, but the request stays in phase Pending: ODLM has recorded no member.").
+		In(reasons.StaysPending).WithNotBefore(s.lastChange()).WithFallback(s.operator.Finding)
+}
+
+// odlmAcceptsAnyChannel is for ODLM 1.x and a Subscription that it may not move. ODLM 4 records the request there, or fails the member.
+func odlmAcceptsAnyChannel(s *service) bool {
+	_, recorded := s.recordedChannel()
+	return !recorded && !odlm.Owns(s.subscription()) && s.request.Status.Member(s.operand.Name).Phase == odlm.MemberPhase{Operator: odlm.Running, Operand: odlm.Running}
 }
 
 func isUserManaged(s *service) bool { return s.entry.UserManaged }

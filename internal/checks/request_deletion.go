@@ -3,6 +3,8 @@ package checks
 import (
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/opreqstatus/opreq-status/internal/checks/operand"
 	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/odlm"
@@ -66,11 +68,31 @@ func cleanUpLacksRegistry(d deletion) *finding.Finding {
 	return nil
 }
 
+// terminating returns the namespace if it is being deleted.
+func (c *requestCheck) terminating(name string) *corev1.Namespace {
+	if namespace, _ := c.view.Namespace(name); namespace != nil && namespace.DeletionTimestamp != nil {
+		return namespace
+	}
+	return nil
+}
+
+// namespaceTerminating comes first, because nothing that ODLM misses can be created there again.
 func namespaceTerminating(d deletion) *finding.Finding {
-	if namespace, _ := d.view.Namespace(d.request.Namespace); namespace == nil || namespace.DeletionTimestamp == nil {
+	name := d.request.Namespace
+	if f := cleanUpLacksRegistry(d); f.Is(conditions.ReasonDeletionBlocked) {
+		name = f.Culprit.Namespace
+	}
+	namespace := d.terminating(name)
+	if namespace == nil {
 		return nil
 	}
-	return finalizerKept(d.requestCulprit(), reasons.NamespaceTerminating, "namespace "+d.request.Namespace+" is being deleted, and with it the Role that ODLM may need there")
+	f := finalizerKept(d.requestCulprit(), reasons.NamespaceTerminating, "namespace "+name+" is being deleted, and with it what ODLM needs there")
+	for _, c := range namespace.Status.Conditions {
+		if c.Type == corev1.NamespaceFinalizersRemaining && c.Status == corev1.ConditionTrue && d.outside(name) == nil {
+			f = f.WithNote(finding.Quote("The namespace", c.Message))
+		}
+	}
+	return f
 }
 
 // cleanUpBehindFailedPlan is for older ODLM, which does not uninstall such an operator.

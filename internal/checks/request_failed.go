@@ -70,5 +70,8 @@ func (s *service) waitingAfterFailure() *finding.Finding {
 
 // stopsODLM reports whether the entry ends ODLM's reconcile with an error.
 func (s *service) stopsODLM() bool {
+	if s.operator.Reason.Situation == reasons.UserManaged {
+		return true
+	}
 	return s.operator.Reason.StopsODLM && len(s.subscriptions) != 1 && s.request.Status.MayHaveFailed(s.operand.Name)
 }

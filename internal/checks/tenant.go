@@ -48,7 +48,7 @@ func (c *requestCheck) recordedIn(namespace string) bool {
 		for _, operand := range order.Operands {
 			if slices.ContainsFunc(subs, func(sub *olm.Subscription) bool {
 				_, recorded := sub.Annotations[c.request.ChannelAnnotation(operand.Name)]
-				return recorded
+				return recorded || c.request.ServedByFirstVersion(sub)
 			}) {
 				return true
 			}

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/opreqstatus/opreq-status/internal/reasons"
+
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -63,10 +65,12 @@ func catalogHidesPackage(s *service) *finding.Finding {
 		if !s.registry.Allows(s.entry, ref) || len(install.OfferedBy(s.allowedOffers(), ref)) > 0 || !olmchecks.CatalogIsDown(s.view, catalog, true) {
 			continue
 		}
-		detail, lacksDetail := olmchecks.WhyUnreachable(s.view, catalog, "")
+		detail, evidence := olmchecks.WhyUnreachable(s.view, catalog, "")
 		f := s.unoffered(conditions.ReasonCatalogSourceUnreachable, olmchecks.CatalogRef(ref),
 			fmt.Sprintf("CatalogSource %s is down, and no other has channel %s of package %s", ref, cmp.Or(s.entry.Channel, "default"), s.entry.PackageName), detail)
-		f.LacksDetail = lacksDetail
+		if f.Evidence = evidence; view.IsDefaultCatalog(catalog) {
+			f.In(reasons.DefaultCatalog)
+		}
 		return f.WithNotBefore(when.Latest(f.NotBefore, olmchecks.CatalogDownSince(s.view, catalog)))
 	}
 	return nil

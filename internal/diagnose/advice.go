@@ -28,7 +28,7 @@ func (c *rowClock) advise(row *Row, f *finding.Finding, site *finding.Site) {
 func targetOf(f *finding.Finding, site *finding.Site) reasons.Target {
 	target := reasons.Target{
 		Resource:  view.Resource(schema.GroupKind{Group: f.Culprit.Group, Kind: f.Culprit.Kind}),
-		Namespace: f.Culprit.Namespace, Name: f.Culprit.Name, ODLMNamespace: f.Culprit.Namespace, OLMNamespace: install.OLMNamespace(site.GlobalNamespace),
+		Namespace: f.Culprit.Namespace, Name: f.Culprit.Name, ODLMNamespace: cmp.Or(site.ODLMNamespace(), f.Culprit.Namespace), OLMNamespace: install.OLMNamespace(site.GlobalNamespace),
 		Source: "the OperandRegistry", Operator: site.Deployment.Name, OperatorNamespace: cmp.Or(site.Deployment.Namespace, site.Namespace),
 	}
 	if gap := f.Unread; gap != nil && gap.Obstacle == view.NotCollected {
@@ -37,7 +37,7 @@ func targetOf(f *finding.Finding, site *finding.Site) reasons.Target {
 		target.Namespace = f.Culprit.Name
 	}
 	if registry := site.Registry; registry != nil {
-		target.Source, target.ODLMNamespace, target.UnderIBM = finding.RefOf(view.RegistryKind, registry).String(), registry.ODLMNamespace(), registry.ManagedByIBM()
+		target.Source, target.UnderIBM = finding.RefOf(view.RegistryKind, registry).String(), registry.ManagedByIBM()
 	}
 	if sub := site.Subscription; sub != nil && !odlm.Owns(sub) {
 		target.Source = finding.RefOf(view.SubscriptionKind, sub).String()

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/opreqstatus/opreq-status/internal/workload"
+
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -52,7 +54,9 @@ func New(options Options) *Diagnoser {
 // Request reports on a request. The previous report may be nil. While
 // something that it needs is loading, it returns nil: the previous one remains valid.
 func (d *Diagnoser) Request(v *view.View, request *odlm.Request, previous *Report, now time.Time) *Report {
-	results, debts := d.checker.Request(v, request)
+	var answer checks.Answer
+	v.Now = now
+	recheck := v.Until(func() { answer = d.checker.Request(v, request) })
 	if v.Loading() {
 		return nil
 	}
@@ -60,12 +64,12 @@ func (d *Diagnoser) Request(v *view.View, request *odlm.Request, previous *Repor
 		previous = nil
 	}
 	stored := request.Status.Stored.Ours()
-	report := d.report(v, view.RequestKind, request, withHiddenOperands(results, previous), previous, stored, now)
+	report := d.report(v, view.RequestKind, request, withHiddenOperands(answer.Results, previous), previous, stored, now)
 	if v.Loading() {
 		return nil
 	}
-	report.Debts, report.Phase, report.Deleting = debts, text.Clean(request.Status.Phase), request.DeletionTimestamp != nil
-	report.Conditions = fold(report)
+	report.Debts, report.Phase, report.Deleting = answer.Debts, text.Clean(request.Status.Phase), request.DeletionTimestamp != nil
+	report.Machinery, report.Recheck, report.Conditions = answer.Machinery, when.Earliest(report.Recheck, recheck), fold(report)
 	d.stamp(report, previous, stored, now)
 	return report
 }
@@ -75,26 +79,53 @@ func (d *Diagnoser) Outline(v *view.View, request *odlm.Request) []*checks.Node 
 	return d.checker.Outline(v, request)
 }
 
+// Operators returns the Deployments of a request's operators.
+func (d *Diagnoser) Operators(v *view.View, request *odlm.Request) *workload.Deployments {
+	return d.checker.Operators(v, request)
+}
+
+// ObjectOutline returns the objects below any object.
+func (d *Diagnoser) ObjectOutline(v *view.View, resource odlm.Resource, object *view.Operand) []*checks.Node {
+	return d.checker.ObjectOutline(v, resource, object)
+}
+
 // Subscription is like Request for a plain Subscription. The report has one row and no conditions.
 func (d *Diagnoser) Subscription(v *view.View, sub *olm.Subscription, previous *Report, now time.Time) *Report {
-	only := d.checker.Subscription(v, sub)
+	report := d.single(v, view.SubscriptionKind, sub, func() finding.Result { return d.checker.Subscription(v, sub) }, previous, now)
+	if report != nil {
+		report.Rows[0].Namespace = report.Namespace
+	}
+	return report
+}
+
+// Object is like Subscription, for an object of any other kind.
+func (d *Diagnoser) Object(v *view.View, resource odlm.Resource, object *view.Operand, previous *Report, now time.Time) *Report {
+	subject := object.ObjectMeta
+	subject.Namespace, subject.Name = resource.Namespace, resource.Name
+	return d.single(v, resource.GroupVersionKind(), &subject, func() finding.Result { return d.checker.Object(v, resource, object) }, previous, now)
+}
+
+func (d *Diagnoser) single(v *view.View, kind schema.GroupVersionKind, subject metav1.Object, check func() finding.Result, previous *Report, now time.Time) *Report {
+	var only finding.Result
+	v.Now = now
+	recheck := v.Until(func() { only = check() })
 	if v.Loading() {
 		return nil
 	}
-	if previous != nil && previous.UID != sub.UID {
+	if previous != nil && previous.UID != subject.GetUID() {
 		previous = nil
 	}
-	report := d.report(v, view.SubscriptionKind, sub, []finding.Result{only}, previous, nil, now)
+	report := d.report(v, kind, subject, []finding.Result{only}, previous, nil, now)
 	if v.Loading() {
 		return nil
 	}
-	report.Rows[0].Namespace = report.Namespace
+	report.Recheck = when.Earliest(report.Recheck, recheck)
 	return report
 }
 
 func (d *Diagnoser) report(v *view.View, kind schema.GroupVersionKind, subject metav1.Object, results []finding.Result, previous *Report, stored []metav1.Condition, now time.Time) *Report {
 	report := &Report{
-		Namespace: text.Clean(subject.GetNamespace()), Name: text.Clean(subject.GetName()),
+		Kind: text.Clean(kind.Kind), Namespace: text.Clean(subject.GetNamespace()), Name: text.Clean(subject.GetName()),
 		UID: subject.GetUID(), ResourceVersion: subject.GetResourceVersion(),
 		Generation: subject.GetGeneration(), Created: subject.GetCreationTimestamp().Time,
 		Rows: make([]*Row, 0, len(results)),

@@ -25,6 +25,9 @@ func fold(r *Report) []metav1.Condition {
 	}
 	worst := r.Worst()
 	stalled := raised(conditions.Stalled, r.withStatus(Error), "Nothing has failed.")
+	if worst != Error && slices.ContainsFunc(r.Rows, func(row *Row) bool { return row.wentDown || (row.Warn && row.Status != Pending) }) {
+		stalled.Message = "A service has a fault that is not an Error at this time. See the condition Available."
+	}
 	available := r.availableCondition(held)
 	if worst == Unknown {
 		stalled = explained(conditions.Stalled, metav1.ConditionUnknown, r.withStatus(Unknown))

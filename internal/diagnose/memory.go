@@ -16,9 +16,8 @@ const (
 	// longestDetail is how long a message keeps a detail that the objects no longer show.
 	// The kubelet tries again at least every five minutes, and each try shows the detail anew.
 	longestDetail = 10 * time.Minute
-	// relapseWindow is how soon a crash must come back to be the same loop. A
-	// container with no readiness probe is Ready each time that it starts.
-	relapseWindow = 2 * time.Minute
+	// oldAge is the age that a single look gives to a fault that nothing dates, in a service whose install is older.
+	oldAge = 24 * time.Hour
 )
 
 // memory is what a row hands to the next: when its causes began, and enough to bridge a gap in the evidence.
@@ -30,7 +29,9 @@ type memory struct {
 	sightings                    []sighting
 	// channelChanged is when the Subscription was seen to move to another channel, while OLM has not acted on that.
 	channelChanged time.Time
-	lastCrash      *pastCrash
+	recurrence     *recurrence
+	// wasUp is set once the service has been seen to work.
+	wasUp bool
 	// pause is set, and nothing else, while an outage hides the row's objects.
 	pause *pause
 }
@@ -39,18 +40,12 @@ type sighting struct {
 	cause       Cause
 	since       time.Time
 	approximate bool
-	relapse     bool
 	// unseen is how long outages have hidden the cause. That time does not use up its patience.
 	unseen time.Duration
 }
 
 // after returns when the cause will have been seen for that long.
 func (s sighting) after(patience time.Duration) time.Time { return s.since.Add(s.unseen + patience) }
-
-type pastCrash struct {
-	sighting
-	ended time.Time
-}
 
 // bridge returns the previous finding if the new one shows the same fault with less evidence.
 func (c *rowClock) bridge(f *finding.Finding) *finding.Finding {
@@ -120,14 +115,22 @@ func (c *rowClock) recall(f *finding.Finding) sighting {
 	case c.predates(f):
 		return sighting{since: c.memory.freshStart, approximate: true}
 	case !f.AsOldAs.IsZero() && !c.Watching:
-		// A fast loop fills the history in seconds, so a single look would never see it outlast the grace.
-		return sighting{since: when.Latest(f.AsOldAs, when.Earliest(f.Since, c.now.Add(-c.Grace))), approximate: true}
+		// A single look would never see such a fault outlast its patience.
+		patience := c.Grace
+		if f.Reason.IsFault() {
+			_, patience = c.patience(f)
+		}
+		return sighting{since: when.Latest(f.AsOldAs, when.Earliest(f.Since, c.now.Add(-patience))), approximate: true}
 	case !f.Since.IsZero():
 		return sighting{since: f.Since, approximate: !f.AsOldAs.IsZero()}
 	case c.Watching && f.Reason.Patience.Escalates():
 		return sighting{since: c.now, approximate: true}
 	default:
-		return sighting{since: when.Earliest(when.FirstKnown(f.NotBefore, c.created), c.now), approximate: true}
+		since := when.Earliest(when.FirstKnown(f.NotBefore, c.created), c.now)
+		if _, patience := c.patience(f); f.Reason.Patience.Escalates() && !c.firstInstall {
+			since = when.Latest(since, c.now.Add(-max(oldAge, patience)))
+		}
+		return sighting{since: since, approximate: true}
 	}
 }
 
@@ -143,9 +146,6 @@ func (c *rowClock) seenBefore(f *finding.Finding) (sighting, bool) {
 		if family != reasons.NoFamily && family == reasons.Get(seen.cause.Reason).Family {
 			return sighting{since: seen.since, approximate: seen.approximate, unseen: seen.unseen}, true
 		}
-	}
-	if crash := c.previous.memory.lastCrash; crash != nil && crash.cause == cause && c.now.Sub(crash.ended) < relapseWindow {
-		return sighting{since: crash.since, approximate: crash.approximate, relapse: true}, true
 	}
 	return sighting{}, false
 }
@@ -168,16 +168,4 @@ func (c *rowClock) freshStart() time.Time {
 func (c *rowClock) predates(f *finding.Finding) bool {
 	isStep := slices.Contains([]reasons.Patience{reasons.Short, reasons.Slow, reasons.Waiting, reasons.Delayed}, f.Reason.Patience)
 	return isStep && !f.Since.IsZero() && f.Since.Add(c.Grace).Before(c.memory.freshStart)
-}
-
-func (c *rowClock) rememberCrash(f *finding.Finding, seen sighting) {
-	switch {
-	case f.Reason.Crash:
-		c.memory.lastCrash = &pastCrash{sighting: seen}
-	case c.previous != nil && c.previous.memory.lastCrash != nil:
-		crash := *c.previous.memory.lastCrash
-		if crash.ended = when.FirstKnown(crash.ended, c.now); c.now.Sub(crash.ended) < relapseWindow {
-			c.memory.lastCrash = &crash
-		}
-	}
 }

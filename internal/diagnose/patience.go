@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"time"
 
+	"github.com/opreqstatus/opreq-status/pkg/conditions"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/opreqstatus/opreq-status/internal/finding"
@@ -22,6 +24,8 @@ type rowClock struct {
 	stored  []metav1.Condition
 	created time.Time
 	view    *view.View
+	// firstInstall is set for an operator that has never run, whose faults may be as old as its objects.
+	firstInstall bool
 
 	memory  memory
 	recheck time.Time
@@ -40,6 +44,8 @@ func (c *rowClock) patience(f *finding.Finding) (reportAfter, escalateAfter time
 		return 0, c.StallAfter
 	case reasons.Delayed:
 		return min(c.Grace, c.StallAfter), c.StallAfter
+	case reasons.Lengthy:
+		return 0, 6 * c.StallAfter
 	case reasons.Quiet:
 		return c.Grace, 0
 	default:
@@ -59,36 +65,26 @@ func (c *rowClock) reached(moment time.Time) bool {
 func (c *rowClock) settle(v finding.Result) *Row {
 	c.resume()
 	c.memory.freshStart = c.freshStart()
-	v = c.withChannelChange(c.withRestarts(v))
-	f := c.bridge(v.Finding)
-	for {
-		if !f.Expires.IsZero() && c.reached(f.Expires) {
-			f = f.Fallback
-		}
+	c.memory.wasUp = c.previous != nil && (c.previous.memory.wasUp || c.previous.Reason == conditions.ReasonSucceeded)
+	c.firstInstall = v.Details.OperandOf == "" && v.Details.Times != nil && v.Details.Times.Open
+	v = c.withChannelChange(v)
+	v.Finding = c.withRecurrence(v)
+	for f := c.bridge(v.Finding); ; f = f.Fallback {
 		seen := c.sight(f)
 		reportAfter, escalateAfter := c.patience(f)
 		// Catalogs often fail for a moment, so a running operator with no upgrade in progress shows a fault only when it escalates.
-		if v.Running && !v.Upgrading && !f.FailsRequest() {
+		if f.Late || (v.Running && !v.Upgrading && !f.FailsRequest()) {
 			reportAfter = escalateAfter
 		}
-		if f.Fallback == nil || (c.GuessedNow && (f.Reason.IsFault() || !v.Running)) || c.reached(seen.after(reportAfter)) {
+		namedAtOnce := c.GuessedNow && (f.Reason.IsFault() || (!v.Running && !f.Late))
+		if f.Fallback == nil || ((!f.Unconfirmed || c.wasReported(f)) && (namedAtOnce || c.reached(seen.after(reportAfter)))) {
 			return c.row(v, f, seen, f.Reason.Patience.Escalates() && c.reached(seen.after(escalateAfter)))
 		}
-		f = f.Fallback
 	}
-}
-
-// withRestarts puts a crash loop in front, until the container has outlived its last run.
-func (c *rowClock) withRestarts(v finding.Result) finding.Result {
-	if v.Restarts != nil && !v.Deleting && !c.reached(v.Restarts.Expires) {
-		f := *v.Restarts
-		f.Fallback, v.Finding = v.Finding, &f
-	}
-	return v
 }
 
 func statusOf(v finding.Result, f *finding.Finding, escalated bool) Status {
-	serves := v.Running && !f.FailsRequest()
+	serves := (v.Running || f.Spares) && !f.FailsRequest()
 	switch {
 	case escalated && serves:
 		return UpgradeBlocked
@@ -111,15 +107,25 @@ func (c *rowClock) row(v finding.Result, f *finding.Finding, seen sighting, esca
 	row := &Row{
 		Service: v.Service, Status: statusOf(v, f, escalated), Reason: f.Reason.Name, Message: f.FullMessage(),
 		Since: seen.since.UTC().Truncate(time.Second), SinceApproximate: seen.approximate,
-		Details: v.Details, Relapse: seen.relapse,
-		stage: f.Stage, depth: f.Depth, unread: f.Unread, fault: f.Message,
+		Details: v.Details,
+		stage:   f.Stage, depth: f.Depth, unread: f.Unread, evidence: f.Log, fault: f.Message,
 	}
 	row.Warn = (escalated || f.Reason.IsFault()) && !row.AwaitsUpgradeApproval()
 	row.Faulty = row.Warn || (v.Finding != nil && v.Reason.IsFault())
-	c.rememberCrash(f, seen)
+	if c.wentDown(v, f, row) {
+		row.wentDown, row.Message = true, row.Message+" The service was running, and went down."
+	}
 	row.memory = c.memory
 	if f.Reason.Fix != "" {
 		c.advise(row, f, cmp.Or(f.Site, v.Site))
 	}
 	return row
+}
+
+// wentDown leaves out a fault that began with the install, because a container that crashes is Ready for a moment too.
+func (c *rowClock) wentDown(v finding.Result, f *finding.Finding, row *Row) bool {
+	const settlingTime = 10 * time.Minute
+	times := v.Details.Times
+	podFault := f.Reason.Family == reasons.PodFamily || f.Is(conditions.ReasonPodNotReady)
+	return podFault && !f.Late && !row.Status.Available() && f.Site == nil && times != nil && (times.Ran || c.memory.wasUp) && row.Since.Sub(times.Created) > settlingTime
 }

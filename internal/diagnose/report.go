@@ -4,6 +4,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/opreqstatus/opreq-status/internal/checks"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -11,7 +13,7 @@ import (
 	"github.com/opreqstatus/opreq-status/internal/when"
 )
 
-// Report is the verdict on one request, or on one plain Subscription. Its JSON
+// Report is the verdict on one request, plain Subscription or other object. Its JSON
 // is a public contract. It is never changed once made.
 type Report struct {
 	Namespace string `json:"namespace"`
@@ -22,11 +24,15 @@ type Report struct {
 	// Rows are sorted worst first.
 	Rows []*Row `json:"services"`
 
-	UID             types.UID `json:"-"`
-	ResourceVersion string    `json:"-"`
-	Generation      int64     `json:"-"`
-	Deleting        bool      `json:"-"`
-	Created         time.Time `json:"-"`
+	// Kind is that of the subject.
+	Kind string `json:"-"`
+	// Machinery lists the operators that serve the request, as far as they are found.
+	Machinery       []checks.Machine `json:"-"`
+	UID             types.UID        `json:"-"`
+	ResourceVersion string           `json:"-"`
+	Generation      int64            `json:"-"`
+	Deleting        bool             `json:"-"`
+	Created         time.Time        `json:"-"`
 	// Recheck is when time alone would change a verdict, or zero.
 	Recheck time.Time `json:"-"`
 	// Debts lists the news that ODLM still has to write to the request's status.

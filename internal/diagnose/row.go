@@ -47,6 +47,8 @@ type Row struct {
 	Advice           string        `json:"advice,omitempty"`
 	Remedy           []remedy.Step `json:"remedy,omitempty"`
 	Link             string        `json:"link,omitempty"`
+	// Log is set by the plugin alone. Conditions never hold log text.
+	Log *finding.Log `json:"log,omitempty"`
 	finding.Details
 
 	// Site is set together with Remedy.
@@ -55,16 +57,17 @@ type Row struct {
 	Warn bool `json:"-"`
 	// Faulty is set while the objects show a fault, even one that is still within its patience.
 	Faulty bool `json:"-"`
-	// Relapse marks a crash loop that came back after a short time of good health.
-	Relapse bool `json:"-"`
 
 	// Outage is set if the row is not based on current objects.
 	Outage *view.Gap `json:"-"`
 
 	// provisional is set during an outage that is still short enough to wait for.
 	provisional bool
-	stage       reasons.Stage
-	depth       finding.Depth
+	wentDown    bool
+	// evidence is the log that the finding names.
+	evidence *finding.Log
+	stage    reasons.Stage
+	depth    finding.Depth
 	// fault is the message without the way to a nested request, and so is the same in every request that it holds up.
 	fault  string
 	unread *view.Gap

@@ -148,3 +148,16 @@ func (c *rowClock) sinceByTransitions(f *finding.Finding) (since time.Time) {
 	}
 	return since
 }
+
+var storedCrash = regexp.MustCompile(`\((?:` + conditions.ReasonCrashLooping + `|` + conditions.ReasonOutOfMemory + `)\): Container \S+ of Pod (\S+) `)
+
+// storedCrashingPods names the pods whose crashes the stored conditions give as the service's cause.
+func storedCrashingPods(stored []metav1.Condition, service, namespace string) (names []string) {
+	for _, condition := range stored {
+		_, rest, _ := strings.Cut(condition.Message, service+" ")
+		if m := storedCrash.FindStringSubmatch(rest); m != nil && strings.HasPrefix(rest, m[0]) && strings.Contains(rest, culpritLabel+"Pod "+namespace+"/"+m[1]+".") {
+			names = append(names, m[1])
+		}
+	}
+	return names
+}

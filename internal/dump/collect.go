@@ -142,7 +142,7 @@ func (c *collector) object(kind schema.GroupVersionKind, raw []byte, line int) e
 	if err != nil {
 		return errorAt(line, "%s %s cannot be read: %v", kind.Kind, name, err)
 	}
-	if _, isOperand := object.(*view.Operand); !isOperand && kind != view.NamespaceKind && object.GetNamespace() == "" {
+	if _, isOperand := object.(*view.Operand); !isOperand && !view.IsClusterScoped(kind.GroupKind()) && object.GetNamespace() == "" {
 		object.SetNamespace(cmp.Or(c.pathNamespace, metav1.NamespaceDefault))
 	}
 	c.input.Newest = when.Latest(c.input.Newest, object.GetCreationTimestamp().Time)

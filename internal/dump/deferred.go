@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"time"
 
 	"github.com/klauspost/compress/snappy"
@@ -127,6 +128,25 @@ func (in *Input) parseDeferred(query view.Query) {
 		return
 	}
 	key := shelf{query.Kind.GroupKind(), query.Namespace}
+	if query.Namespace != "" || query.Name == "" {
+		in.parseShelf(key)
+		return
+	}
+	for other, files := range in.deferred.files {
+		if other.kind == key.kind && slices.ContainsFunc(files, func(file deferredFile) bool { return file.mentions(query.Name) }) {
+			in.parseShelf(other)
+		}
+	}
+}
+
+func (f deferredFile) mentions(name string) bool {
+	return slices.ContainsFunc(f.blocks, func(packed []byte) bool {
+		block, _ := snappy.Decode(nil, packed) // It was packed by this program.
+		return bytes.Contains(block, []byte(name))
+	})
+}
+
+func (in *Input) parseShelf(key shelf) {
 	files := in.deferred.files[key]
 	delete(in.deferred.files, key)
 	for _, file := range files {

@@ -60,7 +60,7 @@ func (in *Input) dropDeleted() {
 func isNeeded(object metav1.Object) bool {
 	switch object := object.(type) {
 	case *corev1.Pod:
-		restarted := slices.ContainsFunc(object.Status.ContainerStatuses, func(c corev1.ContainerStatus) bool { return c.RestartCount > 1 })
+		restarted := slices.ContainsFunc(object.Status.ContainerStatuses, func(c corev1.ContainerStatus) bool { return c.RestartCount > 0 })
 		return restarted || (!view.PodReady(object) && object.Status.Phase != corev1.PodSucceeded)
 	case *corev1.Event:
 		return view.IsRead(object)

@@ -46,7 +46,11 @@ type (
 		SupersededBy string
 	}
 	// UnpackFailed is a bundle on which OLM has given up. Job is nil if it is gone, or is not known.
-	UnpackFailed struct{ Job *batchv1.Job }
+	UnpackFailed struct {
+		Job *batchv1.Job
+		// Guessed is set if the Job is only the one that is left, and may be another install's.
+		Guessed bool
+	}
 
 	// StartingCSVMissing is not in the Subscription's channel.
 	StartingCSVMissing struct{}

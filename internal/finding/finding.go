@@ -23,11 +23,15 @@ type Finding struct {
 	Depth Depth
 	Evidence
 	Dates
-	// Fallback is what the row shows until the finding is reported, and after Expires if that is set.
+	// Fallback is what the row shows until the finding is reported.
 	Fallback *Finding
 
 	// Interrupts is set if the operator does not count as running while the finding is reported.
 	Interrupts bool
+	// Spares is set if the operand's old pods serve beside the fault.
+	Spares bool
+	// Late is set if the finding contradicts an object's own word, and so is shown only once it has outlasted all its patience.
+	Late bool
 	// OfVersion is set if the fault is in the version itself, and not in the cluster around it. Another version may then work.
 	OfVersion bool
 	// OfWholeKind is set if the fault holds for every operand of the kind.
@@ -58,16 +62,22 @@ type Evidence struct {
 	LacksDetail bool
 	// Inconclusive is set if a pod or an unpack Job is between two states, so that nothing shows that its earlier fault is fixed.
 	Inconclusive bool
+	// Unconfirmed is set on a container that runs after too few exits to prove a loop. It continues a loop, and starts none.
+	Unconfirmed bool
+	// Log is the log that may have the missing cause, if the finding knows the container.
+	Log *Log
 }
 
 // Dates are what the objects say about a finding's time. Any may be zero.
 type Dates struct {
 	// Since is zero if no object dates the cause. It then began no earlier than NotBefore.
 	Since, NotBefore time.Time
-	// AsOldAs is set if the cause may be older than Since, because the history that dates it has rolled over.
+	// AsOldAs is set if the cause may be older than Since, because each try dates it anew, or because its history has rolled over.
 	AsOldAs time.Time
-	// Expires is when the finding ends, unless the objects change before.
+	// Expires is when a fault that recurs is over, unless the objects change before.
 	Expires time.Time
+	// Recurs is set if the fault hides between two tries. It is how long the fault must stay away to be over.
+	Recurs time.Duration
 }
 
 const (
@@ -145,12 +155,10 @@ func Behind(f *Finding) *Finding {
 
 // WithNote returns the finding and its fallbacks with one more sentence. The finding may be nil.
 func (f *Finding) WithNote(sentence string) *Finding {
-	if f == nil || sentence == "" {
+	if sentence == "" {
 		return f
 	}
-	noted := *f
-	noted.Message, noted.Fallback = f.Message+" "+text.Clean(sentence), f.Fallback.WithNote(sentence)
-	return &noted
+	return f.Each(func(f *Finding) { f.Message += " " + text.Clean(sentence) })
 }
 
 // FullMessage adds the way to the cause, if that is in a nested request.
@@ -163,4 +171,15 @@ func (f *Finding) FullMessage() string {
 		requests = append(requests, request.Namespace+"/"+request.Name)
 	}
 	return f.Message + " This holds up the nested OperandRequest " + text.List(requests, 3) + "."
+}
+
+// Each returns copies of the finding and its fallbacks, after edit. The finding may be nil.
+func (f *Finding) Each(edit func(*Finding)) *Finding {
+	if f == nil {
+		return nil
+	}
+	edited := *f
+	edit(&edited)
+	edited.Fallback = f.Fallback.Each(edit)
+	return &edited
 }

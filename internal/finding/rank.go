@@ -4,11 +4,19 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/opreqstatus/opreq-status/internal/reasons"
+	"github.com/opreqstatus/opreq-status/pkg/conditions"
+
 	"github.com/opreqstatus/opreq-status/internal/when"
 )
 
 // Definite reports whether the finding names a fault that needs nothing deeper to explain it.
 func (f *Finding) Definite() bool { return f != nil && f.Reason.IsFault() && f.Depth != Symptom }
+
+// MayLackAnother reports whether the fault is one that a client has too when its database is down. The finding may be nil.
+func (f *Finding) MayLackAnother() bool {
+	return f.Is(conditions.ReasonCrashLooping) || f.Is(conditions.ReasonJobFailed)
+}
 
 // Compare puts the finding that is closer to the root cause first.
 func Compare(a, b *Finding) int {
@@ -34,6 +42,16 @@ func (f *Finding) ExplainedBy(cause *Finding) *Finding {
 	own, deeper := *f, *cause
 	own.NotBefore = when.Latest(f.NotBefore, cause.Since)
 	deeper.Stage, deeper.Fallback = f.Stage, own.ExplainedBy(cause.Fallback)
+	return &deeper
+}
+
+// ContradictedBy is like ExplainedBy for an object that says it is well. Only a cause that can become an error counts, and only once it has.
+func (f *Finding) ContradictedBy(cause *Finding) *Finding {
+	if cause == nil || cause.Reason.Status != "" || !cause.Reason.Patience.Escalates() {
+		return f
+	}
+	deeper := *cause
+	deeper.Stage, deeper.Late, deeper.Fallback = reasons.Operand, true, f
 	return &deeper
 }
 

@@ -22,6 +22,8 @@ type Times struct {
 
 	// PlanOpen and Open tell a stage that goes on from one whose end is not on record.
 	PlanOpen, Open bool
+	// Ran is set if the objects show that the service has worked at some time.
+	Ran bool
 	// UID is that of the CSV, or else of the Deployment.
 	UID types.UID
 }
@@ -50,7 +52,7 @@ type Result struct {
 
 // Serves reports whether the result lets its request count as Available, however long it lasts.
 func (r Result) Serves() bool {
-	return r.Reason.Status.Settled() || (r.Running && !r.Reason.FailsRequest)
+	return r.Reason.Status.Settled() || ((r.Running || r.Spares) && !r.FailsRequest())
 }
 
 // Details are what a row says of its objects, whatever its verdict.

@@ -2,6 +2,7 @@ package finding
 
 import (
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
+	appsv1 "k8s.io/api/apps/v1"
 
 	"github.com/opreqstatus/opreq-status/internal/odlm"
 )
@@ -21,6 +22,20 @@ type Site struct {
 	// Deployment is the operator's first, and is zero if that is not known.
 	Deployment Ref
 
+	// ODLM is the Deployment that serves the request, or nil if none is found.
+	ODLM *appsv1.Deployment
 	// GlobalNamespace is that of OLM's global catalogs, if the Subscription shows it.
 	GlobalNamespace, ClusterOperatorNamespace string
+}
+
+// ODLMNamespace is where ODLM runs, or else where it most likely does. It is empty if nothing shows that.
+func (s *Site) ODLMNamespace() string {
+	switch {
+	case s.ODLM != nil:
+		return s.ODLM.Namespace
+	case s.Registry != nil:
+		return s.Registry.ODLMNamespace()
+	default:
+		return ""
+	}
 }

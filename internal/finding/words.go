@@ -14,7 +14,7 @@ func Quote(who, message string) string {
 	if message = strings.TrimSpace(message); message == "" {
 		return ""
 	}
-	return who + " reports: " + text.Sentence(text.Cut(message, maxQuote))
+	return who + " reports: " + text.Sentence(text.CutMiddle(message, maxQuote))
 }
 
 // Names lists a few names, and counts the rest.

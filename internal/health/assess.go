@@ -1,6 +1,7 @@
 package health
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -32,21 +33,51 @@ type Assessment struct {
 	// Outdated is set if the status is about an earlier generation of the spec.
 	Outdated bool
 
+	// Short says how many instances are ready, if that is too few for an operand that is Ready.
+	Short string
+	// Retries is set if the operator dates a failure anew at each try. UnreadySince is then the better date, if it is not zero.
+	Retries      bool
+	UnreadySince time.Time
+	// InStages is set if the operand reports the progress of an operation that can take hours.
+	InStages bool
 	// observed is the generation that the deciding condition is about, or zero.
 	observed int64
 }
 
-// Assess reads the status of a custom resource whose spec is at that generation.
-func Assess(s Status, generation int64) Assessment {
-	conditions := latest(s.Conditions)
+// Subject is what a status is about.
+type Subject struct {
+	Dialect
+	Generation int64
+	// Instances is the spec's, or zero.
+	Instances int64
+}
+
+// Assess reads the status of a custom resource.
+func Assess(s Status, subject Subject) Assessment {
+	conditions, generation := latest(s.Conditions), subject.Generation
+	if phase := s.Words["phase"]; subject.PhaseDecides && phase == "Pending" {
+		return Assessment{State: Paused, Message: "phase is " + phase}
+	} else if subject.PhaseDecides {
+		conditions = slices.DeleteFunc(conditions, func(c Condition) bool { return c.Type != "Error" || classify(phase) != Failed })
+	}
 	result := s.decide(conditions)
 	// Some operators stamp a condition only when it changes, and the whole status each time.
 	if observed := max(result.observed, s.ObservedGeneration); observed > 0 && observed < generation && result.State <= Ready {
 		message := fmt.Sprintf("its status is about generation %d, and its spec is at generation %d", observed, generation)
 		return Assessment{State: NotReady, Message: message, Outdated: true}
 	}
-	if result.State > Paused {
+	if result.InStages = s.progress() != ""; result.State > Paused || result.InStages {
 		result.Message = s.describe(result.Message, conditions)
+	}
+	if result.State == Ready {
+		result.Short = s.shortage(subject)
+	}
+	result.Retries = subject.PhaseDecides
+	for _, c := range conditions {
+		// Failure is the type that operators made with Ansible use.
+		if result.Retries = result.Retries || c.Type == "Failure"; c.Type == "Ready" && !c.holds() {
+			result.UnreadySince = c.Since
+		}
 	}
 	return result
 }
@@ -135,7 +166,7 @@ func conditionsAssessment(conditions []Condition) Assessment {
 			readiness = worst(readiness, c.positive())
 		case c.holds() && c.Type == "NotReady":
 			readiness = worst(readiness, c.unready())
-		case c.holds() && (c.Type == "Hibernated" || c.Reason == "Hibernated"):
+		case c.holds() && (c.Type == "Hibernated" || c.Reason == "Hibernated" || c.Type == "ReconciliationPaused" || strings.HasSuffix(c.Type, "/hibernation")):
 			return c.assessment(Paused)
 		}
 	}
@@ -206,12 +237,28 @@ func (s Status) wordsAssessment(main bool) (result Assessment) {
 }
 
 func (s Status) replicasAssessment() Assessment {
-	switch {
-	case s.Replicas == nil || s.ReadyReplicas == nil || *s.Replicas == 0:
-		return Assessment{}
-	case *s.ReadyReplicas < *s.Replicas:
-		return Assessment{State: NotReady, Message: fmt.Sprintf("not all of its %d replicas are ready", *s.Replicas)}
-	default:
-		return Assessment{State: Ready, Message: "all its replicas are ready"}
+	if short := s.shortage(Subject{}); short != "" {
+		return Assessment{State: NotReady, Message: short}
 	}
+	for _, c := range counts {
+		if s.Counts[c.ready] > 0 && s.Counts[c.wanted] > 0 {
+			return Assessment{State: Ready, Message: "all its " + c.wanted + " are ready"}
+		}
+	}
+	return Assessment{}
+}
+
+// shortage leaves out the number that is ready, because that changes at each start of a pod.
+func (s Status) shortage(subject Subject) string {
+	for _, c := range counts {
+		wanted := s.Counts[c.wanted]
+		ready, counted := s.Counts[c.ready]
+		if c.wanted == "instances" {
+			wanted, counted = cmp.Or(subject.Instances, wanted), counted || subject.Database
+		}
+		if counted && ready < wanted {
+			return fmt.Sprintf("not all of its %d %s are ready", wanted, c.wanted)
+		}
+	}
+	return ""
 }

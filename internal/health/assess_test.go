@@ -14,6 +14,8 @@ import (
 	"github.com/opreqstatus/opreq-status/internal/health"
 )
 
+var subject = health.Subject{Generation: 2}
+
 func TestConventions(t *testing.T) {
 	for status, want := range map[string]health.State{
 		`{}`:                                    health.Silent,
@@ -32,6 +34,16 @@ func TestConventions(t *testing.T) {
 		`{conditions: [{type: Done, status: "True"}, {type: Started, status: "False"}]}`:                                   health.Ready,
 		`{ingress: [{conditions: [{type: Admitted, status: "False"}]}]}`:                                                   health.Failed,
 		`{ingress: [{conditions: [{type: Admitted, status: "False"}]}, {conditions: [{type: Admitted, status: "True"}]}]}`: health.Ready,
+		`{phase: NotInstalled}`:                                        health.NotReady,
+		`{phase: Unready}`:                                             health.NotReady,
+		`{state: Blocked}`:                                             health.NotReady,
+		`{phase: Incomplete}`:                                          health.NotReady,
+		`{phase: Completed with 0 errors}`:                             health.Ready,
+		`{phase: Completed with 10 errors}`:                            health.Failed,
+		`{zenStatus: InMaintenance, progress: 100%}`:                   health.Paused,
+		`{pods: 3, readyPods: 2}`:                                      health.NotReady,
+		`{conditions: [{type: ReconciliationPaused, status: "True"}]}`: health.Paused,
+		`{phase: Running, notAfter: "2026-01-01T00:00:00Z", licenseStatus: {valid: false, licenseStatus: over}, instances: 2, readyInstances: 1}`: health.Ready,
 		`{phase: Running}`:                                             health.Ready,
 		`{state: no errors found}`:                                     health.Silent,
 		`{ready: false}`:                                               health.NotReady,
@@ -54,17 +66,17 @@ func TestConventions(t *testing.T) {
 		raw, err := yaml.YAMLToJSON([]byte(strings.ReplaceAll(status, "\t", " ")))
 		require.NoError(t, err)
 		require.NoError(t, json.Unmarshal(raw, &read))
-		assert.Equal(t, want, health.Assess(read, 2).State, status)
+		assert.Equal(t, want, health.Assess(read, subject).State, status)
 
 		dumped, err := json.Marshal(read)
 		require.NoError(t, err)
 		require.NoError(t, json.Unmarshal(dumped, &reread))
-		assert.Equal(t, health.Assess(read, 2), health.Assess(reread, 2), "after a dump: %s", status)
+		assert.Equal(t, health.Assess(read, subject), health.Assess(reread, subject), "after a dump: %s", status)
 		assert.Equal(t, read.Present, reread.Present, "after a dump: %s", status)
 	}
 }
 
-// TestAgreementWithArgoCD is the measurement in docs/diagnosis.md. Its data is not ours to ship.
+// TestAgreementWithArgoCD is the measurement in docs/operands.md. Its data is not ours to ship.
 func TestAgreementWithArgoCD(t *testing.T) {
 	folder := os.Getenv("ARGO_HEALTH")
 	if folder == "" {
@@ -84,8 +96,8 @@ func TestAgreementWithArgoCD(t *testing.T) {
 		raw, err := yaml.YAMLToJSON(content)
 		require.NoError(t, err)
 		require.NoError(t, json.Unmarshal(raw, &operand))
-		assessment := health.Assess(operand.Status, 2)
-		assert.False(t, label == "Healthy" && assessment.State > health.Ready, "%s is healthy, not %q", file, assessment.Message)
+		assessment := health.Assess(operand.Status, subject)
+		assert.False(t, label == "Healthy" && (assessment.State > health.Ready || assessment.Short != ""), "%s is healthy, not %q", file, assessment.Message)
 		agrees := (label == "Healthy") == (assessment.State <= health.Ready)
 		if total++; agrees {
 			agreed++

@@ -2,6 +2,7 @@ package health
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 )
@@ -9,10 +10,16 @@ import (
 // describe adds all else that a troubled operand says, because the field that decides often has the same words for every fault.
 func (s Status) describe(decided string, conditions []Condition) string {
 	said := []string{decided}
+	if progress := s.progress(); progress != "" {
+		said = []string{"progress is " + progress, decided}
+	}
 	add := func(words string) {
 		if !slices.ContainsFunc(said, func(earlier string) bool { return strings.Contains(earlier, words) }) {
 			said = append(said, words)
 		}
+	}
+	for _, field := range slices.Sorted(maps.Keys(s.Progress)) {
+		add(s.Progress[field])
 	}
 	for _, c := range conditions {
 		// A type that is False may be good news, such as HasErrors. Only its reason tells.
@@ -20,8 +27,8 @@ func (s Status) describe(decided string, conditions []Condition) string {
 			add(c.assessment(NotReady).Message)
 		}
 	}
-	for _, field := range []string{"phase", "state"} {
-		if word := s.Words[field]; word != "" {
+	for _, field := range slices.Sorted(maps.Keys(s.Words)) {
+		if word := s.Words[field]; field == "phase" || field == "state" || (s.progress() != "" && classify(word) > Ready) {
 			add(field + " is " + word)
 		}
 	}
@@ -32,3 +39,5 @@ func (s Status) describe(decided string, conditions []Condition) string {
 	}
 	return strings.Join(said, "; ")
 }
+
+func (s Status) progress() string { return cmp.Or(s.Progress[progressField], s.Progress["Progress"]) }

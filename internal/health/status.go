@@ -1,9 +1,10 @@
 // Package health reads an operand's status by the conventions that operators
-// share. It knows no kinds.
+// share. What is particular to one vendor is in vendors.go.
 package health
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 	"time"
 
@@ -19,7 +20,13 @@ type Status struct {
 	// Words holds the fields named like a phase or a state, whose names vary.
 	Words                        map[string]string
 	Message, Reason, PhaseReason string
-	Replicas, ReadyReplicas      *int64
+	// Counts holds the numbers of wanted and of ready instances, whose names vary too.
+	Counts map[string]int64
+	// Progress holds the fields that say how far a long operation is, and the other messages.
+	Progress map[string]string
+	// NotAfter is a certificate's expiry.
+	NotAfter time.Time
+	License  *License
 	// Ingress holds what each router says of a Route.
 	Ingress            []Ingress
 	ObservedGeneration int64
@@ -40,6 +47,19 @@ type Service struct {
 
 // Troubled reports whether the status is other than ready.
 func (s Service) Troubled() bool { return classify(s.Status) > Ready }
+
+// License is a database's licence. Its operator stops updating the status at the expiry, so Valid can be stale.
+type License struct {
+	Valid   bool      `json:"valid"`
+	Expires time.Time `json:"licenseExpiration,omitzero"`
+	Status  string    `json:"licenseStatus,omitempty"`
+}
+
+type count struct{ wanted, ready string }
+
+var counts = []count{{"replicas", "readyReplicas"}, {"instances", "readyInstances"}, {"pods", "readyPods"}}
+
+const progressField = "progress"
 
 // Ingress is one router's answer to a Route.
 type Ingress struct {
@@ -80,15 +100,16 @@ func (s *Status) UnmarshalJSON(data []byte) error {
 			s.PhaseReason = words(value)
 		case name == "message" && value.Type == gjson.String:
 			s.Message = words(value)
-		case name == "replicas" && value.Type == gjson.Number:
-			s.Replicas = new(value.Int())
-		case name == "readyReplicas" && value.Type == gjson.Number:
-			s.ReadyReplicas = new(value.Int())
+		case name == "notAfter":
+			s.NotAfter = value.Time().UTC()
+		case name == "licenseStatus" && value.Get("valid").IsBool():
+			s.License = &License{value.Get("valid").Bool(), value.Get("licenseExpiration").Time().UTC(), words(value.Get("licenseStatus"))}
+		case slices.ContainsFunc(counts, func(c count) bool { return name == c.wanted || name == c.ready }) && value.Type == gjson.Number:
+			s.Counts = with(s.Counts, name, value.Int())
+		case (strings.EqualFold(name, progressField) || strings.HasSuffix(name, "Message")) && value.Type != gjson.JSON && value.String() != "":
+			s.Progress = with(s.Progress, name, words(value))
 		case namesAState(name) && value.Type == gjson.String, name == "ready" && value.IsBool():
-			if s.Words == nil {
-				s.Words = map[string]string{}
-			}
-			s.Words[strings.Clone(name)] = words(value)
+			s.Words = with(s.Words, name, words(value))
 		}
 	}
 	return nil
@@ -100,6 +121,12 @@ func (s Status) MarshalJSON() ([]byte, error) {
 	for name, word := range s.Words {
 		fields[name] = word
 	}
+	for name, words := range s.Progress {
+		fields[name] = words
+	}
+	for name, number := range s.Counts {
+		fields[name] = number
+	}
 	keep := func(name string, value any, present bool) {
 		if present {
 			fields[name] = value
@@ -108,14 +135,22 @@ func (s Status) MarshalJSON() ([]byte, error) {
 	keep("service", s.Service, s.Service != nil)
 	keep("conditions", s.Conditions, s.Conditions != nil)
 	keep("message", s.Message, s.Message != "")
-	keep("replicas", s.Replicas, s.Replicas != nil)
-	keep("readyReplicas", s.ReadyReplicas, s.ReadyReplicas != nil)
+	keep("notAfter", s.NotAfter, !s.NotAfter.IsZero())
+	keep("licenseStatus", s.License, s.License != nil)
 	keep("reason", s.Reason, s.Reason != "")
 	keep("phaseReason", s.PhaseReason, s.PhaseReason != "")
 	keep("ingress", s.Ingress, s.Ingress != nil)
 	keep("observedGeneration", s.ObservedGeneration, s.ObservedGeneration != 0)
 	keep("hasOtherFields", true, s.Present && len(fields) == 0)
 	return json.Marshal(fields)
+}
+
+func with[V any](fields map[string]V, name string, value V) map[string]V {
+	if fields == nil {
+		fields = map[string]V{}
+	}
+	fields[strings.Clone(name)] = value
+	return fields
 }
 
 func words(value gjson.Result) string {

@@ -14,18 +14,20 @@ func hasSuffix(s string, suffixes ...string) bool {
 	return slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(s, suffix) })
 }
 
+const goodWords = `ready|true|running|healthy|available|active|green|success|successful|succeeded|complete|completed|installed|deployed|initialized|provisioned|reconciled|bound|online`
+
 var (
 	camelHump = regexp.MustCompile(`([a-z0-9])([A-Z])`)
 	nonLetter = regexp.MustCompile(`[^a-z]+`)
 
 	failureWords = regexp.MustCompile(`\b(fail|failed|failure|failures|err|error|errors|errored|invalid|exception|red|crashed|unrecoverable)\b`)
 	noFailure    = regexp.MustCompile(`\b(no|not|without) (\w+ )?(failed|failures?|errors?)\b|\bfail over\b`)
-	waitingWords = regexp.MustCompile(`\b(not (ready|available|running|healthy)|notready|false|unavailable|unhealthy|degraded|pending|waiting|unknown|` +
+	waitingWords = regexp.MustCompile(`\b((not |not yet |not|un|in)(` + goodWords + `)|false|degraded|pending|waiting|unknown|blocked|offline|` +
 		`in ?progress|progressing|creating|initializing|installing|provisioning|deploying|starting|setting up|` +
 		`updating|upgrading|applying|migrating|reconciling|restoring|restarting|stopping|failing over)\b`)
-	readyWords = regexp.MustCompile(`\b(ready|true|running|healthy|available|active|green|success|successful|succeeded|` +
-		`complete|completed|installed|deployed|initialized|provisioned|reconciled|bound|online)\b`)
-	pausedWords = regexp.MustCompile(`^(paused|stopped|suspended|hibernated)$`)
+	readyWords  = regexp.MustCompile(`\b(` + goodWords + `)\b`)
+	pausedWords = regexp.MustCompile(`^(paused|stopped|suspended|hibernated|(in )?maintenance)$`)
+	zeroCount   = regexp.MustCompile(`(?i)\b(?:0|zero) (err|fail)`)
 	negation    = regexp.MustCompile(`\b(no|not)\b`)
 	// A state that is a sentence with a "not" in it is a complaint. NotRequired is no sentence.
 	complaint = regexp.MustCompile(`(?i)\w not \w`)
@@ -39,7 +41,7 @@ func spaced(s string) string {
 // classify says what a phase or reason means. Words that it does not know mean nothing.
 func classify(phrase string) State {
 	complains := complaint.MatchString(phrase)
-	phrase = spaced(phrase)
+	phrase = spaced(zeroCount.ReplaceAllString(phrase, "no $1"))
 	switch {
 	case failureWords.MatchString(phrase) && !noFailure.MatchString(phrase):
 		return Failed

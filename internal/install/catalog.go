@@ -97,10 +97,9 @@ func ChannelsOf(manifests []*view.Package) []string {
 // ChannelHead returns the newest CSV that the Subscription's catalog has in a channel. It is nil if no PackageManifest names one.
 func (in *Install) ChannelHead(channel string) Known[*view.Channel] {
 	catalog := in.QuietOwnCatalog().SoFar()
-	// The package server cannot be watched, so it is asked again whenever one of these changes.
-	revision := fmt.Sprint(in.Sub.Spec.Channel, view.CatalogOf(in.Sub), in.CSVName)
+	revision := view.Revision{Catalog: view.CatalogOf(in.Sub), Channel: in.Sub.Spec.Channel, CSV: in.CSVName}
 	if catalog != nil {
-		revision += fmt.Sprint(catalog.Spec.Image, CatalogStarted(catalog).Unix(), strings.Replace(view.ConnectionState(catalog), "IDLE", "READY", 1))
+		revision.CatalogState = fmt.Sprint(catalog.Spec.Image, CatalogStarted(catalog).Unix(), strings.Replace(view.ConnectionState(catalog), "IDLE", "READY", 1))
 	}
 	manifests, gap := in.View.PackageAt(in.Sub.Namespace, in.Sub.Spec.Package, revision)
 	var head *view.Channel

@@ -96,7 +96,7 @@ func (g gatherer) readAll() {
 		g.GlobalNamespace = cmp.Or(g.GlobalNamespace, globalNamespace(neighbour))
 	}
 	g.Catalogs = known(g.catalogs())
-	g.Down = known(controllerDown(g.view, g.Registry, g.GlobalNamespace))
+	g.Down = known(controllerDown(g.view, g.ODLMNamespace(), g.GlobalNamespace))
 	if g.Subscription != nil {
 		g.Offer = known(g.subscriptionOffer())
 	}

@@ -44,7 +44,7 @@ func (g gatherer) unoffered(channel string) string {
 func (g gatherer) subscriptionOffer() (Offer, *view.Gap) {
 	spec := g.Subscription.Spec
 	offer := Offer{Catalog: view.CatalogOf(g.Subscription), Channel: spec.Channel}
-	manifests, gap := g.view.PackageAt(g.Home, g.Package, "")
+	manifests, gap := g.view.PackageAt(g.Home, g.Package, view.Revision{})
 	if manifests = OfferedBy(manifests, offer.Catalog); len(manifests) == 0 {
 		return offer.from(nil, spec.StartingCSV), gap
 	}
@@ -57,7 +57,7 @@ func (g gatherer) subscriptionOffer() (Offer, *view.Gap) {
 // entryOffer follows ODLM, which takes a named catalog on trust only if the package has no manifest at all.
 func (g gatherer) entryOffer() (Offer, *view.Gap) {
 	entry := g.Entry
-	manifests, gap := g.view.PackageAt(g.Namespace, entry.PackageName, "")
+	manifests, gap := g.view.PackageAt(g.Namespace, entry.PackageName, view.Revision{})
 	for _, channel := range append([]string{entry.Channel}, entry.FallbackChannels...) {
 		var offers []Offer
 		for _, manifest := range manifests {

@@ -33,6 +33,14 @@ func HoldersOf(v *view.View, sub *olm.Subscription, keep func(channel string) bo
 		}
 		// Of NAMESPACE.REQUEST.OPERAND only the namespace cannot hold a dot.
 		namespace, rest, _ := strings.Cut(asker, ".")
+		// ODLM 1.x writes NAMESPACE.REQUEST, and names the Subscription after the operand.
+		if sub.Annotations[key] == "true" {
+			request, hidden := v.Request(namespace, rest)
+			if gap = cmp.Or(gap, hidden); request != nil {
+				holders = append(holders, holdersIn(v, request, sub.Name, sub.Spec.Channel)...)
+			}
+			continue
+		}
 		for i, r := range rest {
 			if r != '.' {
 				continue

@@ -28,8 +28,8 @@ func OLMNamespace(globalNamespace string) string {
 	return olmNamespaces[0]
 }
 
-// controllerDown names a part of OLM or ODLM that does not run, or returns nothing. The registry may be nil.
-func controllerDown(v *view.View, registry *odlm.Registry, globalNamespace string) (string, *view.Gap) {
+// controllerDown names a part of OLM or ODLM that does not run, or returns nothing. ODLM's namespace may be empty.
+func controllerDown(v *view.View, odlmNamespace, globalNamespace string) (string, *view.Gap) {
 	var gap *view.Gap
 	for _, namespace := range olmNamespaces {
 		for _, name := range []string{"olm-operator", "catalog-operator", PackageServer} {
@@ -43,10 +43,10 @@ func controllerDown(v *view.View, registry *odlm.Registry, globalNamespace strin
 			}
 		}
 	}
-	if registry == nil {
+	if odlmNamespace == "" {
 		return "", gap
 	}
-	down := componentDown(v, registry.ODLMNamespace(), "operand-deployment-lifecycle-manager")
+	down := componentDown(v, odlmNamespace, odlm.Operator)
 	if down.SoFar() != nil {
 		return "ODLM", nil
 	}
@@ -79,7 +79,9 @@ func componentDown(v *view.View, namespace, name string) Known[*finding.Finding]
 	}
 	pods, podsGap := v.Pods(namespace, &metav1.LabelSelector{MatchLabels: map[string]string{"app": name}})
 	if cause := workload.FirstPodFault(v, workload.UnreadyPods(pods)); cause != nil {
-		return known(down(cause.Culprit, cause.Message).WithSince(cause.Since), nil)
+		f := down(cause.Culprit, cause.Message).WithSince(cause.Since)
+		f.Log = cause.Log
+		return known(f, nil)
 	}
 	if d == nil {
 		return known[*finding.Finding](nil, gap)

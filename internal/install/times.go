@@ -49,7 +49,7 @@ func (in *Install) Times() *finding.Times {
 	case len(history) == 0 && in.CSV.Status.Phase == olm.CSVPhaseSucceeded:
 		times.Finished = when.Of(in.CSV.Status.LastTransitionTime)
 	}
-	times.Open = times.Open && first < 0
+	times.Open, times.Ran = times.Open && first < 0, first >= 0
 	return times
 }
 

@@ -46,10 +46,11 @@ type Options struct {
 // Cluster is a running cluster.
 type Cluster struct {
 	// Server is the API server's address.
-	Server  string
-	options Options
-	client  rest.Interface
-	set     *watchers.Set
+	Server   string
+	options  Options
+	client   rest.Interface
+	set      *watchers.Set
+	catalogs catalogChanges
 }
 
 // Connect is like New. It fails, and names the server, if that does not answer.
@@ -77,7 +78,7 @@ func New(ctx context.Context, config *rest.Config, options Options) (*Cluster, e
 
 // needsExtraRole is true for the kinds that the manager's own role leaves out, or that a tenant's Roles cannot grant.
 func needsExtraRole(kind schema.GroupKind) bool {
-	return !view.HasOwnType(kind) || kind == view.ScopeKind.GroupKind() || kind == view.NamespaceKind.GroupKind()
+	return !view.HasOwnType(kind) || kind == view.ScopeKind.GroupKind() || view.IsClusterScoped(kind)
 }
 
 // Ping fails, and names the server, if that does not answer in time or answers with an error.
@@ -113,13 +114,13 @@ func (c *Cluster) Follow(kind schema.GroupVersionKind, namespace string, changed
 }
 
 func (c *Cluster) translate(q view.Query) watchers.Query {
-	query := watchers.Query{Kind: q.Kind, Namespace: q.Namespace, Name: q.Name, Labels: q.Labels, Revision: q.Revision}
+	query := watchers.Query{Kind: q.Kind, Namespace: q.Namespace, Name: q.Name, Labels: q.Labels, Revision: q.Revision.String(), RelistFor: c.catalogs.relistFor(q)}
 	switch {
 	case q.Kind == view.EventKind:
-		query.Fields = fields.AndSelectors(
-			fields.OneTermEqualSelector("involvedObject.kind", q.About.Kind),
-			fields.OneTermEqualSelector("involvedObject.name", q.About.Name),
-		).String()
+		query.Fields = fields.OneTermEqualSelector("involvedObject.kind", q.About.Kind).String()
+		if q.About.Name != "" {
+			query.Fields += "," + fields.OneTermEqualSelector("involvedObject.name", q.About.Name).String()
+		}
 		if q.About.OnlyWarnings() {
 			query.Fields += ",type=Warning"
 		}

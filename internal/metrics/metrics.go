@@ -6,6 +6,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"k8s.io/utils/lru"
 
+	"github.com/opreqstatus/opreq-status/internal/odlm"
+
 	"github.com/opreqstatus/opreq-status/internal/diagnose"
 )
 
@@ -16,6 +18,9 @@ var (
 	statusDesc = prometheus.NewDesc("opreq_service_status",
 		"1 for each service that is neither Installed nor Skipped.",
 		[]string{"request_namespace", "request", "operand", "operator_namespace", "status", "reason"}, nil)
+	odlmDesc = prometheus.NewDesc("opreq_odlm_up",
+		"0 if the ODLM that serves a request has no available pod or keeps crashing, and otherwise 1.",
+		[]string{"odlm_namespace"}, nil)
 	sinceDesc = prometheus.NewDesc("opreq_service_status_since_timestamp_seconds",
 		"When the cause of a service's status began.",
 		[]string{"request_namespace", "request", "operand"}, nil)
@@ -63,6 +68,7 @@ func (c *Collector) Describe(out chan<- *prometheus.Desc) {
 	out <- conditionDesc
 	out <- statusDesc
 	out <- sinceDesc
+	out <- odlmDesc
 	c.durations.Describe(out)
 }
 
@@ -71,7 +77,13 @@ func (c *Collector) Collect(out chan<- prometheus.Metric) {
 	gauge := func(desc *prometheus.Desc, value float64, labels ...string) {
 		out <- prometheus.MustNewConstMetric(desc, prometheus.GaugeValue, value, labels...)
 	}
+	odlmDown := map[string]bool{}
 	for _, r := range c.reports() {
+		for _, machine := range r.Machinery {
+			if machine.Name == odlm.Operator {
+				odlmDown[machine.Namespace] = odlmDown[machine.Namespace] || machine.Down != nil
+			}
+		}
 		for _, condition := range r.Conditions {
 			gauge(conditionDesc, 1, r.Namespace, r.Name, condition.Type, string(condition.Status))
 		}
@@ -81,6 +93,9 @@ func (c *Collector) Collect(out chan<- prometheus.Metric) {
 				gauge(sinceDesc, float64(row.Since.Unix()), r.Namespace, r.Name, row.Service)
 			}
 		}
+	}
+	for namespace, down := range odlmDown {
+		gauge(odlmDesc, oneIf(!down), namespace)
 	}
 	c.durations.Collect(out)
 }

@@ -111,8 +111,10 @@ func (c *Config) Service(entry *Entry) *Service {
 	return nil
 }
 
-// Operands lists what ODLM creates from the config for an entry.
-func (c *Config) Operands(entry *Entry, examples []Example) []Expected {
+// Operands lists what ODLM creates from the config for an entry. The namespace is the config's own, except with ODLM 1.x.
+func (c *Config) Operands(entry *Entry, examples []Example, namespace string) []Expected {
+	placed := *c
+	placed.Namespace, c = namespace, &placed
 	service := c.Service(entry)
 	if service == nil {
 		return nil

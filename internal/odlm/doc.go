@@ -29,7 +29,18 @@ const (
 
 // Phases of a request, and states of an operand in a config's status.
 const (
+	Pending  = "Pending"
 	Running  = "Running"
 	Creating = "Creating"
 	Failed   = "Failed"
 )
+
+// The names of the Deployments that serve a tenant's requests.
+const (
+	Operator              = "operand-deployment-lifecycle-manager"
+	CommonServiceOperator = "ibm-common-service-operator"
+	ScopeOperator         = "ibm-namespace-scope-operator"
+)
+
+// Machinery lists them all.
+var Machinery = []string{Operator, CommonServiceOperator, ScopeOperator}

@@ -73,8 +73,16 @@ type MemberPhase struct {
 func (m Member) Failed() bool { return m.Phase.Operator == Failed || m.Phase.Operand == Failed }
 
 // HasMember reports whether ODLM has recorded the operand.
-func (s *RequestStatus) HasMember(name string) bool {
-	return slices.ContainsFunc(s.Members, func(m Member) bool { return m.Name == name })
+func (s *RequestStatus) HasMember(name string) bool { return s.Member(name).Name != "" }
+
+// Member is zero if ODLM has not recorded the operand.
+func (s *RequestStatus) Member(name string) Member {
+	for _, member := range s.Members {
+		if member.Name == name {
+			return member
+		}
+	}
+	return Member{}
 }
 
 // BlamesMember reports whether ODLM says which of the request's operands have failed.
@@ -170,4 +178,9 @@ func (r *Request) RegistryNamespace(order Order) string {
 // ChannelAnnotation is the key under which ODLM records the request on the operand's Subscription.
 func (r *Request) ChannelAnnotation(operand string) string {
 	return r.Namespace + "." + r.Name + "." + operand + ChannelAnnotationSuffix
+}
+
+// ServedByFirstVersion reports whether ODLM 1.x has recorded the request on the Subscription. It names neither operand nor channel.
+func (r *Request) ServedByFirstVersion(sub metav1.Object) bool {
+	return sub.GetAnnotations()[r.Namespace+"."+r.Name+ChannelAnnotationSuffix] == "true"
 }

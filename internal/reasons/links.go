@@ -39,11 +39,13 @@ const (
 	linkAggregated = kubernetes + "tasks/extend-kubernetes/configure-aggregation-layer/"
 	linkEviction   = kubernetes + "concepts/scheduling-eviction/node-pressure-eviction/"
 	linkVolumes    = kubernetes + "concepts/storage/persistent-volumes/#lifecycle-of-a-volume-and-claim"
+	linkExpansion  = kubernetes + "concepts/storage/persistent-volumes/#expanding-persistent-volumes-claims"
 	linkJobs       = kubernetes + "concepts/workloads/controllers/job/#handling-pod-and-container-failures"
 	linkFinalizers = kubernetes + "concepts/overview/working-with-objects/finalizers/"
 
-	linkHelm  = "https://helm.sh/docs/intro/using_helm/"
-	linkScope = "https://github.com/IBM/ibm-namespace-scope-operator#readme"
+	linkCertificates = "https://cert-manager.io/docs/troubleshooting/"
+	linkHelm         = "https://helm.sh/docs/intro/using_helm/"
+	linkScope        = "https://github.com/IBM/ibm-namespace-scope-operator#readme"
 
 	linkUnknown = "https://github.com/opreqstatus/opreq-status/blob/main/docs/troubleshooting.md#a-row-is-unknown"
 )

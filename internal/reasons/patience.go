@@ -12,6 +12,8 @@ const (
 	Waiting
 	// Delayed is like Waiting, for a state that would look like a fault if it were shown at once.
 	Delayed
+	// Lengthy is like Waiting, for an operation that takes hours.
+	Lengthy
 	// Never is for what is not a fault, however long it lasts.
 	Never
 	// Quiet is like Never, for an outcome that the first moments may still change.
@@ -25,6 +27,7 @@ var patiences = [...]struct{ name, timing string }{
 	Slow:    {"slow", "a Warning and Error after --error-after"},
 	Waiting: {"waiting", "shown at once, with a Warning and Error after --stall-after"},
 	Delayed: {"delayed", "shown after --grace, with a Warning and Error after --stall-after"},
+	Lengthy: {"lengthy", "shown at once, with a Warning and Error after six times --stall-after"},
 	Never:   {"never", "no Warning, and never an Error"},
 	Quiet:   {"quiet", "shown after --grace, with no Warning"},
 }

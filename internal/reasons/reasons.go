@@ -53,6 +53,8 @@ type Reason struct {
 	FailsRequest bool
 	// StopsODLM means that, if the entry has no Subscription and ODLM has failed, its reconcile ended there.
 	StopsODLM bool
+	// OfODLM marks a state that only ODLM can end. If ODLM is down, that is the cause.
+	OfODLM bool
 	// Crash marks a fault that hides each time the container starts again.
 	Crash bool
 	// NoRow marks a reason that only a condition or an Event has.

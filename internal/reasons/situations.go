@@ -18,6 +18,10 @@ const (
 
 	ODLMAsleep            Situation = "the request's phase is Running"
 	NamespaceMissing      Situation = "the operator's namespace does not exist"
+	UserManaged           Situation = "the entry is user-managed"
+	StaysPending          Situation = "the request stays in phase Pending"
+	NeverSeenByOLM        Situation = "the Subscription has no status"
+	DefaultCatalog        Situation = "it is one of OpenShift's default catalogs"
 	StaticAPIs            Situation = "the group has static APIs"
 	CatalogCannotBeListed Situation = "the catalog is READY"
 	UnpackExited          Situation = "a container of the unpack Job has exited with an error"
@@ -25,12 +29,14 @@ const (
 	UnpackTimedOut        Situation = "the unpack Job has passed its deadline, and its pod is gone"
 	BundleMalformed       Situation = "OLM cannot read the bundle's content"
 
-	KilledByKubelet Situation = "a probe or a hook fails"
-	SchedulingGated Situation = "the pod has a scheduling gate"
-	NodeLost        Situation = "the pod's node may be lost"
+	RegistryUnreachable Situation = "the node cannot reach the registry"
+	KilledByKubelet     Situation = "a probe or a hook fails"
+	SchedulingGated     Situation = "the pod has a scheduling gate"
+	NodeLost            Situation = "the pod's node may be lost"
 
 	RegistryGone         Situation = "the OperandRegistry was deleted first"
-	NamespaceTerminating Situation = "the request's namespace is being deleted"
+	NamespaceTerminating Situation = "the namespace is being deleted"
+	CSVDeleted           Situation = "the operator's CSV was deleted"
 	BehindFailedPlan     Situation = "the operator's plan has failed"
 
 	FromHelm         Situation = "the operator comes from Helm"
@@ -45,6 +51,7 @@ const (
 	BindingMissing  Situation = "an OperandBindInfo waits for an object"
 	KindNotServed   Situation = "ODLM cannot read the operand's kind"
 	SourceMissing   Situation = "a template requires a value from another object"
+	InStages        Situation = "the operand reports its progress"
 	OperandPaused   Situation = "the operand is paused"
 	BehindOperand   Situation = "an operand holds up the deletion"
 

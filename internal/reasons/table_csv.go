@@ -38,6 +38,10 @@ var csvReasons = []Reason{
 		Confirm: `kubectl get "$KIND" -n "$NS"`,
 		Then:    wakeODLM,
 		Link:    linkRefresh,
+		Exceptions: []Exception{
+			{When: UserManaged, Patience: Slow, Fix: "Install the operator yourself, in that namespace or for all namespaces. Or remove userManaged from the entry, so that ODLM installs it.",
+				FixUnderIBM: "Install the operator yourself, in that namespace or for all namespaces. Or remove userManaged from spec.operatorConfigs in the CommonService.", Link: linkRegistry},
+		},
 	},
 	{
 		Name: conditions.ReasonCSVFailed, Stage: CSV, Patience: Short,
@@ -102,13 +106,14 @@ var csvReasons = []Reason{
 		Fix:     "Check that the image exists and that the node may pull it. On an air-gapped site, check that it is mirrored, that a mirror rule (ImageDigestMirrorSet) covers it, and that the pull secret holds the mirror's credentials.",
 		Link:    linkPodWaiting,
 		Exceptions: []Exception{
+			{When: RegistryUnreachable, Fix: "Check the registry's name, and that the node can reach it and trusts its certificate. On an air-gapped site, check that a mirror rule (ImageDigestMirrorSet) covers the image."},
 			{When: FromHelm, Fix: "Check the image and the pull secret in the values of the operator's Helm chart, and that this Secret exists in the namespace. On an air-gapped site, check that the image is mirrored."},
 		},
 	},
 	{
 		Name: conditions.ReasonCrashLooping, Stage: CSV, Patience: Long, Family: PodFamily, Crash: true,
 		Meaning: "A container of an operator or an operand keeps exiting.",
-		Fix:     "Read the log of the container's last run.",
+		Fix:     "Fix the error that ends the container. The log of its last run has it.",
 		Confirm: `kubectl logs "$KIND/$NAME" -n "$NS" --all-containers --previous --ignore-errors`,
 		Link:    linkRunningPod,
 		Exceptions: []Exception{

@@ -12,7 +12,7 @@ var operandReasons = []Reason{
 		Link:        linkConfig,
 	},
 	{
-		Name: conditions.ReasonOperandNotCreated, Stage: Operand, Patience: Slow,
+		Name: conditions.ReasonOperandNotCreated, Stage: Operand, Patience: Slow, OfODLM: true,
 		Meaning: "The operator runs, but ODLM has not created the operand.",
 		Fix:     "Read ODLM's log. The usual causes are a value that the operand's CRD rejects, an earlier resource that failed, and a kind that ODLM is not allowed to manage.",
 		Confirm: readODLMsLog,
@@ -38,14 +38,34 @@ var operandReasons = []Reason{
 		Link:    linkJobs,
 	},
 	{
+		Name: conditions.ReasonVolumeFull, Stage: Operand, Patience: Long, Family: PodFamily, Crash: true,
+		Meaning:     "An operand or its pod reports that its disk is full.",
+		Fix:         "Give the volume more storage, in the operand's spec if that sets the size. The storage class must allow volume expansion. Do not delete files of a database by hand.",
+		FixUnderIBM: "Give the volume more storage, in spec.services of the CommonService. The storage class must allow volume expansion. Do not delete files of a database by hand.",
+		Link:        linkExpansion,
+	},
+	{
+		Name: conditions.ReasonCertificateExpired, Stage: Operand, Patience: Short,
+		Meaning: "A Certificate is past its notAfter date. Its condition Ready stays True if cert-manager does not run.",
+		Fix:     "Check that cert-manager runs, and that the Certificate's Issuer is ready. cert-manager then renews it.",
+		Link:    linkCertificates,
+	},
+	{
+		Name: conditions.ReasonLicenseExpired, Stage: Operand, Patience: Short,
+		Meaning: "The operand's license is not valid, or is past its date. Its operator may have stopped managing it, so its status can be stale.",
+		Fix:     "Install a valid license key, as the vendor describes. Until then, do not restart the operand's pods, because the operator may not create them again.",
+		Link:    linkConfig,
+	},
+	{
 		Name: conditions.ReasonDeletionBlocked, Stage: Operand, Patience: Slow,
-		Meaning: "The request cannot be deleted. A finalizer keeps one of its operands, or ODLM cannot finish its clean-up.",
+		Meaning: "A deletion does not finish. A finalizer keeps an operand or a CSV, or ODLM cannot finish its clean-up of the request.",
 		Fix:     "Let the finalizer's operator finish: check that it runs, and read its log. Removing the finalizer skips its clean-up, so do that last.",
 		Confirm: readOperatorsLog,
 		Link:    linkFinalizers,
 		Exceptions: []Exception{
 			{When: RegistryGone, Fix: "Create the OperandRegistry again, until the request is gone. Removing the finalizer instead leaves the operators and operands installed.", Confirm: `kubectl get "$KIND" -n "$NS"`},
-			{When: NamespaceTerminating, Fix: "Check in ODLM's log that it lacks permission in that namespace. No Role can be created there any more, so remove the finalizer yourself. Then remove the operators and operands that no other request uses.", Confirm: readODLMsLog},
+			{When: NamespaceTerminating, Fix: "Nothing can be created in that namespace any more, so ODLM cannot finish. Remove the finalizer yourself, and those of the other objects whose operator is gone. Then remove the operators and operands that no other request uses.", Confirm: describeCulprit},
+			{When: CSVDeleted, Fix: "Check that olm-operator runs, because it removes that finalizer. The CSV then goes with its pod, so run `kubectl opreq fix` again if you want to keep the operator.", Confirm: readOLMOperatorsLog},
 			{When: BehindFailedPlan, Fix: "Delete the failed InstallPlan. ODLM then finishes the uninstall at its next try.", Confirm: describeCulprit},
 		},
 	},
@@ -57,6 +77,7 @@ var operandReasons = []Reason{
 		Link:    linkPods,
 		Exceptions: []Exception{
 			{When: OperandPaused, Patience: Never},
+			{When: InStages, Patience: Lengthy},
 			{When: NoStatusYet, Patience: Delayed},
 			{When: NoController, Patience: Slow, Fix: "Check that the controller of this kind runs, such as cert-manager for a Certificate, and that it watches the operand's namespace.", Confirm: describeCulprit},
 			{When: OutOfScope, Patience: Slow, Fix: addToScope, Confirm: describeCulprit, Link: linkScope},

@@ -4,7 +4,7 @@ import "github.com/opreqstatus/opreq-status/pkg/conditions"
 
 var progressReasons = []Reason{
 	{
-		Name: conditions.ReasonWaitingForODLM, Stage: Request, Patience: Waiting, FailsRequest: true,
+		Name: conditions.ReasonWaitingForODLM, Stage: Request, Patience: Waiting, FailsRequest: true, OfODLM: true,
 		Meaning: "ODLM has not acted on the request yet.",
 		Fix:     "If this lasts, check that ODLM runs, and read its log.",
 		Confirm: readODLMsLog,
@@ -14,7 +14,7 @@ var progressReasons = []Reason{
 		},
 	},
 	{
-		Name: conditions.ReasonWaitingForSubscription, Stage: Subscription, Patience: Waiting,
+		Name: conditions.ReasonWaitingForSubscription, Stage: Subscription, Patience: Waiting, OfODLM: true,
 		Meaning: "ODLM has not created the Subscription yet.",
 		Fix:     "If this lasts, read ODLM's log.",
 		Confirm: readODLMsLog,
@@ -61,7 +61,7 @@ var progressReasons = []Reason{
 		Link:    linkConfig,
 	},
 	{
-		Name: conditions.ReasonDeleting, Stage: Done, Patience: Waiting,
+		Name: conditions.ReasonDeleting, Stage: Done, Patience: Waiting, OfODLM: true,
 		Meaning: "The request, or an operand, is being deleted.",
 		Fix:     "If this lasts, check that the owner of each finalizer runs, and read ODLM's log.",
 		Confirm: readODLMsLog,

@@ -20,7 +20,7 @@ var requestReasons = []Reason{
 		Link:        linkRegistry,
 	},
 	{
-		Name: conditions.ReasonRequestNotReconciled, Stage: Request, Patience: Slow, FailsRequest: true,
+		Name: conditions.ReasonRequestNotReconciled, Stage: Request, Patience: Slow, FailsRequest: true, OfODLM: true,
 		Meaning: "ODLM has never reconciled the request, or has not acted on a change of the request or of its channel.",
 		Fix:     "Check that ODLM runs, and that it watches the request's namespace.",
 		Confirm: `kubectl get deployments.apps --all-namespaces --field-selector metadata.name=operand-deployment-lifecycle-manager`,
@@ -28,10 +28,11 @@ var requestReasons = []Reason{
 		Exceptions: []Exception{
 			{When: OutOfScope, Fix: addToScope, Confirm: describeCulprit, Link: linkScope},
 			{When: OldVersionServes, Serves: true},
+			{When: StaysPending, Fix: "Fix the error in ODLM's log. It ends each reconcile of the request early.", Confirm: readODLMsLog},
 		},
 	},
 	{
-		Name: conditions.ReasonRequestFailed, Stage: Request, Patience: Slow, FailsRequest: true,
+		Name: conditions.ReasonRequestFailed, Stage: Request, Patience: Slow, FailsRequest: true, OfODLM: true,
 		Meaning: "ODLM reports the phase Failed, and no object shows why. Operators that wait for the phase Running do not continue.",
 		Fix:     "Fix the error in ODLM's log. The usual causes are a value that an operand's CRD rejects, and a kind that ODLM is not allowed to manage.",
 		Confirm: readODLMsLog,
@@ -44,6 +45,9 @@ var requestReasons = []Reason{
 		Fix:     "Correct registry and registryNamespace in the request, or install what provides the OperandRegistry.",
 		Confirm: `kubectl get operandregistries.operator.ibm.com --all-namespaces`,
 		Link:    linkRequest,
+		Exceptions: []Exception{
+			{When: NamespaceTerminating, Fix: "Nothing can be created in that namespace. Delete the request if the tenant is being removed, or name a registry in another namespace."},
+		},
 	},
 	{
 		Name: conditions.ReasonChannelConflict, Stage: Request, Patience: Short, FailsRequest: true,

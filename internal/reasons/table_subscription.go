@@ -4,15 +4,15 @@ import "github.com/opreqstatus/opreq-status/pkg/conditions"
 
 var subscriptionReasons = []Reason{
 	{
-		Name: conditions.ReasonSubscriptionNotFound, Stage: Subscription, Patience: Slow, StopsODLM: true,
+		Name: conditions.ReasonSubscriptionNotFound, Stage: Subscription, Patience: Slow, StopsODLM: true, OfODLM: true,
 		Meaning: "ODLM has created no Subscription for the operator.",
-		Fix:     "Check that the operator's namespace exists, because ODLM never creates it, and read ODLM's log.",
+		Fix:     "Read ODLM's log. The usual causes are a namespace that does not exist, and a CatalogSource or PackageManifest that ODLM may not read.",
 		Confirm: readODLMsLog,
 		Then:    wakeODLM,
 		Link:    linkRegistry,
 		Exceptions: []Exception{
 			{When: ODLMAsleep, Patience: Short, Fix: "If the operator's CSV still exists, delete it with --cascade=orphan, which keeps its pod. The new Subscription would otherwise make an orphan of it.", Confirm: `kubectl get "$KIND" -n "$NS"`},
-			{When: NamespaceMissing, Patience: Short, Fix: "Create the namespace, because ODLM never does.", Confirm: "kubectl get namespaces"},
+			{When: NamespaceMissing, Patience: Short, Fix: "Create the namespace, because ODLM has not.", Confirm: "kubectl get namespaces"},
 		},
 	},
 	{
@@ -63,6 +63,7 @@ var subscriptionReasons = []Reason{
 		Fix:     "Fix the catalog's pod or address, or delete the catalog if nobody needs it. On an air-gapped site, check the mirror of its image and spec.secrets. If it is already deleted, restart OLM's catalog-operator.",
 		Link:    linkCatalogState,
 		Exceptions: []Exception{
+			{When: DefaultCatalog, Fix: "Fix the catalog's pod, or turn the catalog off in spec.sources of the OperatorHub named cluster. OpenShift undoes an edit or a deletion of the CatalogSource.", Confirm: "kubectl get operatorhubs.config.openshift.io/cluster -o yaml"},
 			{When: CatalogCannotBeListed, Patience: Slow, Fix: "Check that the catalog's pod has enough CPU and memory, or delete the catalog if nobody needs it. If several catalogs fail, check the network and any proxy between OLM's catalog-operator and their pods."},
 		},
 	},
@@ -126,7 +127,7 @@ var subscriptionReasons = []Reason{
 		Then:    "If the unpack Job has failed, then delete it and its ConfigMap in the catalog's namespace, and change an annotation on the Subscription. With older OLM, delete the failed InstallPlan of a first install and its Subscription too.",
 		Link:    linkUnpack,
 		Exceptions: []Exception{
-			{When: UnpackExited, Fix: "The image was pulled, so read the log of the Job's pod. The usual causes are a NetworkPolicy that blocks the API server, and an image for another CPU architecture.", Confirm: `kubectl logs -n "$NS" -l operatorframework.io/bundle-unpack-ref --all-containers --prefix --ignore-errors`},
+			{When: UnpackExited, Fix: "The image was pulled, so read the log of the Job's pod. The usual causes are a NetworkPolicy that blocks the API server, and an image for another CPU architecture.", Confirm: readPodsLog},
 			{When: UnpackHasNoPod, Fix: "Fix the quota, policy or lack of capacity that the message names, in the catalog's namespace."},
 			{When: UnpackTimedOut, Fix: "Read the Events in the catalog's namespace. Either the bundle image could not be pulled, or the Job had no pod, for example because of a quota."},
 			{When: BundleMalformed, Fix: "The bundle is not valid. Choose another version, or send the message to the operator's vendor."},
@@ -158,5 +159,8 @@ var subscriptionReasons = []Reason{
 		Meaning: "The install does not continue, and a part of OLM does not run: olm-operator, catalog-operator, or the package server, which ODLM asks before each step.",
 		Fix:     "Fix OLM's pod or Deployment. The install then continues automatically.",
 		Link:    linkRunningPod,
+		Exceptions: []Exception{
+			{When: NeverSeenByOLM, Patience: Slow, Fix: "Check that OLM's catalog-operator runs, and that it watches this namespace. Its log shows what it works on.", Confirm: readCatalogOperatorsLog},
+		},
 	},
 }

@@ -3,6 +3,8 @@ package remedy
 import (
 	"slices"
 
+	"github.com/blang/semver/v4"
+
 	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/install"
 
@@ -21,7 +23,10 @@ func (p *planner) wake() (steps []Step) {
 	if p.Registry == nil {
 		return nil
 	}
-	steps = append(steps, run(touch(view.RegistryKind, p.Registry), "Wake ODLM, which may otherwise wait for hours. It reconciles every request of this registry."))
+	if p.odlmIgnoresAnnotations() {
+		return []Step{byPerson("Delete ODLM's pod in namespace " + p.ODLMNamespace() + ". This version looks at its requests again only when it restarts.")}
+	}
+	steps = append(steps, run(touch(view.RegistryKind, p.Registry), "Wake ODLM, so that it reconciles every request of this registry now."))
 	for _, holder := range p.Holders.SoFar() {
 		if holder.Registry == nil {
 			continue
@@ -98,4 +103,13 @@ func moveChannel(sub *olm.Subscription, channel string) Step {
 	}
 	return run(on(Patch, view.SubscriptionKind, sub).with(specPatch[spec]{spec{channel}}),
 		"Move Subscription "+sub.Name+" to channel "+channel+", because ODLM moves it only between channels that have a number. OLM may then upgrade the operator.")
+}
+
+// odlmIgnoresAnnotations goes by the name of ODLM's CSV. Every version that Helm installs is newer.
+func (p *planner) odlmIgnoresAnnotations() bool {
+	if p.ODLM == nil {
+		return false
+	}
+	version := view.VersionInName(p.ODLM.Labels["olm.owner"])
+	return version != nil && version.LT(semver.Version{Major: 4, Minor: 3, Patch: 2})
 }

@@ -22,6 +22,8 @@ func (c change) noNewSubscription() string {
 		return "ODLM did not create Subscription " + sub.Name
 	case c.Entry == nil:
 		return "no request is known for which ODLM would create the Subscription again"
+	case c.odlmIgnoresAnnotations():
+		return "this version of ODLM is woken only by a restart"
 	case c.BehindError:
 		return "ODLM stops at an earlier error of the request"
 	}

@@ -114,10 +114,8 @@ func TestNoActionBreaksTheLimits(t *testing.T) {
 				continue
 			}
 			servingDeleted++
-			// A rollback needs no new plan, so approval does not hold it up.
-			rollsBack := slices.ContainsFunc(actions, func(a remedy.Action) bool { return a.Verb == remedy.PatchStatus })
 			for name, hazard := range hazards {
-				if rollsBack && name == "manual approval" {
+				if name == "manual approval" && keepsAVersion(cluster.objects, actions) || name == "catalog down" && !has(cluster.objects, "CatalogSource") {
 					continue
 				}
 				assert.False(t, slices.ContainsFunc(actionsOf(c, hazard(cluster.objects)), deletesServing), "%s, with %s", cluster.name, name)
@@ -140,4 +138,11 @@ func TestEveryStepIsManualOrHasAnAction(t *testing.T) {
 			}
 		}
 	}
+}
+
+// keepsAVersion is true for a rollback, and for a successor that is let through. Neither needs a new plan.
+func keepsAVersion(objects fixture.Objects, actions []remedy.Action) bool {
+	deleted := slices.DeleteFunc(slices.Clone(actions), func(a remedy.Action) bool { return a.Kind != view.CSVKind || !a.Deletes() })
+	operator, _, _ := strings.Cut(deleted[0].Name, ".")
+	return len(objects.Only("ClusterServiceVersion/"+operator+".")) > len(deleted)
 }

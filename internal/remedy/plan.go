@@ -46,5 +46,9 @@ func (p *planner) retryUnpack(cause finding.UnpackFailed) []Step {
 		content := Action{Verb: Delete, Kind: corev1.SchemeGroupVersion.WithKind("ConfigMap"), Namespace: job.Namespace, Name: cmp.Or(job.Labels["operatorframework.io/bundle-unpack-ref"], job.Name)}
 		steps = append(steps, run(on(Delete, view.JobKind, job), "Delete the failed unpack Job."), run(content, "Delete the ConfigMap that it should have filled."))
 	}
-	return p.firstSafe(append(steps, run(touch(view.SubscriptionKind, p.Subscription), "Have OLM look at Subscription "+p.Subscription.Name+" again.")))
+	steps = append(steps, run(touch(view.SubscriptionKind, p.Subscription), "Have OLM look at Subscription "+p.Subscription.Name+" again."))
+	if cause.Guessed {
+		return leftToPerson("nothing shows that Job "+cause.Job.Name+" is for this Subscription", steps)
+	}
+	return p.firstSafe(steps)
 }

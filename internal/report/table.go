@@ -149,8 +149,8 @@ func (s Style) Overview(reports []*diagnose.Report, withNamespace bool) string {
 	return s.table(cells)
 }
 
-// Heading names a request.
-func Heading(r *diagnose.Report) string { return "OperandRequest " + r.Namespace + "/" + r.Name }
+// Heading names a report's subject.
+func Heading(r *diagnose.Report) string { return r.Kind + " " + r.Namespace + "/" + r.Name }
 
 // Summary is the table of a finished request, with each service's install time.
 func (s Style) Summary(r *diagnose.Report) string {

@@ -51,6 +51,8 @@ func NewProxy(upstream *rest.Config) (*Proxy, error) {
 		case 0:
 			forward.ServeHTTP(w, r.WithContext(ctx))
 		case Hang:
+			// The server notices that a client has left only once the body is read.
+			_, _ = io.Copy(io.Discard, r.Body)
 			<-ctx.Done()
 		default:
 			http.Error(w, "refused by the test's proxy", status)

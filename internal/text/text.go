@@ -93,3 +93,15 @@ func Duration(d time.Duration) string {
 		return fmt.Sprintf("%dd%dh", d/day, d%day/time.Hour)
 	}
 }
+
+// CutMiddle is like Cut, and keeps the end too, because a chain of errors ends with its cause.
+func CutMiddle(s string, limit int) string {
+	if len(s) <= limit {
+		return s
+	}
+	start := len(s) - limit/2
+	for start < len(s) && !utf8.RuneStart(s[start]) {
+		start++
+	}
+	return Cut(s, limit-limit/2) + s[start:]
+}

@@ -118,3 +118,10 @@ func ConnectionState(catalog *olm.CatalogSource) string {
 	}
 	return catalog.Status.GRPCConnectionState.LastObservedState
 }
+
+const managerAnnotation = "operatorframework.io/managed-by"
+
+// IsDefaultCatalog reports whether OpenShift restores the catalog after each edit or deletion. The catalog may be nil.
+func IsDefaultCatalog(catalog *olm.CatalogSource) bool {
+	return catalog != nil && catalog.Annotations[managerAnnotation] == "marketplace-operator"
+}

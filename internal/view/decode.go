@@ -19,7 +19,7 @@ type typedObject interface {
 	GetObjectKind() schema.ObjectKind
 }
 
-type decoder func(raw []byte) (typedObject, error)
+type decoder func(kind schema.GroupVersionKind, raw []byte) (typedObject, error)
 
 var decoders = map[schema.GroupKind]decoder{
 	RequestKind.GroupKind():           decodeAs(func(*odlm.Request) {}),
@@ -39,6 +39,7 @@ var decoders = map[schema.GroupKind]decoder{
 	ClaimKind.GroupKind():             decodeAs(slimClaim),
 	BindInfoKind.GroupKind():          decodeAs(func(info *BindInfo) { slimOperand(&info.Operand) }),
 	NamespaceKind.GroupKind():         decodeAs(slimNamespace),
+	NodeKind.GroupKind():              decodeAs(slimNode),
 	ScopeKind.GroupKind():             decodeAs(func(*odlm.Scope) {}),
 	EventKind.GroupKind():             decodeAs(slimEvent),
 }
@@ -47,11 +48,12 @@ func decodeAs[T any, P interface {
 	*T
 	typedObject
 }](slim func(P)) decoder {
-	return func(raw []byte) (typedObject, error) {
+	return func(kind schema.GroupVersionKind, raw []byte) (typedObject, error) {
 		object := P(new(T))
 		if err := json.Unmarshal(raw, object); err != nil {
 			return nil, err
 		}
+		object.GetObjectKind().SetGroupVersionKind(kind)
 		slim(object)
 		return object, nil
 	}
@@ -74,11 +76,10 @@ func Decode(kind schema.GroupVersionKind, raw []byte) (metav1.Object, error) {
 	if decode == nil {
 		decode = decodeAs(slimOperand)
 	}
-	object, err := decode(raw)
+	object, err := decode(kind, raw)
 	if err != nil {
 		return nil, err
 	}
-	object.GetObjectKind().SetGroupVersionKind(kind)
 	object.SetAnnotations(usedAnnotations(object.GetAnnotations()))
 	slimMetadata(kind.GroupKind(), object)
 	maskSecrets(reflect.ValueOf(object))
@@ -103,7 +104,7 @@ func usedAnnotations(all map[string]string) map[string]string {
 			value = string(examples)
 		case propertiesAnnotation:
 			value = slimProperties(value)
-		case WakeAnnotation, configAnnotation, odlm.PackageAnnotation, odlm.ExcludedCatalogsAnnotation, odlm.MonitoredAnnotation,
+		case WakeAnnotation, configAnnotation, watchesAnnotation, managerAnnotation, odlm.PackageAnnotation, odlm.ExcludedCatalogsAnnotation, odlm.MonitoredAnnotation,
 			ExcludeGlobalCatalogsAnnotation, olmv1.OperatorGroupNamespaceAnnotationKey:
 		default:
 			if !strings.HasSuffix(key, odlm.ChannelAnnotationSuffix) {

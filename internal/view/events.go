@@ -9,14 +9,20 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
-// About names the object whose Events are asked for.
+// About names the object whose Events are asked for. An empty name stands for all of the kind.
 type About struct {
 	Kind string `json:"kind"`
 	Name string `json:"name"`
 }
 
 // OnlyWarnings is false for the kinds whose faults are in Normal Events.
-func (a About) OnlyWarnings() bool { return a.Kind != ClaimKind.Kind && a.Kind != BindInfoKind.Kind }
+func (a About) OnlyWarnings() bool {
+	return !slices.Contains([]string{ClaimKind.Kind, BindInfoKind.Kind, DeploymentKind.Kind}, a.Kind)
+}
+
+func (a About) selects(event *corev1.Event) bool {
+	return a.Kind == event.InvolvedObject.Kind && (a.Name == "" || a.Name == event.InvolvedObject.Name)
+}
 
 func aboutOf(event *corev1.Event) About {
 	return About{event.InvolvedObject.Kind, event.InvolvedObject.Name}
@@ -26,7 +32,7 @@ func aboutOf(event *corev1.Event) About {
 func IsRead(event *corev1.Event) bool {
 	about := aboutOf(event)
 	return !about.OnlyWarnings() ||
-		(event.Type == corev1.EventTypeWarning && slices.Contains([]string{PodKind.Kind, JobKind.Kind, StatefulSetKind.Kind}, about.Kind))
+		(event.Type == corev1.EventTypeWarning && slices.Contains([]string{PodKind.Kind, JobKind.Kind, StatefulSetKind.Kind, ScopeKind.Kind}, about.Kind))
 }
 
 // Events lists those of an object's Events that IsRead accepts, the latest first.
@@ -45,6 +51,7 @@ func slimEvent(event *corev1.Event) {
 	}
 	about := event.InvolvedObject
 	*event = corev1.Event{
+		TypeMeta:       event.TypeMeta,
 		ObjectMeta:     event.ObjectMeta,
 		InvolvedObject: corev1.ObjectReference{Kind: about.Kind, Name: about.Name},
 		Type:           event.Type, Reason: event.Reason, Message: event.Message, LastTimestamp: last,

@@ -31,6 +31,7 @@ var (
 	StatefulSetKind       = appsv1.SchemeGroupVersion.WithKind("StatefulSet")
 	ClaimKind             = corev1.SchemeGroupVersion.WithKind("PersistentVolumeClaim")
 	NamespaceKind         = corev1.SchemeGroupVersion.WithKind("Namespace")
+	NodeKind              = corev1.SchemeGroupVersion.WithKind("Node")
 	BindInfoKind          = odlm.GroupVersion.WithKind("OperandBindInfo")
 	ScopeKind             = schema.GroupVersionKind{Group: odlm.GroupVersion.Group, Version: "v1", Kind: "NamespaceScope"}
 	JobKind               = schema.GroupVersionKind{Group: "batch", Version: "v1", Kind: "Job"}
@@ -51,4 +52,9 @@ func Identity(object metav1.Object) string {
 		return manifest.Name + " " + manifest.Status.CatalogNamespace + "/" + manifest.Status.Catalog
 	}
 	return object.GetName()
+}
+
+// IsClusterScoped is for the kinds that have a type of their own.
+func IsClusterScoped(kind schema.GroupKind) bool {
+	return kind == NamespaceKind.GroupKind() || kind == NodeKind.GroupKind()
 }

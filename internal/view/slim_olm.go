@@ -118,8 +118,8 @@ func slimCSV(csv *olm.ClusterServiceVersion) {
 		status.RequirementStatus[i].Dependents = nil
 	}
 	if origin := CopiedFrom(csv); origin != "" {
-		// A dump can hold tens of thousands, and a copy only points to its original.
-		csv.Labels, csv.Annotations = map[string]string{olm.CopiedLabelKey: origin}, nil
+		// A dump can hold tens of thousands. A copy points to its original, and has the annotations that older ODLM reads from it.
+		csv.Labels = map[string]string{olm.CopiedLabelKey: origin}
 		csv.Spec = olm.ClusterServiceVersionSpec{Version: full.Version}
 		csv.Status = olm.ClusterServiceVersionStatus{Phase: status.Phase, Reason: status.Reason, LastTransitionTime: status.LastTransitionTime}
 	}

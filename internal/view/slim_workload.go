@@ -2,6 +2,12 @@ package view
 
 import (
 	"slices"
+	"strings"
+
+	olmv1 "github.com/operator-framework/api/pkg/operators/v1"
+
+	"github.com/opreqstatus/opreq-status/internal/logs"
+	"github.com/opreqstatus/opreq-status/internal/odlm"
 
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
@@ -9,7 +15,34 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
+// watchesAnnotation stands for the variable in which an operator lists its namespaces. It is never written to a cluster.
+const watchesAnnotation = "opreq-status/watches"
+
+// Watches reports whether an operator's Deployment is known to watch the namespace.
+func Watches(deployment *appsv1.Deployment, namespace string) bool {
+	list, known := deployment.Annotations[watchesAnnotation]
+	return known && (list == "" || slices.Contains(strings.Split(list, ","), namespace))
+}
+
+func noteWatchedNamespaces(deployment *appsv1.Deployment) {
+	template := deployment.Spec.Template
+	for _, container := range template.Spec.Containers {
+		for _, variable := range container.Env {
+			list, known := variable.Value, variable.ValueFrom == nil
+			if !known && variable.ValueFrom.FieldRef != nil && strings.Contains(variable.ValueFrom.FieldRef.FieldPath, olmv1.OperatorGroupTargetsAnnotationKey) {
+				list, known = template.Annotations[olmv1.OperatorGroupTargetsAnnotationKey]
+			}
+			if known && variable.Name == "WATCH_NAMESPACE" {
+				metav1.SetMetaDataAnnotation(&deployment.ObjectMeta, watchesAnnotation, list)
+			}
+		}
+	}
+}
+
 func slimDeployment(deployment *appsv1.Deployment) {
+	if slices.Contains(odlm.Machinery, deployment.Name) {
+		noteWatchedNamespaces(deployment)
+	}
 	deployment.Spec = appsv1.DeploymentSpec{Replicas: deployment.Spec.Replicas, Selector: deployment.Spec.Selector}
 	for i := range deployment.Status.Conditions {
 		deployment.Status.Conditions[i].LastUpdateTime = metav1.Time{}
@@ -46,7 +79,11 @@ func slimJob(job *batchv1.Job) {
 }
 
 func slimNamespace(namespace *corev1.Namespace) {
-	namespace.Labels, namespace.Spec, namespace.Status = nil, corev1.NamespaceSpec{}, corev1.NamespaceStatus{}
+	namespace.Labels, namespace.Spec, namespace.Status = nil, corev1.NamespaceSpec{}, corev1.NamespaceStatus{Conditions: namespace.Status.Conditions}
+}
+
+func slimNode(node *corev1.Node) {
+	node.Labels, node.Spec, node.Status = nil, corev1.NodeSpec{Taints: node.Spec.Taints}, corev1.NodeStatus{}
 }
 
 func slimClaim(claim *corev1.PersistentVolumeClaim) {
@@ -57,10 +94,14 @@ func slimClaim(claim *corev1.PersistentVolumeClaim) {
 
 func slimPod(pod *corev1.Pod) {
 	pod.Annotations = nil
+	var tolerations []corev1.Toleration
+	if pod.Spec.NodeName == "" {
+		tolerations = pod.Spec.Tolerations
+	}
 	claims := slices.DeleteFunc(pod.Spec.Volumes, func(volume corev1.Volume) bool { return volume.PersistentVolumeClaim == nil })
 	pod.Spec = corev1.PodSpec{
 		InitContainers: slimContainers(pod.Spec.InitContainers), Containers: slimContainers(pod.Spec.Containers), Volumes: slices.Clone(claims),
-		NodeName: pod.Spec.NodeName, SchedulingGates: pod.Spec.SchedulingGates,
+		NodeName: pod.Spec.NodeName, SchedulingGates: pod.Spec.SchedulingGates, Tolerations: tolerations,
 	}
 	pod.Status = corev1.PodStatus{
 		Phase:  pod.Status.Phase,
@@ -83,10 +124,10 @@ func slimContainers(containers []corev1.Container) []corev1.Container {
 
 func slimContainerStatuses(statuses []corev1.ContainerStatus) []corev1.ContainerStatus {
 	for i, s := range statuses {
-		// A termination message can be the tail of the container's log, with anything in it.
+		// A termination message can be the tail of the container's log, so only its deciding line is kept.
 		for _, ended := range []*corev1.ContainerStateTerminated{s.State.Terminated, s.LastTerminationState.Terminated} {
-			if ended != nil && ended.Reason != "StartError" && ended.Reason != "ContainerCannotRun" {
-				ended.Message = ""
+			if ended != nil && ended.Message != "" {
+				ended.Message = append(logs.Choose([]byte(ended.Message), logs.Focus{}), "")[0]
 			}
 		}
 		statuses[i] = corev1.ContainerStatus{

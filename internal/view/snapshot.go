@@ -92,7 +92,7 @@ func (s *Snapshot) Read(query Query) ([]metav1.Object, *Gap) {
 	}
 	kind := query.Kind.GroupKind()
 	here, everywhere := s.shelves[shelfKey{kind, query.Namespace}], s.shelves[shelfKey{kind, ""}]
-	if query.Namespace == "" && query.Name == "" {
+	if query.Namespace == "" && (query.Name == "" || query.Kind == DeploymentKind) {
 		return query.filter(s.all(kind)), nil
 	}
 	found := here.matching(query)
@@ -177,7 +177,7 @@ func (q Query) filter(objects []metav1.Object) (matching []metav1.Object) {
 	for _, object := range objects {
 		event, isEvent := object.(*corev1.Event)
 		if (q.Name == "" || q.Name == object.GetName()) && selector.Matches(labels.Set(object.GetLabels())) &&
-			(!isEvent || (IsRead(event) && aboutOf(event) == q.About)) {
+			(!isEvent || (IsRead(event) && q.About.selects(event))) {
 			matching = append(matching, object)
 		}
 	}
@@ -206,3 +206,17 @@ func (s *Snapshot) Record(read func()) Receipt {
 
 // Reuse implements Source.
 func (s *Snapshot) Reuse(receipt Receipt) bool { return receipt == Receipt(s.edits) }
+
+// Kinds lists those of which the snapshot holds an object.
+func (s *Snapshot) Kinds() (kinds []schema.GroupVersionKind) {
+	for _, shelf := range s.shelves {
+		for _, object := range shelf.objects {
+			if typed, ok := object.(typedObject); ok && !slices.Contains(kinds, typed.GetObjectKind().GroupVersionKind()) {
+				kinds = append(kinds, typed.GetObjectKind().GroupVersionKind())
+			}
+			break
+		}
+	}
+	slices.SortFunc(kinds, func(a, b schema.GroupVersionKind) int { return cmp.Compare(a.String(), b.String()) })
+	return kinds
+}

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"k8s.io/apimachinery/pkg/types"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
@@ -40,11 +42,26 @@ type Query struct {
 	// Thorough also finds what the usual watches leave out: copied CSVs, and Deployments that are not OLM's.
 	Thorough bool
 	// Revision, if set, has PackageManifests read once, and again only when it changes.
-	Revision string
+	Revision Revision
 	// Until, if set, is when the answer stops to matter. A running cluster is not asked after that.
 	Until time.Time
 	// Optional marks a look-up that only adds detail to a message. Its outage changes no verdict.
 	Optional bool
+}
+
+// Revision is all that a PackageManifest's answer depends on. The package server cannot be watched.
+type Revision struct {
+	Catalog types.NamespacedName
+	// CatalogState is empty if the catalog is not seen.
+	CatalogState, Channel, CSV string
+}
+
+// String is empty for the zero value.
+func (r Revision) String() string {
+	if r == (Revision{}) {
+		return ""
+	}
+	return strings.Join([]string{r.Catalog.String(), r.CatalogState, r.Channel, r.CSV}, " ")
 }
 
 // Obstacle is why a look-up cannot tell. Saved dumps hold these values.

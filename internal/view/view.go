@@ -2,6 +2,9 @@ package view
 
 import (
 	"slices"
+	"time"
+
+	"github.com/opreqstatus/opreq-status/internal/when"
 
 	olmv1 "github.com/operator-framework/api/pkg/operators/v1"
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
@@ -15,8 +18,11 @@ import (
 
 // View makes typed look-ups in a Source and remembers what it could not see.
 type View struct {
-	Source      Source
-	Gaps        []Gap
+	Source Source
+	Gaps   []Gap
+	// Now is the time of the look. NextChange is the first later time that Passed was asked about.
+	Now, NextChange time.Time
+
 	outage      *Gap
 	speculating bool
 	noted       map[Gap]bool
@@ -43,6 +49,14 @@ func (v *View) Speculating(read func()) {
 	v.speculating = true
 	read()
 	v.speculating = outer
+}
+
+// Passed is for the dates that objects give, such as an expiry. A result that depends on it holds only until NextChange.
+func (v *View) Passed(date time.Time) bool {
+	if date.After(v.Now) {
+		v.NextChange = when.Earliest(v.NextChange, date)
+	}
+	return !date.IsZero() && !date.After(v.Now)
 }
 
 // Loading reports whether any look-up so far is still unanswered.
@@ -147,6 +161,11 @@ func (v *View) CSVs(namespace string) ([]*olm.ClusterServiceVersion, *Gap) {
 	return slices.DeleteFunc(csvs, func(csv *olm.ClusterServiceVersion) bool { return CopiedFrom(csv) != "" }), gap
 }
 
+// CSVsAndCopies lists ClusterServiceVersions, with the copies of those that watch the namespace from another.
+func (v *View) CSVsAndCopies(namespace string) ([]*olm.ClusterServiceVersion, *Gap) {
+	return list[*olm.ClusterServiceVersion](v, Query{Kind: CSVKind, Namespace: namespace, Thorough: true})
+}
+
 // CSVOrCopy finds a ClusterServiceVersion even if it is a copy.
 func (v *View) CSVOrCopy(namespace, name string) (*olm.ClusterServiceVersion, *Gap) {
 	return get[*olm.ClusterServiceVersion](v, Query{Kind: CSVKind, Namespace: namespace, Name: name, Thorough: true})
@@ -192,7 +211,7 @@ func (v *View) PackageHints(namespace, name string) ([]*Package, *Gap) {
 
 // PackageAt is like PackageHints, for a caller that knows when the answer may have changed. With no revision, it is asked again from time to time.
 // Unlike PackageHints, it returns the gap of an outage, which still changes no verdict.
-func (v *View) PackageAt(namespace, name, revision string) (manifests []*Package, gap *Gap) {
+func (v *View) PackageAt(namespace, name string, revision Revision) (manifests []*Package, gap *Gap) {
 	if name == "" {
 		return nil, nil
 	}
@@ -213,6 +232,12 @@ func (v *View) Namespace(name string) (namespace *corev1.Namespace, gap *Gap) {
 		namespace, gap = get[*corev1.Namespace](v, Query{Kind: NamespaceKind, Name: name, Thorough: true})
 	})
 	return namespace, gap
+}
+
+// Nodes lists the Nodes that can be seen, for a message that can do without them.
+func (v *View) Nodes() (nodes []*corev1.Node) {
+	v.Speculating(func() { nodes, _ = list[*corev1.Node](v, Query{Kind: NodeKind, Thorough: true, Optional: true}) })
+	return nodes
 }
 
 // Lacks reports whether the cluster is known not to serve an API.
@@ -239,4 +264,14 @@ func (v *View) serves(kind schema.GroupVersionKind) (served, known bool) {
 func (v *View) Unserved(kind schema.GroupVersionKind, namespace, name string) bool {
 	_, gap := v.Source.Read(Query{Kind: kind, Namespace: namespace, Name: name})
 	return gap != nil && gap.Obstacle == NotServed && !gap.IsOutage()
+}
+
+// Until runs read, and returns the first later time that it asked Passed about, or zero.
+func (v *View) Until(read func()) time.Time {
+	outer := v.NextChange
+	v.NextChange = time.Time{}
+	read()
+	inner := v.NextChange
+	v.NextChange = when.Earliest(outer, inner)
+	return inner
 }

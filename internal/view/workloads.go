@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -18,6 +19,22 @@ func (v *View) Deployments(namespace string) ([]*appsv1.Deployment, *Gap) {
 // Deployment finds one of OLM's Deployments, or with thorough, any.
 func (v *View) Deployment(namespace, name string, thorough bool) (*appsv1.Deployment, *Gap) {
 	return get[*appsv1.Deployment](v, Query{Kind: DeploymentKind, Namespace: namespace, Name: name, Thorough: thorough})
+}
+
+// DeploymentsNamed finds the Deployments of that name in any namespace. If it may not look everywhere, it looks in the given ones.
+func (v *View) DeploymentsNamed(name string, namespaces []string) (found []*appsv1.Deployment, gap *Gap) {
+	everywhere := Query{Kind: DeploymentKind, Name: name, Thorough: true, Optional: true}
+	if _, gap = v.Source.Read(everywhere); gap == nil || gap.Obstacle == Loading || gap.IsOutage() {
+		return list[*appsv1.Deployment](v, everywhere)
+	}
+	gap = nil
+	for _, namespace := range namespaces {
+		d, hidden := v.Deployment(namespace, name, true)
+		if gap = cmp.Or(gap, hidden); d != nil {
+			found = append(found, d)
+		}
+	}
+	return found, gap
 }
 
 // Jobs lists Jobs.
@@ -54,4 +71,12 @@ func (v *View) pods(selector *metav1.LabelSelector, query Query) ([]*corev1.Pod,
 	}
 	query.Kind, query.Labels = PodKind, parsed.String()
 	return list[*corev1.Pod](v, query)
+}
+
+// Pod finds a Pod that a verdict can do without.
+func (v *View) Pod(namespace, name string) (pod *corev1.Pod) {
+	v.Speculating(func() {
+		pod, _ = get[*corev1.Pod](v, Query{Kind: PodKind, Namespace: namespace, Name: name, Optional: true})
+	})
+	return pod
 }

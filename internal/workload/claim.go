@@ -36,7 +36,9 @@ func ClaimFault(v *view.View, claim *corev1.PersistentVolumeClaim) *finding.Find
 		return finding.New(conditions.ReasonVolumeNotBound, object, "%s is not bound. %s", what, finding.Quote("Kubernetes", detail)).WithSince(since)
 	}
 	for _, event := range events {
-		if event.Type == corev1.EventTypeWarning || event.Reason == "FailedBinding" {
+		// A sort of Event that began after the last Warning shows that the cause has changed.
+		over := slices.ContainsFunc(events, func(later *corev1.Event) bool { return later.CreationTimestamp.After(event.LastTimestamp.Time) })
+		if (event.Type == corev1.EventTypeWarning || event.Reason == "FailedBinding") && !over {
 			return notBound(event.Message)
 		}
 	}
@@ -54,8 +56,7 @@ func podWaitsForClaim(p podState) *finding.Finding {
 		return nil
 	}
 	claims, gap := p.view.Claims(p.pod.Namespace)
-	for _, volume := range p.pod.Spec.Volumes {
-		name := volume.PersistentVolumeClaim.ClaimName
+	for _, name := range ClaimNames(p.pod) {
 		if claim := view.Named(claims, name); claim == nil && gap == nil {
 			return finding.New(conditions.ReasonVolumeNotBound, finding.RefTo(view.ClaimKind, p.pod.Namespace, name),
 				"Pod %s needs PersistentVolumeClaim %s, which does not exist.", p.pod.Name, name).WithSince(unreadySince(p.pod))
@@ -77,4 +78,12 @@ func unreadClaims(p podState) string {
 		return "Its claims were not read, because " + gap.String() + "."
 	}
 	return ""
+}
+
+// ClaimNames lists the claims that a pod mounts.
+func ClaimNames(pod *corev1.Pod) (names []string) {
+	for _, volume := range pod.Spec.Volumes {
+		names = append(names, volume.PersistentVolumeClaim.ClaimName)
+	}
+	return names
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -39,37 +38,31 @@ func (c container) fault() *finding.Finding {
 		return nil
 	case state.Waiting != nil:
 		return c.waitingFault(*state.Waiting, last)
-	case state.Terminated != nil && state.Terminated.ExitCode != 0 && (c.status.RestartCount > 0 || state.Terminated.Reason == "OOMKilled"):
+	case state.Terminated != nil && state.Terminated.Reason == "OOMKilled", state.Terminated != nil && c.status.RestartCount > 0 && !c.finishedItsWork():
 		return c.crash(state.Terminated)
-	case state.Running != nil && c.status.RestartCount > 1 && last != nil && !last.FinishedAt.Add(time.Minute).Before(unreadySince(c.pod)):
-		// The container runs between two back-offs. The kubelet resets its back-off after a run of ten minutes, so the finding expires.
-		f := c.crash(last)
-		if f != nil && !state.Running.StartedAt.IsZero() {
-			f.Expires = state.Running.StartedAt.Add(15 * time.Minute)
-		}
-		return f
+	case c.status.RestartCount > 1:
+		return c.betweenCrashes()
 	default:
 		return nil
 	}
 }
 
+// finishedItsWork is false for a server that exits with code 0, because the kubelet starts that again too.
+func (c container) finishedItsWork() bool {
+	isInit := slices.ContainsFunc(c.pod.Spec.InitContainers, func(spec corev1.Container) bool { return spec.Name == c.status.Name })
+	ofJob := c.pod.Labels[jobLabel] != ""
+	return c.status.State.Terminated.ExitCode == 0 && (isInit || ofJob || c.status.RestartCount < manyRestarts)
+}
+
 func (c container) waitingFault(waiting corev1.ContainerStateWaiting, last *corev1.ContainerStateTerminated) *finding.Finding {
 	switch waiting.Reason {
 	case "ErrImagePull", "ImagePullBackOff", "InvalidImageName", "ErrImageNeverPull", "ImageInspectError", "RegistryUnavailable", "SignatureValidationFailed":
-		message := pullBackOff.ReplaceAllString(waiting.Message, "")
-		f := c.found(conditions.ReasonImagePullFailed, fmt.Sprintf("cannot pull image %s. %s", cmp.Or(c.spec().Image, c.status.Image), finding.Quote("The kubelet", message)))
-		f.LacksDetail, f.OfVersion = message == "", waiting.Reason == "InvalidImageName" || imageNotFound.MatchString(message)
-		return f
+		return c.pullFault(waiting)
 	case "CrashLoopBackOff":
 		if last == nil || lostWithNode(last) {
 			return c.found(conditions.ReasonCrashLooping, "keeps exiting.")
 		}
-		f := c.crash(last)
-		// A container that is Ready at each start resets the pod's condition, but the longest back-off proves the loop old.
-		if longestBackOff.MatchString(waiting.Message) && !last.FinishedAt.IsZero() {
-			f.Since = last.FinishedAt.Add(-5 * time.Minute)
-		}
-		return f
+		return c.crash(last)
 	case "PostStartHookError":
 		return c.found(conditions.ReasonCrashLooping, "is stopped because its postStart hook fails.").In(reasons.KilledByKubelet)
 	case "RunContainerError":
@@ -88,35 +81,32 @@ func lostWithNode(ended *corev1.ContainerStateTerminated) bool {
 	return ended.Reason == "Unknown" || ended.Reason == "ContainerStatusUnknown"
 }
 
-func (c container) crash(ended *corev1.ContainerStateTerminated) *finding.Finding {
-	switch limit, limited := c.spec().Resources.Limits[corev1.ResourceMemory]; {
-	case lostWithNode(ended):
-		return nil
-	case ended.Reason == "OOMKilled" && limited:
-		return c.found(conditions.ReasonOutOfMemory, fmt.Sprintf("is killed at its memory limit of %s.", &limit))
-	case ended.Reason == "OOMKilled":
-		return c.found(conditions.ReasonOutOfMemory, "is killed because its node is out of memory. It has no limit of its own.")
+func (c container) pullFault(waiting corev1.ContainerStateWaiting) *finding.Finding {
+	image := cmp.Or(c.spec().Image, c.status.Image)
+	cause := pullPreamble.ReplaceAllString(waiting.Message, "")
+	if cause == "" {
+		// Before Kubernetes 1.32, only an Event has the cause during a back-off.
+		_, cause = FailedPull(c.events(), func(pulled string) bool { return pulled == image })
 	}
-	if event := c.killEvent(ended); event != nil {
-		return c.found(conditions.ReasonCrashLooping, "keeps being stopped by the kubelet. "+finding.Quote("It", event.Message)).In(reasons.KilledByKubelet)
+	f := c.found(conditions.ReasonImagePullFailed, fmt.Sprintf("cannot pull image %s. %s", image, finding.Quote("The kubelet", cause)))
+	f.LacksDetail, f.OfVersion = cause == "", waiting.Reason == "InvalidImageName" || imageNotFound.MatchString(cause)
+	if registryUnreachable.MatchString(cause) {
+		return f.In(reasons.RegistryUnreachable)
 	}
-	return c.found(conditions.ReasonCrashLooping, fmt.Sprintf("keeps exiting, with code %d. %s", ended.ExitCode, finding.Quote("The runtime", ended.Message))).BlamingVersion()
+	return f
 }
 
-const killedBySIGKILL, killedBySIGTERM = 137, 143
-
-// killEvent finds a failed probe or hook of the last run. The exit code cannot tell, because a container may exit cleanly when it is stopped.
-func (c container) killEvent(ended *corev1.ContainerStateTerminated) *corev1.Event {
-	var events []*corev1.Event
-	c.view.Speculating(func() { events = c.view.Events(view.PodKind, c.pod) })
+// FailedPull finds the first of the Events that says why an image was not pulled.
+func FailedPull(events []*corev1.Event, accept func(image string) bool) (image, cause string) {
 	for _, event := range events {
-		// The kubelet may hold back an Event that repeats, for five minutes.
-		recent := !event.LastTimestamp.Add(longestBackOffGap).Before(ended.StartedAt.Time)
-		// A container that crashes fails its probes too, but then exits with an error code of its own.
-		stopped := slices.Contains([]int32{0, killedBySIGKILL, killedBySIGTERM}, ended.ExitCode)
-		if recent && (event.Reason == "FailedPostStartHook" || (stopped && killingProbe.MatchString(event.Message))) {
-			return event
+		if m := failedPull.FindStringSubmatch(event.Message); m != nil && accept(m[1]) {
+			return m[1], pullPreamble.ReplaceAllString(event.Message, "")
 		}
 	}
-	return nil
+	return "", ""
+}
+
+func (p podState) events() (events []*corev1.Event) {
+	p.view.Speculating(func() { events = p.view.Events(view.PodKind, p.pod) })
+	return events
 }

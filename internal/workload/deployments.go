@@ -2,6 +2,7 @@
 package workload
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -124,4 +125,30 @@ func podsOf(d *appsv1.Deployment, pods []*corev1.Pod) []*corev1.Pod {
 		hash, ours := strings.CutPrefix(owner.Name, d.Name+"-")
 		return owner.Kind != "ReplicaSet" || !ours || strings.Contains(hash, "-")
 	})
+}
+
+// HasRun reports whether the Deployment's last rollout was complete.
+func HasRun(d *appsv1.Deployment) bool {
+	return DeploymentCondition(d, appsv1.DeploymentProgressing).Reason == "NewReplicaSetAvailable"
+}
+
+// NewestStart is when the newest of the Deployments' containers began to run. All is false while one does not.
+func (w *Deployments) NewestStart() (newest time.Time, all bool, gap *view.Gap) {
+	all = true
+	for _, d := range w.Items {
+		pods, hidden := w.Pods(d)
+		gap = cmp.Or(gap, hidden)
+		for _, pod := range pods {
+			for _, status := range pod.Status.ContainerStatuses {
+				switch running := status.State.Running; {
+				case pod.DeletionTimestamp != nil || pod.Status.Phase != corev1.PodRunning:
+				case running == nil:
+					all = false
+				default:
+					newest = when.Latest(newest, running.StartedAt.Time)
+				}
+			}
+		}
+	}
+	return newest, all, gap
 }

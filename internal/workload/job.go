@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -15,6 +16,8 @@ import (
 	"github.com/opreqstatus/opreq-status/internal/when"
 	"github.com/opreqstatus/opreq-status/pkg/conditions"
 )
+
+const jobLabel = "job-name"
 
 // JobCondition returns the Job's condition if it is True.
 func JobCondition(job *batchv1.Job, conditionType batchv1.JobConditionType) *batchv1.JobCondition {
@@ -30,7 +33,7 @@ func JobCondition(job *batchv1.Job, conditionType batchv1.JobConditionType) *bat
 func PodsOfJob(v *view.View, job *batchv1.Job) (pods []*corev1.Pod) {
 	v.Speculating(func() {
 		// Only a Job with a manual selector lacks this label.
-		if pods, _ = v.Pods(job.Namespace, &metav1.LabelSelector{MatchLabels: map[string]string{"job-name": job.Name}}); len(pods) == 0 {
+		if pods, _ = v.Pods(job.Namespace, &metav1.LabelSelector{MatchLabels: map[string]string{jobLabel: job.Name}}); len(pods) == 0 {
 			pods, _ = v.Pods(job.Namespace, job.Spec.Selector)
 		}
 	})
@@ -51,26 +54,32 @@ func JobFault(v *view.View, job *batchv1.Job) *finding.Finding {
 		}
 		return FirstPodFault(v, UnreadyPods(pods))
 	}
-	detail := LastExit(pods)
+	detail, log := LastExit(pods)
 	if detail == "" {
 		if refused := PodRefused(v, view.JobKind, job); refused != nil {
 			detail = refused.Message
 		}
 	}
-	return finding.New(conditions.ReasonJobFailed, finding.RefOf(view.JobKind, job), "Job %s has failed with reason %s. %s", job.Name, failed.Reason, cmp.Or(detail, finding.Quote("It", failed.Message))).
-		WithSince(failed.LastTransitionTime.Time).WithNotBefore(job.CreationTimestamp.Time)
+	f := finding.New(conditions.ReasonJobFailed, finding.RefOf(view.JobKind, job), "Job %s has failed with reason %s. %s", job.Name, failed.Reason, cmp.Or(detail, finding.Quote("It", failed.Message)))
+	f.Log = log
+	return f.WithSince(failed.LastTransitionTime.Time).WithNotBefore(job.CreationTimestamp.Time)
 }
 
-// LastExit says how the newest pod that failed has ended.
-func LastExit(pods []*corev1.Pod) string {
+// LastExit says how the newest pod that failed has ended, and names its log.
+func LastExit(pods []*corev1.Pod) (string, *finding.Log) {
 	for _, pod := range slices.Backward(slices.SortedFunc(slices.Values(pods), view.ByCreation[*corev1.Pod])) {
 		for _, status := range ContainerStatuses(pod) {
 			if ended := status.State.Terminated; ended != nil && ended.ExitCode != 0 {
-				return fmt.Sprintf("Container %s of Pod %s exited with code %d (%s).", status.Name, pod.Name, ended.ExitCode, cmp.Or(ended.Reason, "Error"))
+				how := describeCode(ended.ExitCode)
+				if ended.Reason == "OOMKilled" {
+					how = "reason " + ended.Reason
+				}
+				return strings.TrimSpace(fmt.Sprintf("Container %s of Pod %s exited with %s. %s", status.Name, pod.Name, how, lastWords(ended))),
+					&finding.Log{Namespace: pod.Namespace, Pod: pod.Name, Container: status.Name}
 			}
 		}
 	}
-	return ""
+	return "", nil
 }
 
 // PodRefused reads the Events of a Job or a StatefulSet that lacks a pod, because neither has a condition for that.
@@ -78,7 +87,7 @@ func PodRefused(v *view.View, kind schema.GroupVersionKind, owner metav1.Object)
 	for _, event := range v.Events(kind, owner) {
 		if event.Reason == "FailedCreate" {
 			return finding.New(conditions.ReasonPodCreationForbidden, finding.RefOf(kind, owner), "%s %s is not allowed to create its pod. %s",
-				kind.Kind, owner.GetName(), finding.Quote("The API server", WithoutPodName(event.Message))).
+				kind.Kind, owner.GetName(), finding.Quote("The API server", ShortRefusal(event.Message))).
 				WithNotBefore(when.Latest(owner.GetCreationTimestamp().Time, event.CreationTimestamp.Time))
 		}
 	}

@@ -1,16 +1,27 @@
 package workload
 
-import "regexp"
-
-var (
-	refusedPod      = regexp.MustCompile(`^.*?pods "[^"]*" is forbidden: `)
-	aboutVolumes    = regexp.MustCompile(`(?i)volume`)
-	killingProbe    = regexp.MustCompile(`^(Liveness|Startup) probe (failed|errored)`)
-	pullBackOff     = regexp.MustCompile(`^Back-off pulling image "[^"]*"(?:: (?:ErrImagePull: )?)?`)
-	imageNotFound   = regexp.MustCompile(`(?i)not found|manifest unknown`)
-	longestBackOff  = regexp.MustCompile(`(?i)back-off 5m0s restarting`)
-	schedulerAsides = regexp.MustCompile(`(?:,? no new claims to deallocate,?| preemption: ).*$`)
+import (
+	"regexp"
+	"strings"
 )
 
-// WithoutPodName shortens the refusal of a pod, because the pod has a new name at each try.
-func WithoutPodName(refusal string) string { return refusedPod.ReplaceAllString(refusal, "") }
+var (
+	refusedPod   = regexp.MustCompile(`^.*?pods "[^"]*" is forbidden: `)
+	aboutVolumes = regexp.MustCompile(`(?i)volume`)
+	killingProbe = regexp.MustCompile(`^(Liveness|Startup) probe (failed|errored)`)
+	failedPull   = regexp.MustCompile(`^Failed to pull image "([^"]*)": .`)
+	// pullPreamble is the part of the error that only repeats the image, once for each layer of the runtime.
+	pullPreamble        = regexp.MustCompile(`^(?:(?:(?:Back-off pulling|[Ff]ailed to (?:pull and unpack|pull|resolve)) (?:image|reference) "[^"]*"|ErrImagePull|initializing source \S+?)(?:: |$)|rpc error: code = \w+ desc = )+`)
+	registryUnreachable = regexp.MustCompile(`no such host|i/o timeout|connection refused|network is unreachable|no route to host|x509: `)
+	bareTimeout         = regexp.MustCompile(`timed out waiting for the condition$`)
+	unusableSCC         = regexp.MustCompile(`provider "[^"]*": Forbidden: not usable by user or serviceaccount(?:, )?`)
+	unnamedTaint        = regexp.MustCompile(`untolerated taint\(s\)`)
+	imageNotFound       = regexp.MustCompile(`(?i)not found|manifest unknown`)
+	crashBackOff        = regexp.MustCompile(`(?is)^back-off (\S+) restarting.*`)
+	schedulerAsides     = regexp.MustCompile(`(?:,? no new claims to deallocate,?| preemption: ).*$`)
+)
+
+// ShortRefusal leaves out the pod's name, which is new at each try, and the SCCs that its account may not use at all.
+func ShortRefusal(refusal string) string {
+	return strings.Replace(unusableSCC.ReplaceAllString(refusedPod.ReplaceAllString(refusal, ""), ""), ", ]", "]", 1)
+}

@@ -1,8 +1,11 @@
 package workload
 
 import (
+	"cmp"
 	"slices"
 	"time"
+
+	"github.com/go-logr/logr"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -69,8 +72,26 @@ func podUnschedulable(p podState) *finding.Finding {
 			WithSince(pod.CreationTimestamp.Time).In(reasons.SchedulingGated)
 	}
 	return finding.New(conditions.ReasonPodUnschedulable, finding.RefOf(view.PodKind, pod),
-		"Pod %s cannot be scheduled on any node. %s %s", pod.Name, finding.Quote("The scheduler", schedulerAsides.ReplaceAllString(c.Message, "")), unreadClaims(p)).
+		"Pod %s cannot be scheduled on any node. %s %s", pod.Name, finding.Quote("The scheduler", schedulerAsides.ReplaceAllString(c.Message, "")), cmp.Or(p.taints(c.Message), unreadClaims(p))).
 		WithSince(when.FirstKnown(c.LastTransitionTime.Time, pod.CreationTimestamp.Time))
+}
+
+// taints names what the pod does not tolerate, because a newer scheduler does not.
+func (p podState) taints(schedulerMessage string) string {
+	if !unnamedTaint.MatchString(schedulerMessage) {
+		return ""
+	}
+	var taints []string
+	for _, node := range p.view.Nodes() {
+		for _, taint := range node.Spec.Taints {
+			tolerated := slices.ContainsFunc(p.pod.Spec.Tolerations, func(t corev1.Toleration) bool { return t.ToleratesTaint(logr.Discard(), &taint, true) })
+			if !tolerated && taint.Effect != corev1.TaintEffectPreferNoSchedule {
+				taints = append(taints, taint.ToString())
+			}
+		}
+	}
+	slices.Sort(taints)
+	return finding.OnOffer("Taints that it does not tolerate", slices.Compact(taints))
 }
 
 func containerFault(p podState) *finding.Finding {
@@ -91,16 +112,34 @@ func ContainerStatuses(pod *corev1.Pod) []corev1.ContainerStatus {
 // NotReadyPod describes a pod in which no check finds a fault.
 func NotReadyPod(v *view.View, pod *corev1.Pod) *finding.Finding {
 	message := ""
-	if warnings := v.Events(view.PodKind, pod); len(warnings) > 0 {
-		message = finding.Quote("Its last Warning, "+warnings[0].Reason+",", warnings[0].Message)
+	if warning := tellingWarning(v.Events(view.PodKind, pod)); warning != nil {
+		message = finding.Quote("Its Warning "+warning.Reason, warning.Message)
 	}
 	f := finding.New(conditions.ReasonPodNotReady, finding.RefOf(view.PodKind, pod), "Pod %s is not ready: %s. %s", pod.Name, describeWait(pod), message)
 	f.Inconclusive, f.LacksDetail = true, message == "" && pod.Status.Phase == corev1.PodRunning
 	if nodeMayBeLost(pod) {
 		f.In(reasons.NodeLost)
 	}
+	for _, status := range ContainerStatuses(pod) {
+		if !status.Ready && status.State.Running != nil && f.Log == nil {
+			f.Log = &finding.Log{Namespace: pod.Namespace, Pod: pod.Name, Container: status.Name}
+		}
+	}
 	return f.WithSince(unreadySince(pod))
 }
+
+// tellingWarning is the latest, unless that is a bare timeout and a recent one has the cause.
+func tellingWarning(warnings []*corev1.Event) *corev1.Event {
+	for _, warning := range warnings {
+		if !bareTimeout.MatchString(warning.Message) && warning.LastTimestamp.Add(repeatedWithin).After(warnings[0].LastTimestamp.Time) {
+			return warning
+		}
+	}
+	return append(warnings, nil)[0]
+}
+
+// repeatedWithin is how soon an Event comes again while its cause remains. Kubernetes holds back those that repeat often.
+const repeatedWithin = 30 * time.Minute
 
 const readinessGatesNotReady = "ReadinessGatesNotReady"
 

@@ -3,10 +3,8 @@ package workload
 import (
 	"time"
 
-	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/view"
 	"github.com/opreqstatus/opreq-status/internal/when"
 )
@@ -18,45 +16,6 @@ const (
 	longestBackOffGap = 6 * time.Minute
 	manyRestarts      = 3
 )
-
-// KilledAgainAndAgain finds a crash loop whose container is Ready at this moment. The finding expires once the container has outlived its last run.
-func (w *Deployments) KilledAgainAndAgain() *finding.Finding {
-	for _, d := range w.Items {
-		available := DeploymentCondition(d, appsv1.DeploymentAvailable)
-		// With several pods, the others serve.
-		if available.Status != corev1.ConditionTrue || Wanted(d) != 1 {
-			continue
-		}
-		var pods []*corev1.Pod
-		w.View.Speculating(func() {
-			pods = w.View.PodsUntil(d.Namespace, d.Spec.Selector, available.LastTransitionTime.Add(shortRun))
-		})
-		for _, pod := range podsOf(d, pods) {
-			for _, status := range pod.Status.ContainerStatuses {
-				if f := (container{podState{w.View, pod}, status}).betweenKills(); f != nil && pod.DeletionTimestamp == nil {
-					return f
-				}
-			}
-		}
-	}
-	return nil
-}
-
-func (c container) betweenKills() *finding.Finding {
-	running, last := c.status.State.Running, c.status.LastTerminationState.Terminated
-	if running == nil || last == nil || c.status.RestartCount < manyRestarts || running.StartedAt.Sub(last.FinishedAt.Time) > longestBackOffGap {
-		return nil
-	}
-	ran := last.FinishedAt.Sub(last.StartedAt.Time)
-	if ran >= shortRun || last.StartedAt.IsZero() {
-		return nil
-	}
-	f := c.crash(last)
-	if f != nil {
-		f.Since, f.Expires, f.Interrupts = last.FinishedAt.Time, running.StartedAt.Add(ran), true
-	}
-	return f
-}
 
 // lateStart is when the pod got its node or its sandbox, if that was long after its creation, as it is after a shutdown. Otherwise it is zero.
 func lateStart(pod *corev1.Pod) (latest time.Time) {

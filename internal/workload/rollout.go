@@ -3,6 +3,7 @@ package workload
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -14,10 +15,16 @@ import (
 	"github.com/opreqstatus/opreq-status/pkg/conditions"
 )
 
-// ScaledDown is the finding for an operator whose Deployment wants no pod.
-func ScaledDown(d *appsv1.Deployment) *finding.Finding {
-	return finding.New(conditions.ReasonOperatorScaledDown, finding.RefOf(view.DeploymentKind, d), "Deployment %s is scaled to zero replicas, so the operator does not run.", d.Name).
+// ScaledDown is the finding for an operator whose Deployment wants no pod. Only an Event dates that.
+func ScaledDown(v *view.View, d *appsv1.Deployment) *finding.Finding {
+	f := finding.New(conditions.ReasonOperatorScaledDown, finding.RefOf(view.DeploymentKind, d), "Deployment %s is scaled to zero replicas, so the operator does not run.", d.Name).
 		WithNotBefore(view.SpecChanged(d))
+	v.Speculating(func() {
+		if events := v.Events(view.DeploymentKind, d); len(events) > 0 && strings.HasPrefix(events[0].Message, "Scaled down") {
+			f.Since = when.Latest(events[0].LastTimestamp.Time, f.NotBefore)
+		}
+	})
+	return f
 }
 
 // rollout is one Deployment that is not as it should be.
@@ -42,7 +49,7 @@ func podCreationForbidden(r rollout) *finding.Finding {
 		return nil
 	}
 	return finding.New(conditions.ReasonPodCreationForbidden, finding.RefOf(view.DeploymentKind, r.deployment),
-		"Deployment %s is not allowed to create its pod. %s", r.deployment.Name, finding.Quote("The API server", WithoutPodName(c.Message))).
+		"Deployment %s is not allowed to create its pod. %s", r.deployment.Name, finding.Quote("The API server", ShortRefusal(c.Message))).
 		WithSince(c.LastTransitionTime.Time)
 }
 

@@ -3,6 +3,8 @@ package writer
 import (
 	"time"
 
+	"github.com/opreqstatus/opreq-status/pkg/conditions"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/opreqstatus/opreq-status/internal/diagnose"
@@ -12,6 +14,7 @@ const (
 	firstYield   = time.Minute
 	longestYield = 24 * time.Hour
 	yieldGrowth  = 4
+	forgetAfter  = time.Hour
 )
 
 // rivalry notices that another manager writes the same request. This one then yields, for longer
@@ -20,6 +23,11 @@ type rivalry struct {
 	seen bool
 	// stored is our eight types as last seen, and sent is our last write.
 	stored, sent []metav1.Condition
+	// replaced is what our last write replaced, and replacedOwn is set if we had written that too.
+	replaced    []metav1.Condition
+	replacedOwn bool
+	// odlms is the digest of ODLM's conditions as last seen.
+	odlms uint64
 	// overruled is the verdict that the other manager replaced.
 	overruled []metav1.Condition
 	yield     time.Duration
@@ -27,14 +35,24 @@ type rivalry struct {
 }
 
 // observe reports whether another manager has just written something other than want.
-func (r *rivalry) observe(stored, want []metav1.Condition, now time.Time) bool {
-	replaced := r.seen && len(stored) > 0 && !diagnose.SameConditions(stored, r.stored) && !diagnose.SameConditions(stored, r.sent) && !diagnose.SameConditions(stored, want)
-	r.seen, r.stored = true, stored
-	if replaced {
-		r.yield = min(max(yieldGrowth*r.yield, firstYield), longestYield)
-		r.overruled, r.until = want, now.Add(r.yield)
+func (r *rivalry) observe(status conditions.Stored, want []metav1.Condition, now time.Time) bool {
+	stored := status.Ours()
+	_, odlms := status.Others()
+	// Older ODLM patches with no check for conflicts, and so puts back what it read before our last write.
+	restored := diagnose.SameConditions(stored, r.replaced) && (r.replacedOwn || odlms != r.odlms)
+	byRival := r.seen && len(stored) > 0 && !restored &&
+		!diagnose.SameConditions(stored, r.stored) && !diagnose.SameConditions(stored, r.sent) && !diagnose.SameConditions(stored, want)
+	r.seen, r.stored, r.odlms = true, stored, odlms
+	if !byRival {
+		return false
 	}
-	return replaced
+	// A rival that is still there answers within its own yield, which is about as long as ours.
+	if now.Sub(r.until) > forgetAfter+yieldGrowth*r.yield {
+		r.yield = 0
+	}
+	r.yield = min(max(yieldGrowth*r.yield, firstYield), longestYield)
+	r.overruled, r.until = want, now.Add(r.yield)
+	return true
 }
 
 // yieldsUntil returns the time before which want must not be written, or zero.
@@ -45,4 +63,7 @@ func (r *rivalry) yieldsUntil(want []metav1.Condition) time.Time {
 	return r.until
 }
 
-func (r *rivalry) sending(want []metav1.Condition) { r.sent, r.overruled = want, nil }
+func (r *rivalry) sending(want []metav1.Condition) {
+	r.replaced, r.replacedOwn = r.stored, diagnose.SameConditions(r.stored, r.sent)
+	r.sent, r.overruled = want, nil
+}

@@ -81,7 +81,7 @@ func (w *Writer) Offer(ctx context.Context, request *odlm.Request, report *diagn
 		return
 	}
 	t.want = report.Conditions
-	if t.rivalry.observe(request.Status.Stored.Ours(), t.want, now) {
+	if t.rivalry.observe(request.Status.Stored, t.want, now) {
 		w.rivalLog.Do(func() {
 			logr.FromContextOrDiscard(ctx).Info("Another manager has replaced our conditions; backing off. Run one manager for each namespace, or use --leader-elect",
 				"request", key.String(), "for", t.rivalry.yield.String())

@@ -77,6 +77,9 @@ const (
 	ReasonOperandNotReady      = "OperandNotReady"
 	ReasonOperandConfigInvalid = "OperandConfigInvalid"
 	ReasonVolumeNotBound       = "VolumeNotBound"
+	ReasonVolumeFull           = "VolumeFull"
+	ReasonCertificateExpired   = "CertificateExpired"
+	ReasonLicenseExpired       = "LicenseExpired"
 	ReasonJobFailed            = "JobFailed"
 )
 

@@ -25,11 +25,12 @@ type informerKey struct {
 	kind                      schema.GroupVersionKind
 	namespace, labels, fields string
 	revision                  string
+	relistFor                 time.Duration
 	unwatchable, discoverOnly bool
 }
 
 func keyOf(query Query) informerKey {
-	key := informerKey{kind: query.Kind, labels: query.Labels, fields: query.Fields, revision: query.Revision, unwatchable: query.Unwatchable}
+	key := informerKey{kind: query.Kind, labels: query.Labels, fields: query.Fields, revision: query.Revision, relistFor: query.RelistFor, unwatchable: query.Unwatchable}
 	if !query.ClusterWide {
 		key.namespace = query.Namespace
 	}
@@ -93,16 +94,18 @@ func (i *informer) run(ctx context.Context) {
 	if !i.key.unwatchable && !i.key.discoverOnly {
 		attempt = i.newListAndWatch()
 	}
-	for delay := firstRetry; ; {
+	for delay, started := firstRetry, time.Now(); ; {
 		began := time.Now()
 		err := attempt(ctx)
-		if ctx.Err() != nil || (err == nil && (i.key.discoverOnly || i.key.revision != "")) {
+		if ctx.Err() != nil || (err == nil && (i.key.discoverOnly || (i.key.revision != "" && began.Sub(started) >= i.key.relistFor))) {
 			return
 		}
 		if time.Since(began) > healthyPeriod || delay == relistPeriod {
 			delay = firstRetry
 		}
-		delay = i.nextDelay(delay, err)
+		if delay = i.nextDelay(delay, err); err == nil && i.key.relistFor > 0 {
+			delay = min(max(time.Since(started)/2, time.Second), time.Minute)
+		}
 		select {
 		case <-ctx.Done():
 			return

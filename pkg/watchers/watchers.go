@@ -44,6 +44,8 @@ type Query struct {
 	Unwatchable bool
 	// Revision, if set on an Unwatchable query, has it listed only once. The caller changes it when the objects may have changed.
 	Revision string
+	// RelistFor, with a Revision, has it listed again at growing intervals for that long. It is for a server that is slow to show a change.
+	RelistFor time.Duration
 }
 
 // Options configure a Set.

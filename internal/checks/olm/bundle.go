@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
 	batchv1 "k8s.io/api/batch/v1"
@@ -30,29 +31,28 @@ func bundleUnpackFailed(in *subject) *finding.Finding {
 			In(reasons.PlanNotCreated)
 	}
 	suspects, complains := in.bundleSuspects(c.Message), gaveUp || bundlePullFailure.MatchString(c.Message)
-	if len(suspects) == 0 && (!complains || (!gaveUp && in.unpackingIsStale())) {
+	if len(suspects) == 0 && !gaveUp && in.unpackingIsStale() {
 		return nil
 	}
-	candidates := suspects
-	if len(suspects) == 0 {
-		candidates = in.Neighbours
+	f, job, sure := in.firstUnpackFault(suspects, c.Message, complains)
+	var owner *olm.Subscription
+	if job != nil {
+		owner = subscriptionOf(view.BundleImage(job), in.Neighbours)
 	}
-	job, owner := in.unpackJobOf(candidates, c.Message)
 	if owner == nil && len(suspects) == 1 {
 		owner = suspects[0]
-	}
-	var f *finding.Finding
-	if job != nil {
-		f = in.unpackJobFault(job)
 	}
 	switch {
 	case f == nil && !complains:
 		return nil
 	case f == nil:
-		f, job = in.unpackFaultByMessage(c, owner, suspects), nil
+		f = in.unpackFaultByMessage(c, owner, suspects)
 	}
-	if gaveUp && f.Reason.Situation != reasons.BundleMalformed && (job == nil || workload.JobCondition(job, batchv1.JobFailed) != nil) {
-		f.Cause = finding.UnpackFailed{Job: job}
+	switch retrying := job != nil && workload.JobCondition(job, batchv1.JobFailed) == nil; {
+	case gaveUp && retrying:
+		f.Since = time.Time{} // The fault is older than this try.
+	case gaveUp && f.Reason.Situation != reasons.BundleMalformed:
+		f.Cause = finding.UnpackFailed{Job: job, Guessed: job != nil && !sure}
 	}
 	if owner != nil && owner.Name != in.Sub.Name {
 		return in.blockedBy(owner.Name, f.Message).WithSince(f.Since).In(reasons.BehindLongFault)
@@ -60,7 +60,21 @@ func bundleUnpackFailed(in *subject) *finding.Finding {
 	return f
 }
 
-// unpackFaultByMessage is for a Job that cannot be found. OLM deletes it five minutes after it has failed.
+// firstUnpackFault looks at the suspects' Jobs. With no suspect, the unpack is for an upgrade of any Subscription.
+func (in *subject) firstUnpackFault(suspects []*olm.Subscription, olmMessage string, complains bool) (f *finding.Finding, job *batchv1.Job, sure bool) {
+	if len(suspects) == 0 {
+		suspects = in.Neighbours
+	}
+	jobs, sure := in.unpackJobsOf(suspects, olmMessage, complains)
+	for _, job := range jobs {
+		if f := in.unpackJobFault(job); f != nil {
+			return f, job, sure
+		}
+	}
+	return nil, nil, false
+}
+
+// unpackFaultByMessage is for a Job that cannot be found. Upstream OLM deletes it five minutes after it has failed.
 func (in *subject) unpackFaultByMessage(c *olm.SubscriptionCondition, owner *olm.Subscription, suspects []*olm.Subscription) *finding.Finding {
 	blamed, whose := in.Sub, "an upgrade in namespace "+in.Sub.Namespace+", and does not say which"
 	switch {
@@ -73,6 +87,9 @@ func (in *subject) unpackFaultByMessage(c *olm.SubscriptionCondition, owner *olm
 	f.LacksDetail = true
 	if c.Reason == "ErrorPreventedUnpacking" {
 		return f.In(reasons.BundleMalformed)
+	}
+	if pull := in.earlierPull(view.CatalogOf(blamed).Namespace, func(image string) bool { return namesPackage(image, blamed.Spec.Package) }); pull != "" && owner != nil {
+		return f.AsBystander(blamed.Name != in.Sub.Name).WithNote(pull)
 	}
 	return f.In(unpackSituation(c.Message)).AsBystander(blamed.Name != in.Sub.Name)
 }

@@ -127,24 +127,27 @@ func (in *subject) unreachable(ref types.NamespacedName, catalog *olm.CatalogSou
 	if ref != view.CatalogOf(in.Sub) {
 		effect = ", and that blocks every Subscription that can see it"
 	}
-	detail, lacksDetail := WhyUnreachable(in.View, catalog, olmMessage)
+	detail, evidence := WhyUnreachable(in.View, catalog, olmMessage)
 	f := finding.New(conditions.ReasonCatalogSourceUnreachable, CatalogRef(ref), "OLM cannot reach CatalogSource %s%s. %s", ref, effect, detail)
 	if catalog != nil {
 		f.NotBefore = CatalogDownSince(in.View, catalog)
 	}
-	f.LacksDetail = lacksDetail
+	f.Evidence = evidence
+	if view.IsDefaultCatalog(catalog) {
+		return f.In(reasons.DefaultCatalog)
+	}
 	return f
 }
 
 // WhyUnreachable prefers the catalog's pod, then its status, to the resolver's message. The catalog may be nil.
-func WhyUnreachable(v *view.View, catalog *olm.CatalogSource, olmMessage string) (detail string, lacksDetail bool) {
+func WhyUnreachable(v *view.View, catalog *olm.CatalogSource, olmMessage string) (detail string, evidence finding.Evidence) {
 	if catalog != nil {
 		if pod := catalogPodFault(v, catalog); pod != nil {
-			return pod.Message, pod.LacksDetail
+			return pod.Message, finding.Evidence{LacksDetail: pod.LacksDetail, Log: pod.Log}
 		}
-		olmMessage = cmp.Or(workload.WithoutPodName(catalog.Status.Message), olmMessage)
+		olmMessage = cmp.Or(workload.ShortRefusal(catalog.Status.Message), olmMessage)
 	}
-	return finding.Quote("OLM", olmMessage), olmMessage == ""
+	return finding.Quote("OLM", olmMessage), finding.Evidence{LacksDetail: olmMessage == ""}
 }
 
 // blamedCatalog checks the resolver's claim against the catalogs that it names.

@@ -80,11 +80,12 @@ func deploymentRejected(in *subject) *finding.Finding {
 		return nil
 	}
 	suspects := deploymentsNamedIn(failure.Message)
-	// An admission webhook need not name the object. OLM creates the Deployments last, so one that is absent is the refused one.
+	// An admission webhook need not name the object. OLM creates the Deployments last, so one that is absent or unseen is the refused one.
 	if webhookDenial.MatchString(failure.Message) {
 		for _, absent := range in.Workload.Absent {
 			suspects = append(suspects, absent.Name)
 		}
+		suspects = append(suspects, in.Workload.Unseen.Name)
 	}
 	for _, name := range suspects {
 		if slices.Contains(install.DeploymentNames(in.CSV), name) {
@@ -122,7 +123,7 @@ func requirementsNotMet(in *subject) *finding.Finding {
 	since := when.Latest(in.TroubleStart(), in.PlanFinished())
 	var absentAPIs, unmet, accounts []string
 	for _, r := range in.CSV.Status.RequirementStatus {
-		line := fmt.Sprintf("%s %s (%s)", r.Kind, r.Name, cmp.Or(r.Message, string(r.Status)))
+		line := fmt.Sprintf("%s %s%s (%s)", r.Kind, r.Name, in.unservedVersion(r), cmp.Or(r.Message, string(r.Status)))
 		switch {
 		case minKubeVersion.MatchString(r.Message):
 			return finding.New(conditions.ReasonKubernetesVersionUnsupported, in.CSVRef(),
@@ -219,7 +220,7 @@ func operatorScaledDown(in *subject) *finding.Finding {
 	for _, spec := range in.Serving.Spec.InstallStrategy.StrategySpec.DeploymentSpecs {
 		shipsRunning := spec.Spec.Replicas == nil || *spec.Spec.Replicas > 0
 		if d := view.Named(in.Workload.Items, spec.Name); d != nil && shipsRunning && workload.Wanted(d) == 0 {
-			return workload.ScaledDown(d)
+			return workload.ScaledDown(in.View, d)
 		}
 	}
 	return nil

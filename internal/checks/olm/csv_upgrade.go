@@ -3,6 +3,9 @@ package olm
 import (
 	"slices"
 
+	"github.com/opreqstatus/opreq-status/internal/install"
+	"github.com/opreqstatus/opreq-status/internal/reasons"
+
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
 
 	"github.com/opreqstatus/opreq-status/internal/finding"
@@ -45,4 +48,18 @@ func successorGone(in *subject) *finding.Finding {
 	}
 	return finding.New(conditions.ReasonCSVNotFound, in.CSVRef(), "CSV %s stays in phase Replacing, but the CSV that should replace it does not exist.", in.CSVName).
 		Because(finding.InstallLost{Attempt: finding.Attempt{Old: in.CSV}})
+}
+
+// csvStuckInDeletion comes first, because such a CSV keeps its last phase, and the operator goes as soon as the finalizer does.
+func csvStuckInDeletion(in *subject) *finding.Finding {
+	if in.CSV == nil || in.CSV.DeletionTimestamp == nil || len(in.CSV.Finalizers) == 0 {
+		return nil
+	}
+	f := finding.New(conditions.ReasonDeletionBlocked, in.CSVRef(), "CSV %s was deleted, and waits for the finalizer %s. The operator is removed when that is done.", in.CSVName, finding.Names(in.CSV.Finalizers)).
+		WithSince(in.CSV.DeletionTimestamp.Time).In(reasons.CSVDeleted)
+	if down := install.OLMFault(in.View, "olm-operator"); down != nil {
+		f = f.WithNote(down.Message)
+	}
+	f.Stage, f.Interrupts = reasons.CSV, true
+	return f
 }

@@ -8,6 +8,7 @@ import (
 // installChecks run once for each Subscription, however many requests share it.
 func installChecks() []finding.Check[*subject] {
 	return []finding.Check[*subject]{
+		csvStuckInDeletion,
 		duplicateSubscription,
 		operatorGroupMissing,
 		multipleOperatorGroups,
@@ -32,7 +33,7 @@ func installChecks() []finding.Check[*subject] {
 		),
 		finding.OnlyIf((*subject).Steady, rolloutFault),
 		finding.OnlyIf((*subject).HasUnfinishedCSV, csvChecks()...),
-		finding.OnlyIf((*subject).Unsteady, olmNotRunning, planWithoutStatus),
+		finding.OnlyIf((*subject).Unsteady, olmNotRunning, subscriptionWithoutStatus, planWithoutStatus),
 	}
 }
 

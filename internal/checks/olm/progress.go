@@ -3,6 +3,8 @@ package olm
 import (
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
 
+	"github.com/opreqstatus/opreq-status/internal/reasons"
+
 	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/install"
 	"github.com/opreqstatus/opreq-status/internal/when"
@@ -70,4 +72,13 @@ func olmNotRunning(in *subject) *finding.Finding {
 		components = append(components, "catalog-operator")
 	}
 	return install.OLMFault(in.View, components...)
+}
+
+// subscriptionWithoutStatus is not waiting in a queue: OLM reports on the catalogs of a new Subscription within seconds.
+func subscriptionWithoutStatus(in *subject) *finding.Finding {
+	if status := in.Sub.Status; in.CSVName != "" || status.State != "" || len(status.Conditions) > 0 || len(status.CatalogHealth) > 0 {
+		return nil
+	}
+	return finding.New(conditions.ReasonOLMNotRunning, in.SubRef(), "Subscription %s has no status, so OLM has never acted on it.", in.Sub.Name).
+		WithSince(in.Sub.CreationTimestamp.Time).In(reasons.NeverSeenByOLM)
 }

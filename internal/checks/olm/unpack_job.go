@@ -4,6 +4,11 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/opreqstatus/opreq-status/internal/when"
 
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
 	batchv1 "k8s.io/api/batch/v1"
@@ -28,34 +33,80 @@ func (in *subject) unpackJobs(subs ...*olm.Subscription) (jobs []*batchv1.Job) {
 	return jobs
 }
 
-// namesPackage relies on the convention that a bundle's repository is PACKAGE or PACKAGE-bundle.
-func namesPackage(image, pkg string) bool {
+func repositoryOf(image string) string {
 	repository, _, _ := strings.Cut(path.Base(image), "@")
 	repository, _, _ = strings.Cut(repository, ":")
-	return pkg != "" && (repository == pkg || repository == pkg+"-bundle")
+	return repository
 }
 
-// unpackJobOf finds the Job of one of the Subscriptions. Nothing ties the two, and a global catalog's namespace holds everyone's Jobs.
-// So it takes one whose image names the package, or else the only one that has failed as OLM's message says. The Subscription may be nil.
-func (in *subject) unpackJobOf(subs []*olm.Subscription, olmMessage string) (*batchv1.Job, *olm.Subscription) {
-	jobs := slices.DeleteFunc(in.unpackJobs(subs...), func(job *batchv1.Job) bool { return workload.JobCondition(job, batchv1.JobComplete) != nil })
-	for _, job := range jobs {
-		for _, sub := range subs {
-			if namesPackage(view.BundleImage(job), sub.Spec.Package) {
-				return job, sub
-			}
+// namesPackage relies on the convention that a bundle's repository is PACKAGE or PACKAGE-bundle.
+func namesPackage(image, pkg string) bool {
+	return pkg != "" && strings.TrimSuffix(repositoryOf(image), "-bundle") == pkg
+}
+
+// subscriptionOf returns the one whose package the image names, or nil.
+func subscriptionOf(image string, subs []*olm.Subscription) *olm.Subscription {
+	for _, sub := range subs {
+		if namesPackage(image, sub.Spec.Package) {
+			return sub
 		}
 	}
-	jobs = slices.DeleteFunc(jobs, func(job *batchv1.Job) bool {
-		if failed := workload.JobCondition(job, batchv1.JobFailed); failed != nil {
-			return !strings.Contains(olmMessage, failed.Reason)
+	return nil
+}
+
+// currentJobs leaves out what is history, because OpenShift keeps every Job. Age alone proves nothing: a reinstall fails at once on the old Job of its image.
+func currentJobs(newestFirst []*batchv1.Job, olmMessage string) (current []*batchv1.Job) {
+	seen := map[string]bool{}
+	for _, job := range newestFirst {
+		repository, failed := path.Dir(view.BundleImage(job))+"/"+repositoryOf(view.BundleImage(job)), workload.JobCondition(job, batchv1.JobFailed)
+		if !seen[repository] && workload.JobCondition(job, batchv1.JobComplete) == nil && (failed == nil || strings.Contains(olmMessage, failed.Reason)) {
+			current = append(current, job)
 		}
-		return !bundlePullFailure.MatchString(olmMessage)
+		seen[repository] = true
+	}
+	return current
+}
+
+// unpackJobsOf finds the Jobs of the Subscriptions. Nothing ties the two, and a global catalog's namespace holds everyone's Jobs.
+// So it goes by the image's name, then by the time, and then by what is left. Only the last is not sure.
+func (in *subject) unpackJobsOf(subs []*olm.Subscription, olmMessage string, complains bool) (jobs []*batchv1.Job, sure bool) {
+	all := in.unpackJobs(subs...)
+	current := currentJobs(all, olmMessage)
+	unnamed := func(job *batchv1.Job) bool { return subscriptionOf(view.BundleImage(job), subs) == nil }
+	if named := slices.DeleteFunc(slices.Clone(current), unnamed); len(named) > 0 {
+		return named, true
+	}
+	// With no word from OLM, another Job is taken only if the package has none under its own name.
+	if !complains && slices.ContainsFunc(all, func(job *batchv1.Job) bool { return !unnamed(job) }) {
+		return nil, false
+	}
+	began := slices.DeleteFunc(slices.Clone(current), func(job *batchv1.Job) bool { return !beganWith(job, subs) })
+	switch {
+	case len(began) == 1:
+		return began, true
+	case len(current) == 1 && complains:
+		return current, false
+	default:
+		return nil, false
+	}
+}
+
+func beganWith(job *batchv1.Job, subs []*olm.Subscription) bool {
+	const timeToResolve = 2 * time.Minute
+	return slices.ContainsFunc(subs, func(sub *olm.Subscription) bool {
+		delay := job.CreationTimestamp.Sub(when.Latest(sub.CreationTimestamp.Time, view.SpecChanged(sub)))
+		return delay >= 0 && delay < timeToResolve
 	})
-	if len(jobs) == 0 || slices.ContainsFunc(jobs, func(job *batchv1.Job) bool { return view.BundleImage(job) != view.BundleImage(jobs[0]) }) {
-		return nil, nil
-	}
-	return jobs[0], nil
+}
+
+// earlierPull says why an image was not pulled, from the Events of the pods that Kubernetes has deleted at their Job's deadline.
+func (in *subject) earlierPull(namespace string, accept func(image string) bool) (sentence string) {
+	in.View.Speculating(func() {
+		if image, cause := workload.FailedPull(in.View.Events(view.PodKind, &metav1.ObjectMeta{Namespace: namespace}), accept); cause != "" {
+			sentence = "Its pod could not pull " + image + ". " + finding.Quote("The kubelet", cause)
+		}
+	})
+	return sentence
 }
 
 // unpackJobFault returns nil while the Job shows no fault.
@@ -65,17 +116,19 @@ func (in *subject) unpackJobFault(job *batchv1.Job) *finding.Finding {
 		return nil
 	}
 	f := finding.New(conditions.ReasonBundleUnpackFailed, finding.RefOf(view.JobKind, job), "OLM cannot unpack bundle image %s. %s", view.BundleImage(job), cause.Message)
-	f.WithSince(job.CreationTimestamp.Time).LacksDetail = cause.LacksDetail
-	switch pods := workload.PodsOfJob(in.View, job); {
+	f.WithSince(job.CreationTimestamp.Time).Evidence = cause.Evidence
+	switch exit, _ := workload.LastExit(workload.PodsOfJob(in.View, job)); {
 	case cause.Is(conditions.ReasonImagePullFailed):
 		return f
-	case workload.LastExit(pods) != "":
+	case exit != "":
 		return f.In(reasons.UnpackExited)
 	case !cause.Is(conditions.ReasonJobFailed), workload.PodRefused(in.View, view.JobKind, job) != nil:
 		return f.In(reasons.UnpackHasNoPod)
 	default:
-		// Kubernetes deletes the pods of a Job at its deadline, and with them the cause.
 		f.LacksDetail = true
+		if pull := in.earlierPull(job.Namespace, func(image string) bool { return image == view.BundleImage(job) }); pull != "" {
+			return f.WithNote(pull)
+		}
 		return f.In(unpackSituation(cause.Message))
 	}
 }

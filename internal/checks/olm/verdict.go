@@ -3,6 +3,10 @@ package olm
 
 import (
 	"cmp"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
 
@@ -21,6 +25,10 @@ type Verdict struct {
 	finding.Result
 	// Examples decide which operands the operator gets.
 	Examples []odlm.Example
+	// Owned lists the kinds that the operator manages.
+	Owned []schema.GroupVersionKind
+	// Deployments are the operator's.
+	Deployments []*appsv1.Deployment
 	// Install is nil for an operator with no Subscription.
 	Install *install.Install
 	// OperandBlocker is why ODLM will create no operands although the operator runs.
@@ -69,7 +77,7 @@ func Judge(v *view.View, sub *olm.Subscription) Verdict {
 			f.AsOldAs = in.CSV.CreationTimestamp.Time
 		}
 	}
-	result.Restarts = in.Workload.KilledAgainAndAgain()
+	result.Restarts, result.Deployments = in.Workload.BetweenCrashes(), in.Workload.Items
 	if gap := in.Workload.Gap; result.Running && gap != nil && gap.Obstacle != view.NotCollected && !result.Reason.FailsRequest {
 		// A CSV can stay Succeeded while its pod is down, so it alone does not prove that the operator runs.
 		result.Finding = finding.Unobservable(result.Finding, gap, "OLM reports no fault of the installed version.")
@@ -79,6 +87,10 @@ func Judge(v *view.View, sub *olm.Subscription) Verdict {
 	// An operator that is down still has operands, and their finalizers wait for it.
 	if csv := cmp.Or(in.Serving, in.CSV); csv != nil {
 		result.Examples = odlm.Examples(csv.Annotations)
+		for _, crd := range csv.Spec.CustomResourceDefinitions.Owned {
+			_, group, _ := strings.Cut(crd.Name, ".")
+			result.Owned = append(result.Owned, schema.GroupVersionKind{Group: group, Version: crd.Version, Kind: crd.Kind})
+		}
 	}
 	if in.Steady() {
 		result.OperandBlocker = in.namedPlanFault()

@@ -65,7 +65,7 @@ func (o *Object) since() time.Time {
 // Result returns the object's finding and its milestones.
 func (o *Object) Result() (*finding.Finding, *finding.Times) {
 	f := o.explain()
-	times := &finding.Times{Created: o.created(), Open: !f.Reason.Status.Settled()}
+	times := &finding.Times{Created: o.created(), Open: !f.Reason.Status.Settled(), Ran: o.hasRun()}
 	if !times.Open {
 		times.Finished = f.Since
 	}
@@ -75,17 +75,36 @@ func (o *Object) Result() (*finding.Finding, *finding.Times) {
 	return f, times
 }
 
+// hasRun takes a change of state long after the install for the end of a time of health.
+func (o *Object) hasRun() bool { return o.since().Sub(o.created()) > time.Hour }
+
 // explain follows the operand's own word down to the deepest cause that can be seen.
 func (o *Object) explain() *finding.Finding {
-	own := finding.First(o, operandChecks())
-	if own.Depth != finding.Symptom || o.isBindInfo() {
+	switch own := finding.First(o, operandChecks()); {
+	case o.isBindInfo(), o.Object.Job != nil:
+		return own
+	case own.Reason.Status.Settled():
+		return o.Once(o.Resource, func() *finding.Finding { return own.ContradictedBy(o.contradiction()) }, own)
+	case own.Depth == finding.Symptom:
+		return o.Once(o.Resource, func() *finding.Finding {
+			p := o.Parts()
+			return p.withVolumeFull(p.dated(own).ExplainedBy(p.deepestCause().WithNote(o.ownWords())))
+		}, own)
+	default:
 		return own
 	}
-	return o.Once(o.Resource, func() *finding.Finding {
-		p := o.Parts()
-		return p.dated(own).ExplainedBy(finding.Deepest(p, partChecks()))
-	}, own)
 }
+
+// ownWords go beside a part's fault, because a pod's exit code may say less than its owner does. A list of unready parts says nothing more.
+func (o *Object) ownWords() string {
+	const longest = 300
+	if o.Object.Status.Service != nil || o.Object.Health.Outdated {
+		return ""
+	}
+	return finding.Quote(o.Kind+" "+o.Name, text.Cut(o.Object.Health.Message, longest))
+}
+
+func (o *Object) dialect() health.Dialect { return health.DialectOf(o.GroupVersionKind()) }
 
 func (o *Object) isBindInfo() bool { return o.GroupVersionKind() == view.BindInfoKind }
 
@@ -113,19 +132,13 @@ func jobOperand(o *Object) *finding.Finding {
 	}
 }
 
-// statusIsDue is true for the kinds whose controllers always report, and where the caller says so.
-func (o *Object) statusIsDue() bool {
-	kind := o.GroupVersionKind()
-	return kind.Kind == "Cluster" || kind.Group == "cert-manager.io" || kind.Group == "k8s.keycloak.org" || o.MustReport(o.Expected)
-}
-
 func operandWithoutStatus(o *Object) *finding.Finding {
 	// One that ODLM creates again every few seconds would never count as created.
 	if o.Object.Status.Present || o.Recreated {
 		return nil
 	}
 	waiting := o.waiting("has no status yet.").WithSince(o.created())
-	if !o.statusIsDue() {
+	if !o.dialect().AlwaysReports && !o.MustReport(o.Expected) {
 		return operandSilent(o).In(reasons.StatusMayFollow).WithFallback(waiting)
 	}
 	untouched := func(situation reasons.Situation) *finding.Finding {
@@ -146,17 +159,21 @@ func bindInfoWaits(o *Object) *finding.Finding {
 	// ODLM repeats these Events while an object is missing, so the older ones are about objects that have arrived.
 	const repeatedWithin = 10 * time.Minute
 	var missing []string
+	var since time.Time
 	events := o.View.Events(view.BindInfoKind, o.Object)
 	for _, event := range events {
 		if event.Reason == "NotFound" && events[0].LastTimestamp.Sub(event.LastTimestamp.Time) < repeatedWithin {
-			missing = append(missing, event.Message)
+			missing, since = append(missing, event.Message), when.Earliest(since, event.CreationTimestamp.Time)
 		}
 	}
 	if slices.Sort(missing); len(missing) == 0 {
 		return nil
 	}
-	return o.notReady("waits for an object that it must copy. " + finding.Quote("ODLM", text.List(slices.Compact(missing), 3))).In(reasons.BindingMissing)
+	return o.notReady("waits for an object that it must copy. " + finding.Quote("ODLM", text.List(slices.Compact(missing), 3))).In(reasons.BindingMissing).WithSince(since)
 }
+
+// longestTry is how long an operator may work before it reports the same failure again.
+const longestTry = 10 * time.Minute
 
 func operandReportsHealth(o *Object) *finding.Finding {
 	switch state := o.Object.Health; state.State {
@@ -166,15 +183,25 @@ func operandReportsHealth(o *Object) *finding.Finding {
 		if o.Object.Status.Ingress == nil {
 			f.Depth = finding.Symptom
 		}
+		if f.AsOldAs = state.UnreadySince; state.Retries {
+			f.AsOldAs, f.Recurs = when.FirstKnown(state.UnreadySince, o.created()), longestTry
+		}
 		return f.WithFallback(o.waiting("is not ready yet."))
 	case health.NotReady:
 		if state.Outdated {
 			return o.notReady("is not up to date: " + state.Message + ".").WithNotBefore(when.Latest(o.lastNews(), view.SpecChanged(o.Object)))
 		}
-		return o.notReady("is not ready. " + finding.Quote("It", state.Message)).WithNotBefore(o.lastNews())
+		f := o.notReady("is not ready. " + finding.Quote("It", state.Message)).WithNotBefore(o.lastNews())
+		if state.InStages {
+			return f.In(reasons.InStages)
+		}
+		return f
 	case health.Paused:
 		return o.found(conditions.ReasonOperandNotReady, "is paused. "+finding.Quote("It", state.Message)).WithSince(o.since()).In(reasons.OperandPaused)
 	case health.Ready:
+		if state.InStages {
+			return o.found(conditions.ReasonSucceeded, "is ready. "+finding.Quote("It", state.Message)).WithSince(o.since())
+		}
 		return o.found(conditions.ReasonSucceeded, "is ready.").WithSince(o.since())
 	default:
 		return nil

@@ -2,9 +2,13 @@ package operand
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/opreqstatus/opreq-status/internal/health"
+	"github.com/opreqstatus/opreq-status/pkg/conditions"
 
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
@@ -35,6 +39,7 @@ func (p *Parts) dated(own *finding.Finding) *finding.Finding {
 	for _, job := range p.Jobs {
 		own.NotBefore = when.Latest(own.NotBefore, job.CreationTimestamp.Time)
 	}
+	own.NotBefore = when.Latest(own.NotBefore, workload.LastStart(p.Pods))
 	own.Inconclusive = len(p.Workload.Troubled()) > 0
 	return own
 }
@@ -57,13 +62,59 @@ func claimPending(p *Parts) *finding.Finding {
 	return p.firstClaimFault(func(*finding.Finding) bool { return true })
 }
 
-func deploymentPartFault(p *Parts) *finding.Finding { return ofOperand(p.Workload.Fault()) }
+func deploymentPartFault(p *Parts) *finding.Finding { return p.sparing(ofOperand(p.Workload.Fault())) }
+
+// sparing marks the fault of a rollout, during which every Deployment still has all its pods. The finding may be nil.
+func (p *Parts) sparing(f *finding.Finding) *finding.Finding {
+	if f != nil && p.Object.Object.Health.State <= health.Ready {
+		f.Spares = !slices.ContainsFunc(p.Workload.Items, func(d *appsv1.Deployment) bool { return d.Status.AvailableReplicas < workload.Wanted(d) })
+	}
+	return f
+}
+
+// deepestCause blames what the operand depends on before a pod that may only crash for the lack of it.
+func (p *Parts) deepestCause() *finding.Finding {
+	cause := finding.Deepest(p, partChecks())
+	if cause.MayLackAnother() {
+		if needed := finding.Better(customPartFault(p), ownedRequestFault(p)); needed.Definite() && needed.Culprit != cause.Culprit {
+			return cause.ExplainedBy(needed)
+		}
+	}
+	return cause
+}
+
+var diskFull = regexp.MustCompile(`(?i)no space left on device|not enough disk space|(disk|volume) (is )?full|out of disk space`)
+
+// withVolumeFull gives its own reason to a fault whose message says that. A node's full disk shows as an eviction or a failed pull, and is left as it is.
+func (p *Parts) withVolumeFull(f *finding.Finding) *finding.Finding {
+	if f == nil || len(f.Through) > 0 || (f.Depth != finding.Symptom && !f.MayLackAnother()) || !diskFull.MatchString(f.Message) {
+		return f
+	}
+	full, claims := *f, view.Names(p.Claims)
+	if pod := view.Named(p.unreadyPods(), f.Culprit.Name); pod != nil {
+		claims = workload.ClaimNames(pod)
+	}
+	full.Reason, full.Depth, full.Late, full.Culprit = reasons.Get(conditions.ReasonVolumeFull), finding.Root, false, finding.RefToResource(p.Resource)
+	if len(claims) == 1 {
+		full.Culprit = finding.RefTo(view.ClaimKind, p.Namespace, claims[0])
+	}
+	return &full
+}
+
+func issuerPartFault(p *Parts) *finding.Finding {
+	if p.Object.Object.Health.State <= health.Ready {
+		return nil
+	}
+	return p.issuerFault()
+}
 
 // unreadyPods leaves out those of Deployments and Jobs.
 func (p *Parts) unreadyPods() []*corev1.Pod {
 	pods := slices.Clone(p.Pods)
 	for _, set := range p.StatefulSets {
-		pods = append(pods, p.PodsOfSet(set)...)
+		if isShort(set) {
+			pods = append(pods, p.PodsOfSet(set)...)
+		}
 	}
 	return workload.UnreadyPods(pods)
 }
@@ -96,8 +147,11 @@ func jobPartFault(p *Parts) *finding.Finding {
 	return nil
 }
 
-// customPartFault follows a listed part that is a custom resource, such as a Certificate or a Route.
+// customPartFault follows a part that is a custom resource, such as a Certificate or a database.
 func customPartFault(p *Parts) (deepest *finding.Finding) {
+	for _, part := range p.Custom {
+		deepest = finding.Better(deepest, p.Deeper(part.fault))
+	}
 	for _, listed := range p.listed() {
 		resource := odlm.Resource{APIVersion: listed.APIVersion, Kind: listed.Kind, Namespace: cmp.Or(listed.Namespace, p.Namespace), Name: listed.Name}
 		if !listed.Troubled() || !strings.Contains(resource.APIVersion, "/") || !IsRead(resource) || resource.Kind == view.JobKind.Kind || resource == p.Resource {
@@ -117,7 +171,11 @@ func (e *Examiner) faultOf(resource odlm.Resource) *finding.Finding {
 		e.Missed(gap)
 		return nil
 	}
-	if f := e.Examine(odlm.Expected{Resource: resource}, object).explain(); !f.Reason.Status.Settled() {
+	return e.Examine(odlm.Expected{Resource: resource}, object).fault()
+}
+
+func (o *Object) fault() *finding.Finding {
+	if f := o.explain(); !f.Reason.Status.Settled() {
 		return f
 	}
 	return nil
@@ -131,13 +189,17 @@ func ownedRequestFault(p *Parts) (deepest *finding.Finding) {
 }
 
 func partNotReady(p *Parts) *finding.Finding {
-	f := p.Workload.PodNotReady()
+	f := p.sparing(p.Workload.PodNotReady())
 	if pods := p.unreadyPods(); f == nil && len(pods) > 0 {
 		f = workload.NotReadyPod(p.View, pods[0])
 	}
-	if f != nil {
-		// Pods that keep being replaced must not hide how long the operand has been down.
-		f.Since, f.Depth = when.Earliest(f.Since, p.since()), finding.Symptom
+	if f == nil {
+		return nil
 	}
+	// Pods that keep being replaced must not hide how long the operand has been down.
+	if state := p.Object.Object.Health; state.State > health.Ready && !state.InStages {
+		f.Since = when.Earliest(f.Since, p.since())
+	}
+	f.Depth = finding.Symptom
 	return f
 }

@@ -2,6 +2,11 @@ package operand
 
 import (
 	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/opreqstatus/opreq-status/internal/odlm"
+	"github.com/opreqstatus/opreq-status/pkg/conditions"
 
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
@@ -16,7 +21,7 @@ import (
 	"github.com/opreqstatus/opreq-status/internal/workload"
 )
 
-// Parts are the objects that an operand owns, or lists in status.service. They are read only while it is in trouble.
+// Parts are the objects that an operand owns, or lists in status.service.
 type Parts struct {
 	*Object
 	Claims       []*corev1.PersistentVolumeClaim
@@ -25,34 +30,81 @@ type Parts struct {
 	Pods         []*corev1.Pod
 	Jobs         []*batchv1.Job
 	Requests     []finding.Ref
+	Custom       []*Object
 
+	namespaces  []string
 	listedNames map[listedKey][]string
 }
 
-// Parts reads the object's parts.
+// Parts reads all of the object's parts.
 func (o *Object) Parts() *Parts {
-	p := &Parts{Object: o, Workload: workload.Deployments{View: o.View}, listedNames: map[listedKey][]string{}}
-	namespaces, considered := []string{o.Namespace}, map[string]bool{o.Namespace: true}
-	for _, listed := range o.listed() {
-		key := listedKey{listed.Kind, cmp.Or(listed.Namespace, o.Namespace)}
-		p.listedNames[key] = append(p.listedNames[key], listed.Name)
-		if !considered[key.namespace] && listed.Troubled() {
-			considered[key.namespace], namespaces = true, append(namespaces, key.namespace)
-		}
-	}
+	p := o.workloads()
 	o.View.Speculating(func() {
-		for _, namespace := range namespaces {
-			if o.mayRead(namespace) {
-				p.read(namespace)
-			}
+		for _, namespace := range p.namespaces {
+			p.readPods(namespace)
 		}
 	})
 	return p
 }
 
+// workloads reads only the parts that are watched while all is well.
+func (o *Object) workloads() *Parts {
+	p := &Parts{Object: o, Workload: workload.Deployments{View: o.View}, listedNames: map[listedKey][]string{}}
+	namespaces, considered := []string{o.Namespace}, map[string]bool{o.Namespace: true}
+	for _, listed := range o.listed() {
+		key := listedKey{listed.Kind, cmp.Or(listed.Namespace, o.Namespace)}
+		p.listedNames[key] = append(p.listedNames[key], listed.Name)
+		mayHideTrouble := slices.Contains([]string{view.DeploymentKind.Kind, view.StatefulSetKind.Kind, view.RequestKind.Kind}, listed.Kind)
+		if !considered[key.namespace] && (listed.Troubled() || mayHideTrouble) {
+			considered[key.namespace], namespaces = true, append(namespaces, key.namespace)
+		}
+	}
+	p.namespaces = slices.DeleteFunc(namespaces, func(namespace string) bool { return !o.mayRead(namespace) })
+	o.View.Speculating(func() {
+		for _, namespace := range p.namespaces {
+			p.readWorkloads(namespace)
+		}
+	})
+	p.readCustom()
+	return p
+}
+
+func (p *Parts) readCustom() {
+	for _, kind := range p.dialect().Parts {
+		candidates, gap := p.View.Operands(kind, p.Namespace)
+		p.Missed(gap)
+		for _, part := range candidates {
+			owned := slices.ContainsFunc(part.OwnerReferences, func(owner metav1.OwnerReference) bool { return owner.Kind == p.Kind && owner.Name == p.Name })
+			if owned || slices.Contains(slices.Collect(maps.Values(part.Labels)), p.Name) {
+				resource := odlm.Resource{APIVersion: kind.GroupVersion().String(), Kind: kind.Kind, Namespace: p.Namespace, Name: part.Name}
+				p.Custom = append(p.Custom, p.Examine(odlm.Expected{Resource: resource}, part))
+			}
+		}
+	}
+}
+
+// workloadAsObject is for a built-in object that the user names. It has no status of its own to believe, and is its own only part.
+func workloadAsObject(o *Object) *finding.Finding {
+	if !o.isWorkload() {
+		return nil
+	}
+	p := o.Parts()
+	if len(p.Workload.Troubled()) > 0 || slices.ContainsFunc(p.StatefulSets, isShort) || len(p.unreadyPods()) > 0 || claimPending(p) != nil {
+		return o.notReady("is not ready.")
+	}
+	return o.found(conditions.ReasonSucceeded, "is ready.")
+}
+
+func (o *Object) isWorkload() bool {
+	return slices.Contains([]schema.GroupVersionKind{view.DeploymentKind, view.StatefulSetKind, view.PodKind, view.ClaimKind}, o.GroupVersionKind())
+}
+
 type listedKey struct{ kind, namespace string }
 
 func (o *Object) listed() []health.Service {
+	if o.isWorkload() {
+		return []health.Service{{Kind: o.Kind, Name: o.Name}}
+	}
 	if service := o.Object.Status.Service; service != nil {
 		return service.Managed
 	}
@@ -68,16 +120,19 @@ func (e *Examiner) mayRead(namespace string) bool {
 	return gap == nil
 }
 
-func (p *Parts) read(namespace string) {
-	p.Claims = appendParts(p.Claims, p, view.ClaimKind, namespace, func(c *corev1.PersistentVolumeClaim) bool { return c.Status.Phase != corev1.ClaimBound })
+func (p *Parts) readWorkloads(namespace string) {
 	p.Workload.Items = appendParts(p.Workload.Items, p, view.DeploymentKind, namespace, workload.IsTroubled)
 	p.StatefulSets = appendParts(p.StatefulSets, p, view.StatefulSetKind, namespace, isShort)
-	p.Pods = appendParts(p.Pods, p, view.PodKind, namespace, func(pod *corev1.Pod) bool { return !view.PodReady(pod) })
-	p.Jobs = appendParts(p.Jobs, p, view.JobKind, namespace, func(job *batchv1.Job) bool { return workload.JobCondition(job, batchv1.JobComplete) == nil })
 	// A request's own phase does not show whether it is in trouble.
 	for _, request := range appendParts(nil, p, view.RequestKind, namespace, func(metav1.Object) bool { return true }) {
 		p.Requests = append(p.Requests, finding.RefOf(view.RequestKind, request))
 	}
+}
+
+func (p *Parts) readPods(namespace string) {
+	p.Claims = appendParts(p.Claims, p, view.ClaimKind, namespace, func(c *corev1.PersistentVolumeClaim) bool { return c.Status.Phase != corev1.ClaimBound })
+	p.Pods = appendParts(p.Pods, p, view.PodKind, namespace, func(pod *corev1.Pod) bool { return !view.PodReady(pod) })
+	p.Jobs = appendParts(p.Jobs, p, view.JobKind, namespace, func(job *batchv1.Job) bool { return workload.JobCondition(job, batchv1.JobComplete) == nil })
 }
 
 func isShort(set *appsv1.StatefulSet) bool {

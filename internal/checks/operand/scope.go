@@ -3,6 +3,7 @@ package operand
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/odlm"
@@ -15,6 +16,14 @@ func OutOfScope(v *view.View, operatorNamespace, namespace string) (finding.Ref,
 	var scopes []*odlm.Scope
 	if operatorNamespace != namespace && operatorNamespace != "" {
 		scopes, _ = v.Scopes(operatorNamespace)
+	}
+	for _, scope := range scopes {
+		// A newer scope counts the namespace as validated, and names the refusal only in an Event.
+		for _, event := range v.Events(view.ScopeKind, scope) {
+			if event.Reason == "Forbidden" && slices.Contains(strings.Fields(strings.ReplaceAll(event.Message, ".", " ")), namespace) {
+				return finding.RefOf(view.ScopeKind, scope), fmt.Sprintf("NamespaceScope %s has no permission in namespace %s. %s", scope.Name, namespace, finding.Quote("It", event.Message))
+			}
+		}
 	}
 	if len(scopes) == 0 || slices.ContainsFunc(scopes, func(scope *odlm.Scope) bool { return slices.Contains(scope.Status.Validated, namespace) }) {
 		return finding.Ref{}, ""

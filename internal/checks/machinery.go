@@ -1,0 +1,139 @@
+package checks
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/opreqstatus/opreq-status/internal/finding"
+	"github.com/opreqstatus/opreq-status/internal/odlm"
+	"github.com/opreqstatus/opreq-status/internal/reasons"
+	"github.com/opreqstatus/opreq-status/internal/view"
+	"github.com/opreqstatus/opreq-status/internal/workload"
+	"github.com/opreqstatus/opreq-status/pkg/conditions"
+)
+
+// Machine is one of the operators that serve a tenant's requests.
+type Machine struct {
+	// Name is that of its Deployment, and one of odlm.Machinery.
+	Name, Namespace string
+	// Down is why it does not run, or nil.
+	Down *finding.Finding
+}
+
+// Title names the operator for people.
+func (m Machine) Title() string {
+	if m.Name == odlm.Operator {
+		return "ODLM"
+	}
+	return m.Name
+}
+
+func (c *requestCheck) findMachinery(services []*service) {
+	served := []string{c.request.Namespace}
+	for _, order := range c.request.Spec.Requests {
+		served = append(served, c.request.RegistryNamespace(order))
+	}
+	near := slices.Clone(served)
+	for i, s := range services {
+		if s.registry != nil && (i == 0 || s.registry != services[i-1].registry) {
+			near = append(near, s.registry.Namespaces()...)
+		}
+	}
+	slices.Sort(near)
+	for _, name := range odlm.Machinery {
+		d := c.machine(name, slices.Compact(slices.Clone(near)), served)
+		if d == nil {
+			continue
+		}
+		c.machinery = append(c.machinery, Machine{Name: name, Namespace: d.Namespace, Down: c.whyDown(d)})
+		for _, s := range services {
+			if name == odlm.Operator {
+				s.operator.Site.ODLM = d
+			}
+		}
+	}
+}
+
+// machine prefers a Deployment in the tenant's own namespaces. One elsewhere counts only if it serves one of them.
+func (c *requestCheck) machine(name string, near, served []string) *appsv1.Deployment {
+	var candidates []*appsv1.Deployment
+	c.view.Speculating(func() { candidates, _ = c.view.DeploymentsNamed(name, near) })
+	for _, fits := range []func(*appsv1.Deployment) bool{
+		func(d *appsv1.Deployment) bool {
+			return slices.Contains(near, d.Namespace) && c.outside(d.Namespace) == nil
+		},
+		func(d *appsv1.Deployment) bool {
+			return slices.ContainsFunc(served, func(namespace string) bool { return c.outside(namespace) == nil && c.serves(d, namespace) })
+		},
+	} {
+		if i := slices.IndexFunc(candidates, fits); i >= 0 {
+			return candidates[i]
+		}
+	}
+	return nil
+}
+
+func (c *requestCheck) serves(d *appsv1.Deployment, namespace string) bool {
+	if view.Watches(d, namespace) {
+		return true
+	}
+	scopes, _ := c.view.Scopes(d.Namespace)
+	tenants, _ := c.view.Operands(commonServiceKind, d.Namespace)
+	return slices.ContainsFunc(scopes, func(scope *odlm.Scope) bool { return scope.Lists(namespace) }) ||
+		slices.ContainsFunc(tenants, func(tenant *view.Operand) bool { return tenant.Spec.ServicesNamespace == namespace })
+}
+
+var commonServiceKind = schema.GroupVersionKind{Group: odlm.GroupVersion.Group, Version: "v3", Kind: "CommonService"}
+
+func (c *requestCheck) whyDown(d *appsv1.Deployment) (f *finding.Finding) {
+	w := workload.Deployments{View: c.view, Items: []*appsv1.Deployment{d}}
+	c.view.Speculating(func() {
+		if w.ScaledToZero() {
+			f = workload.ScaledDown(c.view, d)
+		} else if w.Down() {
+			f = cmp.Or(w.RolloutFault(), w.Waiting(time.Time{}))
+		} else if loop := w.BetweenCrashes(); loop != nil && !loop.Unconfirmed {
+			f = loop
+		}
+	})
+	if f != nil && d.Labels["olm.owner"] == "" {
+		return f.In(reasons.FromHelm)
+	}
+	return f
+}
+
+// waitsFor names the machine that must act for the finding to end, or returns nothing.
+func waitsFor(f *finding.Finding) string {
+	switch {
+	case f.Reason.Situation == reasons.OutOfScope:
+		return odlm.ScopeOperator
+	case f.Is(conditions.ReasonRegistryNotFound) && f.Culprit.Name == "common-service":
+		return odlm.CommonServiceOperator
+	case f.Reason.OfODLM && len(f.Through) == 0:
+		return odlm.Operator
+	default:
+		return ""
+	}
+}
+
+// blameMachinery gives a row that waits for a machine that is down the cause of that.
+func (c *requestCheck) blameMachinery(results []finding.Result) []finding.Result {
+	for i, r := range results {
+		for _, m := range c.machinery {
+			if m.Down == nil || m.Name != waitsFor(r.Finding) {
+				continue
+			}
+			cause := *m.Down
+			cause.Message = m.Title() + " does not run, and the request waits for it. " + cause.Message
+			// A pod that is only starting explains nothing yet.
+			cause.Stage, cause.Interrupts, cause.Late, cause.Fallback = r.Stage, r.FailsRequest(), !cause.Definite(), r.Finding
+			cause.Site = &finding.Site{Namespace: m.Namespace, Deployment: finding.RefTo(view.DeploymentKind, m.Namespace, m.Name), Registry: r.Site.Registry, ODLM: r.Site.ODLM}
+			results[i].Finding = &cause
+		}
+	}
+	return results
+}

@@ -1,0 +1,82 @@
+package checks
+
+import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/opreqstatus/opreq-status/internal/checks/operand"
+	"github.com/opreqstatus/opreq-status/internal/finding"
+	"github.com/opreqstatus/opreq-status/internal/odlm"
+	"github.com/opreqstatus/opreq-status/internal/view"
+)
+
+// Object returns the result for any object, with no request above it.
+func (c *Checker) Object(v *view.View, resource odlm.Resource, object *view.Operand) finding.Result {
+	result := finding.Result{Service: resource.Kind + "/" + resource.Name, Site: &finding.Site{Namespace: resource.Namespace}, Details: finding.Details{OperandOf: resource.Kind}}
+	d := operand.NewDescent(v)
+	result.Outage = v.Outage(func() {
+		v.Operand(resource)
+		result.Finding, result.Details.Times = c.alone(v).examiner(d).Examine(odlm.Expected{Resource: resource}, object).Result()
+	})
+	result.Finding = result.WithNote(d.LeftOut())
+	return result
+}
+
+// ObjectOutline returns the objects below any object.
+func (c *Checker) ObjectOutline(v *view.View, resource odlm.Resource, object *view.Operand) []*Node {
+	check := c.alone(v)
+	nodes := check.partNodes(check.examiner(operand.NewDescent(v)).Examine(odlm.Expected{Resource: resource}, object))
+	if len(nodes) == 1 && nodes[0].Object == finding.RefToResource(resource) {
+		return nodes[0].Children
+	}
+	return nodes
+}
+
+// alone is for the plugin, which needs no request to know what it may read.
+func (c *Checker) alone(v *view.View) *requestCheck {
+	return &requestCheck{Checker: c, view: v, request: &odlm.Request{}}
+}
+
+// otherOperands has a row for each resource of an operator's kinds that ODLM did not make for the request.
+func (c *requestCheck) otherOperands(services []*service) (results []finding.Result) {
+	if !c.options.AllOperands || c.descent != nil {
+		return nil
+	}
+	type key struct {
+		kind            schema.GroupKind
+		namespace, name string
+	}
+	shown := map[key]bool{}
+	for _, s := range services {
+		for _, e := range s.expected {
+			shown[key{e.GroupVersionKind().GroupKind(), e.Namespace, e.Name}] = true
+		}
+	}
+	for _, s := range services {
+		for _, kind := range s.ownedKinds() {
+			objects, _ := c.view.Operands(kind, c.request.Namespace)
+			for _, object := range objects {
+				if k := (key{kind.GroupKind(), object.Namespace, object.Name}); !shown[k] {
+					shown[k] = true
+					e := odlm.Expected{Resource: odlm.Resource{APIVersion: kind.GroupVersion().String(), Kind: kind.Kind, Namespace: object.Namespace, Name: object.Name}}
+					result := operandResult(s, e.Resource, nil)
+					result.Outage = c.view.Outage(func() { result.Finding, result.Details.Times = s.examine(e, object) })
+					results = append(results, result)
+				}
+			}
+		}
+	}
+	return results
+}
+
+// ownedKinds goes by the examples of an operator that has no CSV.
+func (s *service) ownedKinds() []schema.GroupVersionKind {
+	kinds := slices.Clone(s.operator.Owned)
+	for _, example := range s.operator.Examples {
+		kinds = append(kinds, schema.FromAPIVersionAndKind(example.APIVersion, example.Kind))
+	}
+	return slices.DeleteFunc(kinds, func(kind schema.GroupVersionKind) bool {
+		return view.HasOwnType(kind.GroupKind()) || !view.IsOperandKind(kind.GroupKind())
+	})
+}

@@ -1,0 +1,111 @@
+package diagnose
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/opreqstatus/opreq-status/internal/finding"
+	"github.com/opreqstatus/opreq-status/internal/reasons"
+	"github.com/opreqstatus/opreq-status/internal/when"
+	"github.com/opreqstatus/opreq-status/internal/workload"
+	"github.com/opreqstatus/opreq-status/pkg/conditions"
+)
+
+// recurrence is a fault that hides between two tries, such as a crash loop. It is one fault until it has stayed away for long enough.
+type recurrence struct {
+	finding *finding.Finding
+	// hiddenSince is zero while the objects show the fault. It starts again when the service begins to serve.
+	hiddenSince time.Time
+	serves      bool
+}
+
+// withRecurrence returns the result's finding, or a fault that is only hiding.
+func (c *rowClock) withRecurrence(v finding.Result) *finding.Finding {
+	f := v.Finding
+	if v.Deleting {
+		return f
+	}
+	if loop := cmp.Or(v.Restarts, c.storedLoop(v)); loop != nil {
+		front := *loop
+		front.Fallback, f = f, &front
+	}
+	for f.Unconfirmed && f.Fallback != nil && !c.continuesLoop(f) {
+		f = f.Fallback
+	}
+	if f.Recurs > 0 {
+		c.memory.recurrence = &recurrence{finding: f}
+		return betweenTries(f, f.Fallback, v)
+	}
+	return cmp.Or(c.hold(v, f), f)
+}
+
+func (c *rowClock) continuesLoop(f *finding.Finding) bool {
+	if c.previous == nil {
+		return !c.storedSince(f).IsZero()
+	}
+	return c.previous.memory.recurrence != nil
+}
+
+// wasReported keeps a container that has crashed twice, and runs now, from getting its first Warning.
+func (c *rowClock) wasReported(f *finding.Finding) bool {
+	if c.previous == nil {
+		return !c.storedSince(f).IsZero()
+	}
+	return c.previous.Warn && reasons.Get(c.previous.Reason).Crash
+}
+
+// hold returns the earlier fault while nothing shows that it is over, as when its pod has been replaced.
+func (c *rowClock) hold(v finding.Result, f *finding.Finding) *finding.Finding {
+	if c.previous == nil || c.previous.memory.recurrence == nil {
+		return nil
+	}
+	r := *c.previous.memory.recurrence
+	held, wasDown := *r.finding, !c.previous.Status.Available()
+	switch {
+	// A CSV fails for a moment at each crash.
+	case f.Definite() && !f.Is(conditions.ReasonCSVFailed), f.Reason.Status == Unknown:
+		return nil
+	case f.Reason.Status.Settled() && (!held.Reason.Crash || (!wasDown && !held.Late)):
+		return nil
+	case r.hiddenSince.IsZero(), v.Serves() && !r.serves:
+		r.hiddenSince = c.now
+	}
+	if r.serves = v.Serves(); c.reached(when.FirstKnown(held.Expires, r.hiddenSince.Add(held.Recurs))) {
+		return nil
+	}
+	c.memory.recurrence = &r
+	// The steps were for objects that may be gone.
+	held.Cause, held.Unconfirmed, held.Interrupts = nil, held.Reason.Crash, wasDown
+	return betweenTries(&held, f, v)
+}
+
+// betweenTries makes sure that the row does not show a success until the fault is reported.
+func betweenTries(fault, meanwhile *finding.Finding, v finding.Result) *finding.Finding {
+	f := *fault
+	if f.Fallback = meanwhile; meanwhile == nil || f.Late || !f.Reason.Crash || !meanwhile.Reason.Status.Settled() {
+		return &f
+	}
+	reason := conditions.ReasonWaitingForDeployment
+	if v.Details.OperandOf != "" {
+		reason = conditions.ReasonWaitingForOperand
+	}
+	f.Fallback = finding.New(reason, f.Culprit, "A container has crashed, and has not yet run for long enough.").WithSince(f.Since)
+	f.Fallback.Interrupts = f.Interrupts
+	return &f
+}
+
+// storedLoop looks at the pod that the stored conditions blame. An operand's pods are otherwise not read while they are all Ready.
+func (c *rowClock) storedLoop(v finding.Result) (loop *finding.Finding) {
+	if v.Details.OperandOf == "" || !v.Reason.Status.Settled() {
+		return nil
+	}
+	for _, name := range storedCrashingPods(c.stored, c.service, v.Culprit.Namespace) {
+		if pod := c.view.Pod(v.Culprit.Namespace, name); pod != nil && loop == nil {
+			loop = workload.BetweenCrashes(c.view, pod)
+		}
+	}
+	if loop != nil {
+		loop.In(reasons.OperandsPod).Stage = reasons.Operand
+	}
+	return loop
+}

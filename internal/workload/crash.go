@@ -1,0 +1,180 @@
+package workload
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/opreqstatus/opreq-status/internal/finding"
+	"github.com/opreqstatus/opreq-status/internal/reasons"
+	"github.com/opreqstatus/opreq-status/internal/view"
+	"github.com/opreqstatus/opreq-status/internal/when"
+	"github.com/opreqstatus/opreq-status/pkg/conditions"
+)
+
+// crash describes a loop whose last run has ended so. It returns nil if that was the node's fault.
+func (c container) crash(ended *corev1.ContainerStateTerminated) *finding.Finding {
+	if lostWithNode(ended) {
+		return nil
+	}
+	f := c.describeCrash(ended)
+	f.Recurs = timeToRecover(ended)
+	if f.Since = c.loopBegan(ended); f.Since.IsZero() && c.status.RestartCount >= manyRestarts {
+		f.AsOldAs = when.Latest(c.pod.CreationTimestamp.Time, lateStart(c.pod))
+	}
+	// The kubelet keeps one dead run. While it waits, that is both the present and the previous one.
+	f.Log = &finding.Log{Namespace: c.pod.Namespace, Pod: c.pod.Name, Container: c.status.Name, Previous: c.status.State.Terminated == nil}
+	return f
+}
+
+// timeToRecover is how long a container must run for its loop to be over.
+func timeToRecover(lastRun *corev1.ContainerStateTerminated) time.Duration {
+	return min(max(2*lengthOf(lastRun), time.Minute), shortRun)
+}
+
+func (c container) describeCrash(ended *corev1.ContainerStateTerminated) *finding.Finding {
+	switch limit, limited := c.spec().Resources.Limits[corev1.ResourceMemory]; {
+	case ended.Reason == "OOMKilled" && limited:
+		return c.found(conditions.ReasonOutOfMemory, fmt.Sprintf("is killed at its memory limit of %s.", &limit))
+	case ended.Reason == "OOMKilled":
+		return c.found(conditions.ReasonOutOfMemory, "is killed because its node is out of memory. It has no limit of its own.")
+	}
+	if event := c.killEvent(ended); event != nil {
+		return c.found(conditions.ReasonCrashLooping, "keeps being stopped by the kubelet. "+finding.Quote("It", event.Message)).In(reasons.KilledByKubelet)
+	}
+	return c.found(conditions.ReasonCrashLooping, fmt.Sprintf("keeps exiting, with %s. %s", describeCode(ended.ExitCode), lastWords(ended))).BlamingVersion()
+}
+
+func lastWords(ended *corev1.ContainerStateTerminated) string {
+	if ended.Reason == "StartError" || ended.Reason == "ContainerCannotRun" {
+		return finding.Quote("The runtime", ended.Message)
+	}
+	return finding.Quote("It", ended.Message)
+}
+
+const killedBySIGKILL, killedBySIGTERM = 137, 143
+
+var knownCodes = map[int32]string{
+	126: "the command cannot be run", 127: "the command is not found",
+	132: "SIGILL: an illegal instruction, which the node's CPU may lack", 134: "SIGABRT: the program has aborted", 135: "SIGBUS: a bus error",
+	136: "SIGFPE: an arithmetic error", killedBySIGKILL: "SIGKILL: it was killed", 139: "SIGSEGV: a segmentation fault", killedBySIGTERM: "SIGTERM: it was asked to stop",
+}
+
+func describeCode(code int32) string {
+	if meaning := knownCodes[code]; meaning != "" {
+		return fmt.Sprintf("code %d (%s)", code, meaning)
+	}
+	return fmt.Sprintf("code %d", code)
+}
+
+// lengthOf is zero for a container that could not start, whose start is dated 1970.
+func lengthOf(run *corev1.ContainerStateTerminated) time.Duration {
+	if run.StartedAt.Unix() <= 0 {
+		return 0
+	}
+	return run.FinishedAt.Sub(run.StartedAt.Time)
+}
+
+// loopBegan is the oldest evidence, or zero. The pod's conditions are none, because a container with no probe is Ready at each start.
+func (c container) loopBegan(ended *corev1.ContainerStateTerminated) (began time.Time) {
+	started := ended.FinishedAt.Add(-lengthOf(ended))
+	for _, event := range c.events() {
+		if event.Reason == "BackOff" && event.LastTimestamp.Add(longestBackOffGap+shortRun).After(started) {
+			began = when.Earliest(began, event.CreationTimestamp.Time)
+		}
+	}
+	// Each back-off is twice the one before, so the earlier ones have taken about as long together.
+	const secondBackOff = 20 * time.Second
+	if backOff := c.backOffAfter(ended); backOff >= secondBackOff && !ended.FinishedAt.IsZero() {
+		began = when.Earliest(began, started.Add(-backOff))
+	}
+	if began.IsZero() {
+		return began
+	}
+	return when.Latest(began, c.pod.CreationTimestamp.Time, lateStart(c.pod))
+}
+
+func (c container) backOffAfter(ended *corev1.ContainerStateTerminated) time.Duration {
+	switch state := c.status.State; {
+	case state.Running != nil:
+		return state.Running.StartedAt.Sub(ended.FinishedAt.Time)
+	case state.Waiting != nil:
+		backOff, _ := time.ParseDuration(crashBackOff.ReplaceAllString(state.Waiting.Message, "$1")) // Another message means none.
+		return backOff
+	default:
+		return 0
+	}
+}
+
+// killEvent finds a failed probe or hook of the last run. The exit code cannot tell, because a container may exit cleanly when it is stopped.
+func (c container) killEvent(ended *corev1.ContainerStateTerminated) *corev1.Event {
+	for _, event := range c.events() {
+		// The kubelet may hold back an Event that repeats, for five minutes.
+		recent := !event.LastTimestamp.Add(longestBackOffGap).Before(ended.StartedAt.Time)
+		// A container that crashes fails its probes too, but then exits with an error code of its own.
+		stopped := slices.Contains([]int32{0, killedBySIGKILL, killedBySIGTERM}, ended.ExitCode)
+		if recent && (event.Reason == "FailedPostStartHook" || (stopped && killingProbe.MatchString(event.Message))) {
+			return event
+		}
+	}
+	return nil
+}
+
+// betweenCrashes finds a loop whose container runs at this moment.
+func (c container) betweenCrashes() *finding.Finding {
+	running, last := c.status.State.Running, c.status.LastTerminationState.Terminated
+	if running == nil || last == nil || c.backOffAfter(last) > longestBackOffGap || lengthOf(last) >= shortRun {
+		return nil
+	}
+	over := running.StartedAt.Add(timeToRecover(last))
+	if c.view.Passed(over) {
+		return nil
+	}
+	f := c.crash(last)
+	if f != nil {
+		f.Since, f.Expires = when.Earliest(f.Since, last.FinishedAt.Time), over
+		f.Unconfirmed = c.status.RestartCount < manyRestarts
+	}
+	return f
+}
+
+// BetweenCrashes finds a crash loop of a pod that may be Ready at this moment.
+func BetweenCrashes(v *view.View, pod *corev1.Pod) *finding.Finding {
+	for _, status := range pod.Status.ContainerStatuses {
+		if f := (container{podState{v, pod}, status}).betweenCrashes(); f != nil && pod.DeletionTimestamp == nil {
+			f.Interrupts = true
+			return f
+		}
+	}
+	return nil
+}
+
+// BetweenCrashes finds a Deployment that is available only because a crashing container has just started again.
+func (w *Deployments) BetweenCrashes() *finding.Finding {
+	for _, d := range w.Items {
+		available := DeploymentCondition(d, appsv1.DeploymentAvailable)
+		if available.Status != corev1.ConditionTrue {
+			continue
+		}
+		var pods []*corev1.Pod
+		w.View.Speculating(func() {
+			pods = w.View.PodsUntil(d.Namespace, d.Spec.Selector, available.LastTransitionTime.Add(shortRun))
+		})
+		var first *finding.Finding
+		var crashing int32
+		for _, pod := range podsOf(d, pods) {
+			if f := BetweenCrashes(w.View, pod); f != nil && view.PodReady(pod) {
+				first, crashing = cmp.Or(first, f), crashing+1
+			}
+		}
+		// Any other pod that is available serves.
+		if first != nil && crashing >= d.Status.AvailableReplicas {
+			return first
+		}
+	}
+	return nil
+}
