@@ -11,6 +11,9 @@ imagePullSecrets: []
 # The manager's flags, without their dashes, such as {grace: 1m, subscription-events: true, leader-elect-lease-duration: 3m}.
 flags: {}
 
+# Quote the deciding line of a log in each Warning. This adds the permission to read the logs of pods.
+logs: false
+
 tenant:
   # If set, the chart creates only Roles, and the manager watches only these namespaces and its own.
   namespaces: []

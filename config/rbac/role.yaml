@@ -28,6 +28,10 @@ rules:
   - apiGroups: [batch]
     resources: [jobs]
     verbs: [get, list, watch]
+  # A tenant's Role leaves out this last rule.
+  - apiGroups: [""]
+    resources: [nodes]
+    verbs: [list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

@@ -56,6 +56,8 @@ type Answer struct {
 	// Debts lists the status updates that ODLM has pending.
 	Debts     []odlm.Debt
 	Machinery []Machine
+	// InTenant tells whether a namespace's text may be shown on the request.
+	InTenant func(namespace string) bool
 }
 
 // Request checks a request. The answer is not valid while the view is loading.

@@ -59,7 +59,10 @@ func (c *requestCheck) run() Answer {
 	results := c.results(services)
 	// Every row depends on the request itself.
 	outage := c.view.Outage(func() { c.view.Request(c.request.Namespace, c.request.Name) })
-	return Answer{Results: finding.AffectedBy(outage, results), Debts: c.debts(services), Machinery: c.machinery}
+	return Answer{
+		Results: finding.AffectedBy(outage, results), Debts: c.debts(services), Machinery: c.machinery,
+		InTenant: func(namespace string) bool { return c.outside(namespace) == nil },
+	}
 }
 
 func (c *requestCheck) services() (services []*service) {

@@ -114,6 +114,9 @@ func (s *session) listRequests(args []string) ([]*odlm.Request, error) {
 		return nil, err
 	}
 	s.source = cluster.Pass(watchers.Subject{})
+	if err := s.resolveSlash(); err != nil {
+		return nil, err
+	}
 	requests, gap := (&view.View{Source: s.source}).Requests(s.namespace)
 	return pick(&s.scope, requests, gap)
 }

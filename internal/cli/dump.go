@@ -1,11 +1,14 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"slices"
 	"strings"
 	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"github.com/spf13/cobra"
@@ -21,12 +24,14 @@ import (
 
 func (a *app) dumpCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:     "dump [NAME]",
+		Use:     "dump [NAME | KIND/NAME]",
 		Short:   "Write just the objects that diagnosis needs, for a support ticket",
-		Long:    "Write just the objects that diagnosis needs, without environment values, operands'\nspecs or Secrets. `status -f` on the result gives the same rows as the cluster.",
+		Long:    "Write just the objects that diagnosis needs, without environment values, operands'\nsettings or Secrets. It holds the log lines that the rows quote.\n`status -f` on the result gives the same rows as the cluster.",
 		Example: "  kubectl opreq dump -A > opreq-dump.yaml",
 	}
 	s := a.newSession(command)
+	s.bindLogs()
+	s.acceptObjects()
 	command.RunE = func(_ *cobra.Command, args []string) error { return s.dump(args) }
 	return command
 }
@@ -35,56 +40,109 @@ func (s *session) dump(args []string) error {
 	if err := s.open(args); err != nil {
 		return err
 	}
-	requests, gap := (&view.View{Source: s.source}).Requests(s.namespace)
-	requests, err := pick(&s.scope, requests, gap)
+	var recorder *dump.Recorder
+	var v *view.View
+	var reports []*diagnose.Report
+	var err error
+	s.sideBySide(func() {
+		recorder = dump.NewRecorder(s.source)
+		v = &view.View{Source: recorder}
+		reports, err = s.record(v, recorder)
+	})
 	if err != nil {
 		return err
-	}
-	recorder := dump.NewRecorder(s.source)
-	v := &view.View{Source: recorder}
-	for _, request := range requests {
-		v.Request(request.Namespace, request.Name)
-	}
-	if s.name == "" && s.labels == "" && s.options.Installer != checks.Helm {
-		subs, _ := (&view.View{Source: s.source}).Subscriptions(s.namespace)
-		for _, sub := range subs {
-			v.Subscriptions(sub.Namespace)
-		}
 	}
 	if len(recorder.Objects()) == 0 {
 		return s.foundNothing()
 	}
-	s.readAllThatIsNeeded(v, recorder)
+	if err := s.quote(reports); err != nil {
+		return err
+	}
 	s.tellGaps(v.Gaps)
 	return recorder.Write(s.Out, dump.Header{
-		Time: s.now.UTC().Truncate(time.Second), Build: version.Release(), APIs: s.servedAPIs(),
+		Time: s.now.UTC().Truncate(time.Second), Build: version.Release(), APIs: s.servedAPIs(), Logs: quotations(reports), KubernetesVersion: s.kubernetesVersion(),
 		WithOLM: s.options.Installer == checks.OLM, WithoutOLM: s.options.Installer == checks.Helm,
 		ClusterOperatorNamespace: s.options.ClusterOperatorNamespace,
 	})
 }
 
+// record reads the subjects through the recorder, and then all that they lead to.
+func (s *session) record(v *view.View, recorder *dump.Recorder) ([]*diagnose.Report, error) {
+	unrecorded := &view.View{Source: s.source}
+	var objects []startObject
+	var err error
+	if s.kinds != nil {
+		objects, err = s.objects(unrecorded)
+	} else if !s.subscriptions {
+		requests, gap := unrecorded.Requests(s.namespace)
+		requests, err = pick(&s.scope, requests, gap)
+		for _, request := range requests {
+			v.Request(request.Namespace, request.Name)
+		}
+	}
+	if s.subscriptions || (s.name == "" && s.labels == "" && s.options.Installer != checks.Helm) {
+		subs, _ := unrecorded.Subscriptions(s.namespace)
+		for _, sub := range subs {
+			v.Subscriptions(sub.Namespace)
+		}
+	}
+	return s.readAllThatIsNeeded(v, recorder, objects), err
+}
+
+func quotations(reports []*diagnose.Report) (all []dump.Quotation) {
+	for _, r := range reports {
+		for _, row := range r.Rows {
+			if row.Log != nil && !slices.ContainsFunc(all, func(q dump.Quotation) bool { return q.Of == *row.Witness }) {
+				all = append(all, dump.Quotation{Of: *row.Witness, Excerpt: *row.Log})
+			}
+		}
+	}
+	return all
+}
+
 // readAllThatIsNeeded diagnoses every request and Subscription that gets into the dump, because a reader will do the same.
-func (s *session) readAllThatIsNeeded(v *view.View, recorder *dump.Recorder) {
-	diagnoser := diagnose.New(s.options)
+func (s *session) readAllThatIsNeeded(v *view.View, recorder *dump.Recorder, starts []startObject) (reports []*diagnose.Report) {
 	// A reader may have less patience, and then needs what a fault's remedy reads.
 	moments := []time.Time{s.now, s.now.Add(max(s.options.Grace, s.options.ErrorAfter, s.options.StallAfter))}
-	for known := 0; ; {
-		objects := recorder.Objects()
-		if len(objects) == known {
-			return
+	diagnoser, done := diagnose.New(s.options), map[metav1.Object]bool{}
+	for _, now := range moments {
+		for _, start := range starts {
+			v.Any(start.GroupVersionKind(), start.Namespace, start.Name)
+			reports = append(reports, diagnoser.Object(v, start.Resource, start.Operand, nil, now))
 		}
-		known = len(objects)
+	}
+	for more := true; more; {
+		objects := slices.DeleteFunc(recorder.Objects(), func(object metav1.Object) bool { return done[object] })
+		more = len(objects) > 0
 		for _, object := range objects {
+			done[object] = true
 			for _, now := range moments {
 				switch object := object.(type) {
 				case *odlm.Request:
-					diagnoser.Request(v, object, nil, now)
+					reports = append(reports, diagnoser.Request(v, object, nil, now))
 				case *olm.Subscription:
-					diagnoser.Subscription(v, object, nil, now)
+					reports = append(reports, diagnoser.Subscription(v, object, nil, now))
 				}
 			}
 		}
 	}
+	return reports
+}
+
+// kubernetesVersion is empty if it is not known.
+func (s *session) kubernetesVersion() string {
+	if s.input != nil {
+		return cmp.Or(s.input.Header, &dump.Header{}).KubernetesVersion
+	}
+	client, err := s.kubeconfig.ToDiscoveryClient()
+	if err != nil {
+		return ""
+	}
+	info, err := client.ServerVersion()
+	if err != nil {
+		return ""
+	}
+	return info.GitVersion
 }
 
 func (s *session) servedAPIs() (apis []dump.API) {

@@ -1,9 +1,15 @@
 package cli
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
+
+	"github.com/opreqstatus/opreq-status/internal/checks"
+	"github.com/opreqstatus/opreq-status/internal/dump"
 
 	"github.com/spf13/cobra"
 
@@ -13,26 +19,48 @@ import (
 
 func (a *app) explainCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:     "explain [REASON]",
-		Short:   "Say what a reason means and how to fix it, with no cluster or network",
-		Example: "  kubectl opreq explain ImagePullFailed",
-		Args:    cobra.MaximumNArgs(1),
+		Use:     "explain [REASON | MESSAGE | -]",
+		Short:   "Say what a reason or a pasted message means and how to fix it, with no cluster or network",
+		Long:    "Say what a reason means and how to fix it. Given a message of OLM, ODLM or the kubelet,\nor - for standard input, name its reason first.\n\nExit status: 1 if no reason fits the message, and 2 for one word that is not known.",
+		Example: "  kubectl opreq explain ImagePullFailed\n  kubectl opreq explain - < ticket.txt",
 		RunE: func(_ *cobra.Command, args []string) error {
-			if len(args) == 0 {
-				return a.print(a.reasonList())
-			}
-			for _, reason := range reasons.All() {
-				if strings.EqualFold(reason.Name, args[0]) {
-					return a.print(a.reasonPage(&reason))
-				}
-			}
-			return fmt.Errorf("there is no reason %q. Did you mean %s? `kubectl opreq explain` lists them all", args[0], nearestReason(args[0]))
+			return a.explain(strings.TrimSpace(strings.Join(args, " ")))
 		},
 		ValidArgsFunction: func(_ *cobra.Command, _ []string, prefix string) ([]string, cobra.ShellCompDirective) {
 			return completions(reasonNames(), prefix)
 		},
 	}
 	return command
+}
+
+func (a *app) explain(asked string) error {
+	if asked == "" {
+		return a.print(a.reasonList())
+	}
+	oneWord := asked != "-" && len(strings.Fields(asked)) == 1
+	if asked == "-" {
+		const longest = 1 << 20
+		pasted, err := io.ReadAll(io.LimitReader(dump.Text(a.In), longest+1))
+		if err != nil {
+			return err
+		} else if len(pasted) > longest {
+			return errors.New("the text is longer than 1 MiB: paste only the message, or give objects to `status -f`")
+		}
+		asked = strings.TrimSpace(string(pasted))
+	}
+	for _, reason := range reasons.All() {
+		if strings.EqualFold(reason.Name, asked) {
+			return a.print(a.reasonPage(&reason, ""))
+		}
+	}
+	if name, words := checks.Recognize(asked); name != "" {
+		const shown = 200
+		return a.print(a.reasonPage(reasons.Get(name), a.style().Paragraph("Because of: ", text.CutMiddle(text.Clean(text.MaskLog(words)), shown))))
+	}
+	if oneWord {
+		return fmt.Errorf("there is no reason %q. Did you mean %s? `kubectl opreq explain` lists them all", asked, nearestReason(asked))
+	}
+	return cmp.Or(a.print("No reason fits this text. `kubectl opreq status` can say more, because it reads the objects.\n"), error(exitUnavailable))
 }
 
 func reasonNames() (names []string) {
@@ -64,9 +92,9 @@ func (a *app) reasonList() string {
 	return list.String()
 }
 
-func (a *app) reasonPage(r *reasons.Reason) string {
+func (a *app) reasonPage(r *reasons.Reason, because string) string {
 	style := a.style()
-	page := fmt.Sprintf("%s (stage: %s)\n\n%s", r.Name, r.Stage, style.Paragraph("", r.Meaning))
+	page := fmt.Sprintf("%s (stage: %s)\n%s\n%s", r.Name, r.Stage, because, style.Paragraph("", r.Meaning))
 	if timing := r.Timing(); timing != "" {
 		page += "\n" + style.Paragraph("", timing)
 	}

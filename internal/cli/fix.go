@@ -26,6 +26,8 @@ type fixCommand struct {
 	catchSignals func()
 	// firstLook is when the cluster was first seen.
 	firstLook time.Time
+	// untouched is set while no look has shown anything to fix.
+	untouched bool
 	// ranAt is when the last step ended, or zero.
 	ranAt time.Time
 	// steadySince is since when the reports have called for the same thing, which is pending.

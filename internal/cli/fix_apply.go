@@ -59,10 +59,10 @@ func (c *fixCommand) decide(reports []*diagnose.Report) error {
 	if len(reports) == 0 {
 		return c.noneLeft()
 	}
-	first := c.last == nil
-	if first {
-		c.last, c.firstLook = reports, c.now
+	if c.last == nil {
+		c.last, c.firstLook, c.untouched = reports, c.now, true
 	}
+	c.untouched = c.untouched && repaired(reports)
 	if err := c.showProgress(reports); err != nil {
 		return err
 	}
@@ -71,7 +71,10 @@ func (c *fixCommand) decide(reports []*diagnose.Report) error {
 	case c.loop.outage != nil, c.until == forDelete && repaired(reports):
 		c.pending = ""
 		return nil
-	case repaired(reports) && first:
+	case repaired(reports) && !c.stable(reports):
+		c.pending = ""
+		return nil
+	case repaired(reports) && c.untouched:
 		return cmp.Or(c.print("Nothing to fix.\n"), errFinished)
 	case repaired(reports) && !c.awaitsUpgrade(reports):
 		if !c.hasLasted("success", confirmFor) {
@@ -129,14 +132,6 @@ func (c *fixCommand) hasLasted(what string, duration time.Duration) bool {
 		c.pending, c.steadySince = what, c.now
 	}
 	return c.reached(c.steadySince.Add(duration))
-}
-
-// reached reports whether the moment has come, and otherwise asks for a look then.
-func (c *fixCommand) reached(moment time.Time) bool {
-	if c.now.Before(moment) {
-		c.loop.wakeAt = when.Earliest(c.loop.wakeAt, moment)
-	}
-	return !c.now.Before(moment)
 }
 
 func needsPerson(r *diagnose.Report) bool {

@@ -9,15 +9,9 @@ func (a *app) getCommand() *cobra.Command {
 		Long:    "List the requests, worst first: our verdict, ODLM's own phase, how many operators\nand operands are ready, and the worst reason.",
 		Example: "  kubectl opreq get -A",
 	}
-	s := a.newSession(command)
-	s.bindFiles()
-	command.RunE = func(_ *cobra.Command, args []string) error {
-		reports, gaps, err := s.lookOnce(args)
-		if err != nil {
-			return err
-		}
-		defer s.tellGaps(gaps)
-		return s.print(s.style().Overview(reports, s.namespace == ""))
-	}
+	c := &statusCommand{session: a.newSession(command), overview: true}
+	c.bindFiles()
+	bindOutput(command, &c.output, "json", "yaml")
+	c.bindRun()
 	return command
 }

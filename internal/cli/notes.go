@@ -5,6 +5,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/opreqstatus/opreq-status/internal/diagnose"
+	"github.com/opreqstatus/opreq-status/internal/finding"
+
 	"github.com/opreqstatus/opreq-status/internal/text"
 	"github.com/opreqstatus/opreq-status/internal/view"
 )
@@ -20,7 +23,7 @@ func (s *session) tellSkipped() {
 		s.tell("note: skipped text in %d more files", more)
 	}
 	if input.PassedOver > 0 {
-		s.tell("note: passed over %d file(s) that do not hold Kubernetes objects, such as logs", input.PassedOver)
+		s.tell("note: passed over %d file(s) that do not hold Kubernetes objects", input.PassedOver)
 	}
 }
 
@@ -43,5 +46,23 @@ func (s *session) tellGaps(gaps []view.Gap) {
 	}
 	if slices.ContainsFunc(gaps, func(gap view.Gap) bool { return gap.Obstacle == view.NotCollected }) {
 		s.tell("note: if those do not exist in the cluster either, add --complete")
+	}
+}
+
+// tellMachinery names each of the tenant's own operators that is down, unless a row does.
+func (s *session) tellMachinery(reports []*diagnose.Report) {
+	told := map[finding.Ref]bool{}
+	for _, r := range reports {
+		for _, row := range r.Rows {
+			told[row.Culprit] = true
+		}
+	}
+	for _, r := range reports {
+		for _, m := range r.Machinery {
+			if m.Down != nil && !told[m.Down.Culprit] {
+				told[m.Down.Culprit] = true
+				s.tell("note: %s in namespace %s does not run. %s", m.Title(), m.Namespace, m.Down.Message)
+			}
+		}
 	}
 }

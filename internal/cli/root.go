@@ -98,7 +98,7 @@ func (a *app) tell(format string, args ...any) {
 
 func (a *app) style() report.Style {
 	var style report.Style
-	style.Width, _ = a.terminalSize()
+	style.Width, style.Height = a.terminalSize()
 	style.Color = printers.AllowsColorOutput(a.Out)
 	if columns, err := strconv.Atoi(os.Getenv("COLUMNS")); err == nil && style.Width == 0 {
 		style.Width = columns

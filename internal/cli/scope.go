@@ -22,6 +22,9 @@ type scope struct {
 	// namespace is empty for all.
 	namespace, name string
 	selector        labels.Selector
+	// kinds is set if the subject is any other object. Several groups may have a kind of that name.
+	kinds          []schema.GroupVersionKind
+	acceptsObjects bool
 }
 
 func (s *scope) bind(a *app, command *cobra.Command) {

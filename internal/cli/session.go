@@ -10,6 +10,9 @@ import (
 	"slices"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -36,8 +39,11 @@ type session struct {
 	// acceptsSubscriptions lets files with no request turn that on.
 	acceptsSubscriptions bool
 
+	quoting
 	options diagnose.Options
 	source  view.Source
+	// prefetch is set for a single look at a cluster.
+	prefetch func(read func()) (waited bool)
 	// input is nil for a cluster.
 	input     *dump.Input
 	now       time.Time
@@ -64,13 +70,19 @@ func (s *session) open(args []string) error {
 	if err := s.prepare(args); err != nil {
 		return err
 	}
-	if len(s.files) > 0 {
-		return s.openFiles()
+	var err error
+	switch {
+	case len(s.files) > 0:
+		err = s.openFiles()
+	case s.complete:
+		err = errors.New("--complete goes with -f")
+	default:
+		err = s.openCluster()
 	}
-	if s.complete {
-		return errors.New("--complete goes with -f")
+	if err != nil {
+		return err
 	}
-	return s.openCluster()
+	return s.resolveSlash()
 }
 
 func (s *session) prepare(args []string) (err error) {
@@ -133,17 +145,51 @@ func (s *session) openCluster() error {
 	if err != nil {
 		return err
 	}
-	if s.allNamespaces {
-		// These are sure to be needed, and load faster side by side.
-		for _, kind := range slices.Concat(live.ODLMKinds, live.OLMKinds) {
-			cluster.Follow(kind, "", nil)
-		}
-	}
 	if s.now.IsZero() {
 		s.now = time.Now()
 	}
-	s.source = cluster.Pass(watchers.Subject{})
+	pass := cluster.Pass(watchers.Subject{})
+	s.source, s.prefetch = pass, pass.Prefetch
 	return nil
+}
+
+// sideBySide runs read until all that it reads has arrived. Each run goes one level deeper, so the round trips do not grow with the number of objects.
+func (s *session) sideBySide(read func()) {
+	if s.prefetch == nil {
+		read()
+		return
+	}
+	for again := true; again; {
+		again = s.prefetch(read)
+	}
+}
+
+func (s *session) before(object metav1.Object) *diagnose.Report {
+	return s.previous[types.NamespacedName{Namespace: object.GetNamespace(), Name: object.GetName()}]
+}
+
+func (s *session) diagnoseAll(v *view.View) (reports []*diagnose.Report, err error) {
+	switch {
+	case s.kinds != nil:
+		objects, err := s.objects(v)
+		for _, object := range objects {
+			reports = append(reports, s.diagnoser.Object(v, object.Resource, object.Operand, s.previous[types.NamespacedName{Namespace: object.Resource.Namespace, Name: s.name}], s.now))
+		}
+		return reports, err
+	case s.subscriptions:
+		subs, gap := v.Subscriptions(s.namespace)
+		subs, err = pick(&s.scope, subs, gap)
+		for _, sub := range subs {
+			reports = append(reports, s.diagnoser.Subscription(v, sub, s.before(sub), s.now))
+		}
+	default:
+		requests, gap := v.Requests(s.namespace)
+		requests, err = pick(&s.scope, requests, gap)
+		for _, request := range requests {
+			reports = append(reports, s.diagnoser.Request(v, request, s.before(request), s.now))
+		}
+	}
+	return reports, err
 }
 
 // look diagnoses all that is in scope. It fails with errLoading if that must be tried again.
@@ -151,20 +197,11 @@ func (s *session) look() (reports []*diagnose.Report, gaps []view.Gap, err error
 	if s.diagnoser == nil {
 		s.diagnoser = diagnose.New(s.options)
 	}
-	v := &view.View{Source: s.source}
-	if s.subscriptions {
-		subs, gap := v.Subscriptions(s.namespace)
-		subs, err = pick(&s.scope, subs, gap)
-		for _, sub := range subs {
-			reports = append(reports, s.diagnoser.Subscription(v, sub, s.previous[types.NamespacedName{Namespace: sub.Namespace, Name: sub.Name}], s.now))
-		}
-	} else {
-		requests, gap := v.Requests(s.namespace)
-		requests, err = pick(&s.scope, requests, gap)
-		for _, request := range requests {
-			reports = append(reports, s.diagnoser.Request(v, request, s.previous[types.NamespacedName{Namespace: request.Namespace, Name: request.Name}], s.now))
-		}
-	}
+	var v *view.View
+	s.sideBySide(func() {
+		v = &view.View{Source: s.source}
+		reports, err = s.diagnoseAll(v)
+	})
 	if s.input != nil {
 		s.tellSkipped()
 		err = cmp.Or(s.input.Err(), err)
@@ -180,7 +217,7 @@ func (s *session) look() (reports []*diagnose.Report, gaps []view.Gap, err error
 		s.previous[types.NamespacedName{Namespace: r.Namespace, Name: r.Name}] = r
 	}
 	slices.SortStableFunc(reports, func(a, b *diagnose.Report) int { return a.Worst().Rank() - b.Worst().Rank() })
-	return reports, v.Gaps, nil
+	return reports, v.Gaps, s.quote(reports)
 }
 
 // lookOnce fails if nothing is in scope.
@@ -195,12 +232,19 @@ func (s *session) lookOnce(args []string) ([]*diagnose.Report, []view.Gap, error
 	if err == nil && len(reports) == 0 {
 		err = s.foundNothing()
 	}
+	s.tellMachinery(reports)
 	return reports, gaps, err
 }
 
-func (s *session) foundNothing() error {
-	if s.subscriptions {
-		return s.nothingFound(s.source, view.SubscriptionKind)
+func (s *session) foundNothing() error { return s.nothingFound(s.source, s.subjectKind()) }
+
+func (s *session) subjectKind() schema.GroupVersionKind {
+	switch {
+	case s.kinds != nil:
+		return s.kinds[0]
+	case s.subscriptions:
+		return view.SubscriptionKind
+	default:
+		return view.RequestKind
 	}
-	return s.nothingFound(s.source, view.RequestKind)
 }

@@ -21,35 +21,53 @@ type statusCommand struct {
 	output   string
 	problems bool
 	follow   bool
+	all      bool
+	// overview is for `get`, which has a line for each request.
+	overview bool
 }
 
 // statusOutput is a public contract.
 type statusOutput struct {
 	Requests      []*diagnose.Report `json:"requests"`
 	Subscriptions []*diagnose.Row    `json:"subscriptions,omitzero"`
+	Objects       []objectOutput     `json:"objects,omitzero"`
+}
+
+type objectOutput struct {
+	Kind      string          `json:"kind"`
+	Namespace string          `json:"namespace"`
+	Name      string          `json:"name"`
+	Rows      []*diagnose.Row `json:"services"`
 }
 
 func (a *app) statusCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:   "status [NAME]",
+		Use:   "status [NAME | KIND/NAME]",
 		Short: "Show each service of the requests, and the root cause of whatever is stuck",
-		Long: "Show each service of the requests, worst first, and then each distinct cause once.\n\n" +
+		Long: "Show each distinct cause once, and then the services that are not finished. With no\nfault, show every service. KIND/NAME starts from any object, such as a ZenService.\n\n" +
 			"Exit status: 0 if every request is Available, 1 if one is not, 3 if the worst is\nUnknown, and 2 if the command failed or found nothing.",
-		Example: "  kubectl opreq status -A --problems\n  kubectl opreq status -f must-gather.tar.gz",
+		Example: "  kubectl opreq status -A --problems\n  kubectl opreq status zenservice/lite-cr\n  kubectl opreq status -f must-gather.tar.gz",
 	}
 	c := &statusCommand{session: a.newSession(command)}
 	c.bindFiles()
+	c.bindLogs()
+	c.acceptObjects()
+	command.Flags().BoolVar(&c.all, "all", false, "Also show the healthy services beside a fault, and every cause in full")
 	bindOutput(command, &c.output, "wide", "json", "yaml")
 	command.Flags().BoolVar(&c.problems, "problems", false, "Leave out what is Installed or Skipped, and the steps of a healthy install")
-	command.Flags().BoolVarP(&c.follow, "watch", "w", false, "Print again whenever a row changes")
 	command.Flags().BoolVar(&c.subscriptions, "subscriptions", false, "Report on OLM's Subscriptions, with or without ODLM")
-	command.RunE = func(_ *cobra.Command, args []string) error {
+	c.bindRun()
+	return command
+}
+
+func (c *statusCommand) bindRun() {
+	c.command.Flags().BoolVarP(&c.follow, "watch", "w", false, "Print again whenever a row changes")
+	c.command.RunE = func(_ *cobra.Command, args []string) error {
 		if c.follow {
 			return c.runWatch(args)
 		}
 		return c.run(args)
 	}
-	return command
 }
 
 func bindOutput(command *cobra.Command, output *string, formats ...string) {
@@ -65,7 +83,7 @@ func bindOutput(command *cobra.Command, output *string, formats ...string) {
 }
 
 func (c *statusCommand) run(args []string) error {
-	c.acceptsSubscriptions = true
+	c.acceptsSubscriptions = !c.overview
 	reports, gaps, err := c.lookOnce(args)
 	if err != nil {
 		return err
@@ -74,6 +92,12 @@ func (c *statusCommand) run(args []string) error {
 		return err
 	}
 	c.tellGaps(gaps)
+	if c.overview {
+		return nil
+	}
+	if c.output == "" && repaired(reports) && reports[0].Kind == view.RequestKind.Kind && !c.options.AllOperands {
+		c.tell("note: --all-operands also checks the resources that ODLM did not create")
+	}
 	return outcome(reports)
 }
 
@@ -140,6 +164,9 @@ func (c *statusCommand) shown(reports []*diagnose.Report) []*diagnose.Report {
 }
 
 func (c *statusCommand) text(reports []*diagnose.Report) string {
+	if c.overview {
+		return c.style().Overview(reports, c.namespace == "")
+	}
 	shown := c.shown(reports)
 	if len(shown) == 0 {
 		inProgress := ""
@@ -150,10 +177,31 @@ func (c *statusCommand) text(reports []*diagnose.Report) string {
 	}
 	style := c.style()
 	style.Wide = c.output == "wide"
-	return strings.Join(c.tables(style, shown), "\n") + style.Causes(shown)
+	switch faulty := slices.ContainsFunc(shown, needsPerson); {
+	case faulty && !c.all:
+		return style.Answer(shown, c.now, healthyRows(reports))
+	case faulty:
+		return strings.TrimPrefix(style.Causes(shown), "\n") + "\n" + strings.Join(c.tables(style, shown), "\n")
+	default:
+		return strings.Join(c.tables(style, shown), "\n") + style.Causes(shown)
+	}
+}
+
+func healthyRows(reports []*diagnose.Report) (count int) {
+	for _, r := range reports {
+		count += len(r.Rows) - len(r.Select(report.Unsettled))
+	}
+	return count
 }
 
 func (c *statusCommand) data(reports []*diagnose.Report) statusOutput {
+	if c.kinds != nil {
+		objects := []objectOutput{}
+		for _, r := range reports {
+			objects = append(objects, objectOutput{r.Kind, r.Namespace, r.Name, r.Rows})
+		}
+		return statusOutput{Requests: []*diagnose.Report{}, Objects: objects}
+	}
 	if !c.subscriptions {
 		return statusOutput{Requests: reports}
 	}

@@ -3,10 +3,8 @@ package cli
 import (
 	"fmt"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"golang.org/x/term"
 	"k8s.io/cli-runtime/pkg/printers"
@@ -28,15 +26,13 @@ func (a *app) terminalSize() (width, height int) {
 	return width, height
 }
 
-var colour = regexp.MustCompile("\x1b\\[[0-9]*m")
-
 // redraw replaces the last frame. What has scrolled off the screen cannot be erased, so it leaves out the lines that do not fit.
 // It never cuts a line, because a command without its last flag can do harm.
 func (a *app) redraw(frame string) error {
 	width, height := a.terminalSize()
 	lines, rows := slices.Collect(strings.Lines(frame)), 0
 	for i, line := range lines {
-		needs := 1 + max(utf8.RuneCountInString(colour.ReplaceAllString(line, ""))-2, 0)/max(width, 1)
+		needs := a.style().Rows(line)
 		if rows+needs > height-2 {
 			lines, rows = append(lines[:i], text.Cut(fmt.Sprintf("(%d more lines; `kubectl opreq status` shows all)", len(lines)-i), width)+"\n"), rows+1
 			break

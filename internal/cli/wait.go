@@ -25,8 +25,9 @@ type waitCommand struct {
 	*session
 	timeout time.Duration
 	// until is the value of --for.
-	until   string
-	failOn  []string
+	until  string
+	failOn []string
+	stability
 	started time.Time
 	last    []*diagnose.Report
 	loop    watch
@@ -34,7 +35,7 @@ type waitCommand struct {
 
 func (a *app) waitCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:   "wait [NAME]",
+		Use:   "wait [NAME | KIND/NAME]",
 		Short: "Show progress until the requests are Available, or fail early with the cause",
 		Long: "Show progress until the requests are Available and no longer Reconciling, or\nwith --for=delete, until they are gone.\n\n" +
 			"Exit status: 0 then; 1 as soon as a service is in Error, or at the timeout; 3 if\nthe worst is Unknown at the timeout, or the cluster cannot be read then; 2 if\nthe command failed or found nothing.",
@@ -42,11 +43,14 @@ func (a *app) waitCommand() *cobra.Command {
 	}
 	c := &waitCommand{session: a.newSession(command)}
 	c.bindWait()
+	c.acceptObjects()
 	command.RunE = func(_ *cobra.Command, args []string) error { return c.wait(args, c.progress) }
 	return command
 }
 
 func (c *waitCommand) bindWait() {
+	c.bindLogs()
+	c.command.Flags().DurationVar(&c.stableFor, "stable-for", 30*time.Second, "How long the newest container of each operator must have run; 0 turns this off")
 	c.command.Flags().DurationVar(&c.timeout, "timeout", time.Hour, "How long to wait; 0 looks once")
 	c.command.Flags().StringVar(&c.until, "for", forAvailable, "What to wait for: available, or delete")
 	c.command.Flags().StringSliceVar(&c.failOn, "fail-on", nil, "Also fail as soon as a service has this `status`: UpgradeBlocked or Pending")
@@ -54,8 +58,8 @@ func (c *waitCommand) bindWait() {
 
 // wait calls decide after each look, until that returns an error or the time is up.
 func (c *waitCommand) wait(args []string, decide func([]*diagnose.Report) error) error {
-	if c.timeout < 0 {
-		return errors.New("--timeout cannot be negative")
+	if c.timeout < 0 || c.stableFor < 0 {
+		return errors.New("--timeout and --stable-for cannot be negative")
 	}
 	if c.until = strings.ToLower(c.until); c.until != forAvailable && c.until != forDelete {
 		return fmt.Errorf("--for must be available or delete, not %q", c.until)
@@ -81,6 +85,9 @@ func (c *waitCommand) wait(args []string, decide func([]*diagnose.Report) error)
 	if err := c.printCauses(); err != nil {
 		return err
 	}
+	if c.toldUnstable && repaired(c.last) {
+		c.tell("note: an operator's container has not yet run for %s; see --stable-for", c.stableFor)
+	}
 	c.tell("error: timed out after %s", c.timeout)
 	return cmp.Or(outcome(c.last), error(exitUnavailable))
 }
@@ -95,7 +102,7 @@ func (c *waitCommand) progress(reports []*diagnose.Report) error {
 	if slices.ContainsFunc(reports, c.hasFailed) {
 		return cmp.Or(c.printCauses(), error(exitUnavailable))
 	}
-	if c.until == forDelete || c.loop.outage != nil || slices.ContainsFunc(reports, func(r *diagnose.Report) bool { return !r.Complete() }) {
+	if c.until == forDelete || c.loop.outage != nil || slices.ContainsFunc(reports, func(r *diagnose.Report) bool { return !r.Complete() }) || !c.stable(reports) {
 		return nil
 	}
 	style, summary := c.style(), ""
@@ -110,7 +117,7 @@ func (c *waitCommand) noneLeft() error {
 		return c.foundNothing()
 	}
 	// An empty list proves nothing while its watch fails.
-	if _, gap := c.source.Read(view.Query{Kind: view.RequestKind, Namespace: c.namespace}); gap.IsOutage() {
+	if _, gap := c.source.Read(view.Query{Kind: c.subjectKind(), Namespace: c.namespace}); gap.IsOutage() {
 		return nil
 	}
 	return cmp.Or(c.print("No request is left.\n"), errFinished)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/opreqstatus/opreq-status/internal/diagnose"
@@ -53,6 +54,16 @@ func (w *watch) checkCurrent(ctx context.Context) error {
 func (s *session) watch(args []string, w *watch, show func([]*diagnose.Report) error) error {
 	if err := s.prepare(args); err != nil {
 		return err
+	}
+	if strings.Contains(s.name, "/") {
+		once, err := s.withoutWatches()
+		if err == nil {
+			err = once.resolveSlash()
+		}
+		if err != nil {
+			return err
+		}
+		s.scope, s.subscriptions = once.scope, once.subscriptions
 	}
 	s.options.Watching = !w.firstLookIsSingle
 	ctx, cancel := context.WithCancelCause(s.command.Context())
@@ -133,6 +144,7 @@ func (s *session) lookAgain(w *watch, first bool, show func([]*diagnose.Report) 
 		s.options.Watching, s.diagnoser = true, nil
 	}
 	if first {
+		s.tellMachinery(reports)
 		s.tellGaps(slices.DeleteFunc(gaps, func(gap view.Gap) bool { return gap.IsOutage() }))
 	}
 	var outage *view.Gap

@@ -34,6 +34,8 @@ type reconciler struct {
 	diagnoser *diagnose.Diagnoser
 	announce  announce.Options
 	sender    *events.Sender
+	// quoter is nil without --logs.
+	quoter *quoter
 	// writer is nil with --write-conditions=false.
 	writer  *writer.Writer
 	log     *report.Log
@@ -129,8 +131,9 @@ func reference(kind schema.GroupVersionKind, object metav1.Object) corev1.Object
 func (r *reconciler) publish(ctx context.Context, state *subjectState, current *diagnose.Report, about corev1.ObjectReference, stored []metav1.Condition, now time.Time) []events.Event {
 	news := state.announced.Next(r.announce, current, stored, now)
 	for _, event := range news {
-		event.About = about
-		r.sender.Send(ctx, event)
+		if event.About = about; !r.quoter.take(event, current) {
+			r.sender.Send(ctx, event)
+		}
 	}
 	r.mutex.Lock()
 	defer r.mutex.Unlock()

@@ -38,6 +38,7 @@ type Options struct {
 	Namespaces         []string
 	WriteConditions    bool
 	SubscriptionEvents bool
+	Logs               bool
 	MaxHold            time.Duration
 	ReportInterval     time.Duration
 	RepeatWarnings     time.Duration
@@ -103,6 +104,13 @@ func newReconciler(mgr manager.Manager, cluster *live.Cluster, options Options, 
 		subjects: map[watchers.Subject]*subjectState{},
 	}
 	r.metrics = metrics.NewCollector(r.requestReports)
+	if options.Logs {
+		source, err := live.Logs(mgr.GetConfig())
+		if err != nil {
+			return nil, err
+		}
+		r.quoter = newQuoter(source, r.sender)
+	}
 	if options.WriteConditions {
 		statusClient, err := live.NewStatusClient(mgr.GetConfig())
 		if err != nil {
@@ -119,6 +127,10 @@ func (r *reconciler) runOutlets(ctx context.Context, reportInterval time.Duratio
 	running.Go(func() { r.sender.Run(ctx) })
 	if r.writer != nil {
 		running.Go(func() { r.writer.Run(ctx) })
+	}
+	const logReaders = 4
+	for i := 0; r.quoter != nil && i < logReaders; i++ {
+		running.Go(func() { r.quoter.work(ctx) })
 	}
 	// With an interval of zero there is no tick.
 	for ticks := time.Tick(reportInterval); ; {

@@ -3,6 +3,8 @@ package diagnose
 import (
 	"cmp"
 
+	"github.com/opreqstatus/opreq-status/internal/logs"
+
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/opreqstatus/opreq-status/internal/finding"
@@ -20,7 +22,9 @@ func (c *rowClock) advise(row *Row, f *finding.Finding, site *finding.Site) {
 	steps := remedy.For(f.Reason, nil, nil, target)
 	if row.IsProblem() {
 		steps = remedy.For(f.Reason, f.Cause, install.FactsFor(c.view, *site, f.Cause, c.BriefFacts), target)
-		row.Remedy, row.Site = steps, site
+		if row.Remedy, row.Site = steps, site; row.Status != Unknown {
+			row.Witness = c.witness(f, site, target)
+		}
 	}
 	row.Culprit, row.Link, row.Advice = f.Culprit, f.Reason.LinkUnder(c.DocsBaseURL), remedy.Advice(steps, f.Reason, target)
 }
@@ -43,4 +47,33 @@ func targetOf(f *finding.Finding, site *finding.Site) reasons.Target {
 		target.Source = finding.RefOf(view.SubscriptionKind, sub).String()
 	}
 	return target
+}
+
+// witness picks the one log that may have the deciding fact, or returns nil.
+func (c *rowClock) witness(f *finding.Finding, site *finding.Site, target reasons.Target) *logs.Query {
+	q := f.Log
+	switch witness := f.Reason.Witness(); {
+	case q != nil:
+	case witness == reasons.ODLM && site.Request != nil:
+		q = &logs.Query{Namespace: target.ODLMNamespace, Deployment: string(witness), Focus: logs.Focus{Namespace: site.Request.Namespace, Name: site.Request.Name}}
+	case witness == reasons.Operator && target.Operator != "":
+		q = &logs.Query{Namespace: target.OperatorNamespace, Deployment: target.Operator, Focus: logs.Focus{Namespace: f.Culprit.Namespace, Name: f.Culprit.Name, Unnamed: true}}
+	case witness == reasons.OLMOperator, witness == reasons.CatalogOperator:
+		q = &logs.Query{Namespace: target.OLMNamespace, Deployment: string(witness), Focus: logs.Focus{Namespace: f.Culprit.Namespace}}
+	}
+	if q == nil || !c.inTenant(q.Namespace) {
+		return nil
+	}
+	return q
+}
+
+// Quote adds the lines of the row's log. They never change its verdict, but ODLM's may replace a step that would not help.
+func (r *Row) Quote(excerpt *logs.Excerpt) {
+	// The errors of an ODLM that has since reached the phase Running are over.
+	if r.Log = excerpt; excerpt == nil || r.Witness.Deployment != string(reasons.ODLM) || r.Site.Request.Status.Phase == odlm.Running {
+		return
+	}
+	if step, found := remedy.FromODLMsLog(excerpt.Lines); found {
+		r.Remedy, r.Advice = []remedy.Step{step}, step.Text
+	}
 }

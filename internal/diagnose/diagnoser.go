@@ -64,7 +64,7 @@ func (d *Diagnoser) Request(v *view.View, request *odlm.Request, previous *Repor
 		previous = nil
 	}
 	stored := request.Status.Stored.Ours()
-	report := d.report(v, view.RequestKind, request, withHiddenOperands(answer.Results, previous), previous, stored, now)
+	report := d.report(v, view.RequestKind, request, answer, previous, stored, now)
 	if v.Loading() {
 		return nil
 	}
@@ -115,7 +115,8 @@ func (d *Diagnoser) single(v *view.View, kind schema.GroupVersionKind, subject m
 	if previous != nil && previous.UID != subject.GetUID() {
 		previous = nil
 	}
-	report := d.report(v, kind, subject, []finding.Result{only}, previous, nil, now)
+	answer := checks.Answer{Results: []finding.Result{only}, InTenant: func(string) bool { return d.options.Tenants == checks.Together }}
+	report := d.report(v, kind, subject, answer, previous, nil, now)
 	if v.Loading() {
 		return nil
 	}
@@ -123,7 +124,8 @@ func (d *Diagnoser) single(v *view.View, kind schema.GroupVersionKind, subject m
 	return report
 }
 
-func (d *Diagnoser) report(v *view.View, kind schema.GroupVersionKind, subject metav1.Object, results []finding.Result, previous *Report, stored []metav1.Condition, now time.Time) *Report {
+func (d *Diagnoser) report(v *view.View, kind schema.GroupVersionKind, subject metav1.Object, answer checks.Answer, previous *Report, stored []metav1.Condition, now time.Time) *Report {
+	results := withHiddenOperands(answer.Results, previous)
 	report := &Report{
 		Kind: text.Clean(kind.Kind), Namespace: text.Clean(subject.GetNamespace()), Name: text.Clean(subject.GetName()),
 		UID: subject.GetUID(), ResourceVersion: subject.GetResourceVersion(),
@@ -136,7 +138,7 @@ func (d *Diagnoser) report(v *view.View, kind schema.GroupVersionKind, subject m
 	const longestService = 400
 	for _, result := range results {
 		result.Service = text.Cut(text.Clean(result.Service), longestService)
-		clock := rowClock{Options: &d.options, now: now, service: result.Service, previous: previous.Row(result.Service), stored: stored, created: report.Created, view: v}
+		clock := rowClock{Options: &d.options, now: now, service: result.Service, previous: previous.Row(result.Service), stored: stored, created: report.Created, view: v, inTenant: answer.InTenant}
 		var row *Row
 		if result.Outage == nil {
 			row = d.settled.share(kind, clock.settle(result))

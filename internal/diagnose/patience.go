@@ -23,7 +23,9 @@ type rowClock struct {
 	// stored holds our conditions as found on first sight of the request.
 	stored  []metav1.Condition
 	created time.Time
-	view    *view.View
+	// inTenant tells whether a namespace's logs may be read.
+	inTenant func(namespace string) bool
+	view     *view.View
 	// firstInstall is set for an operator that has never run, whose faults may be as old as its objects.
 	firstInstall bool
 
@@ -108,7 +110,7 @@ func (c *rowClock) row(v finding.Result, f *finding.Finding, seen sighting, esca
 		Service: v.Service, Status: statusOf(v, f, escalated), Reason: f.Reason.Name, Message: f.FullMessage(),
 		Since: seen.since.UTC().Truncate(time.Second), SinceApproximate: seen.approximate,
 		Details: v.Details,
-		stage:   f.Stage, depth: f.Depth, unread: f.Unread, evidence: f.Log, fault: f.Message,
+		stage:   f.Stage, depth: f.Depth, unread: f.Unread, fault: f.Message,
 	}
 	row.Warn = (escalated || f.Reason.IsFault()) && !row.AwaitsUpgradeApproval()
 	row.Faulty = row.Warn || (v.Finding != nil && v.Reason.IsFault())

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/opreqstatus/opreq-status/internal/logs"
+
 	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/reasons"
 	"github.com/opreqstatus/opreq-status/internal/remedy"
@@ -48,11 +50,13 @@ type Row struct {
 	Remedy           []remedy.Step `json:"remedy,omitempty"`
 	Link             string        `json:"link,omitempty"`
 	// Log is set by the plugin alone. Conditions never hold log text.
-	Log *finding.Log `json:"log,omitempty"`
+	Log *logs.Excerpt `json:"log,omitempty"`
 	finding.Details
 
 	// Site is set together with Remedy.
 	Site *finding.Site `json:"-"`
+	// Witness is the log that may say more, if the row is a problem.
+	Witness *logs.Query `json:"-"`
 	// Warn is set once the row deserves a Warning.
 	Warn bool `json:"-"`
 	// Faulty is set while the objects show a fault, even one that is still within its patience.
@@ -64,10 +68,8 @@ type Row struct {
 	// provisional is set during an outage that is still short enough to wait for.
 	provisional bool
 	wentDown    bool
-	// evidence is the log that the finding names.
-	evidence *finding.Log
-	stage    reasons.Stage
-	depth    finding.Depth
+	stage       reasons.Stage
+	depth       finding.Depth
 	// fault is the message without the way to a nested request, and so is the same in every request that it holds up.
 	fault  string
 	unread *view.Gap

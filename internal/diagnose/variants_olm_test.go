@@ -62,7 +62,7 @@ var olmVariants = []variant{
 	{name: "a hook fails", of: "never-ready", edit: containerIs("state: {waiting: {reason: PostStartHookError}}"), want: "Error CrashLooping * postStart"},
 	{name: "a crash fails its probes too", of: "killed-by-liveness-probe", edit: replace(`"exitCode":0`, `"exitCode":1`), want: "Error CrashLooping * code"},
 	{name: "one eviction is no fault", of: "pods-evicted", edit: without("Pod/docstore-operator-77f7f85878-x"), want: "Installing WaitingForDeployment"},
-	{name: "it has outlived its last run", of: "out-of-memory-between-kills", later: time.Minute, want: "Installed Succeeded"},
+	{name: "it has outlived its last run", of: "out-of-memory-between-kills", later: 10 * time.Minute, want: "Installed Succeeded"},
 	{name: "its last run was long", of: "out-of-memory-between-kills", edit: replace("T09:52:32Z", "T09:40:00Z"), want: "Installed Succeeded"},
 	{name: "the catalog has gained the channel", of: "channel-not-found", want: "Installing BundleUnpacking", edit: both(
 		with(relayOffersEveryChannel), patch("Subscription", "spec: {channel: stable}"), patch("OperandRegistry", "spec: {operators: [{name: relay-operator, packageName: relay-operator}]}"),
@@ -100,6 +100,6 @@ var olmVariants = []variant{
 	{name: "a pod is being deleted", of: "never-ready", later: time.Hour, want: "Error WaitingForDeployment", edit: patch("Pod", `metadata: {deletionTimestamp: "2026-12-25T12:00:00Z"}`)},
 	{name: "the operator's namespace is missing", of: "channel-not-found", want: "Error SubscriptionNotFound Namespace/absent",
 		edit: both(without("Subscription"), odlmFails, namespaces("mail"), patch("OperandRegistry", "spec: {operators: [{name: relay-operator, packageName: p, namespace: absent, sourceName: a, sourceNamespace: b}]}"))},
-	{name: "the namespace is terminating", of: "deletion-in-terminating-namespace", want: "Error DeletionBlocked * Role"},
+	{name: "the namespace is terminating", of: "deletion-in-terminating-namespace", want: "Error DeletionBlocked * tenant-a"},
 	{name: "a Subscription alone gives no guess", of: "no-operatorgroup", edit: without("CatalogSource"), incomplete: true, want: "Unknown NotObservable"},
 }

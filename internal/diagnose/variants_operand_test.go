@@ -132,7 +132,7 @@ var allClearVariants = []variant{
 		`{metadata: {generation: 3, managedFields: [{time: "2026-11-02T08:59:00Z", fieldsV1: {"f:spec": {}}}]}, status: {observedGeneration: 2}}`)},
 	{name: "a passing Failed", of: "odlm-says-failed-all-else-healthy", later: -5 * time.Minute, want: "Installing WaitingForODLM * Failed"},
 	{name: "a failed plan explains ODLM's Failed", of: "csv-name-without-version", edit: both(planSays(lacksAPI), odlmFails), want: "Error InstallPlanAPIMissing"},
-	{name: "a user-managed operator with a spec", of: "config-spec-without-examples", want: "Error OperandConfigInvalid * user-managed", edit: replace(`"scope":`, `"userManaged":true,"scope":`)},
+	{name: "a user-managed operator with a spec", of: "config-spec-without-examples", want: "Error OperandConfigInvalid * user-managed", edit: both(replace(`"scope":`, `"userManaged":true,"scope":`), operatorFailed("docstore-operator"))},
 	{name: "a resource with no name", of: "config-secret-template-fails", want: "Error OperandConfigInvalid OperandConfig/* name", edit: replace(`"name":"docstore-login"`, `"name":""`)},
 }
 

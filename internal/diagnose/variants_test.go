@@ -71,6 +71,10 @@ func containerIs(status string) func(objects) objects {
 	return patch("Pod", `status: {containerStatuses: [{name: manager, %s}]}`, status)
 }
 
+func operatorFailed(member string) func(objects) objects {
+	return patch("OperandRequest", "status: {phase: Failed, members: [{name: %s, phase: {operatorPhase: Failed}}]}", member)
+}
+
 var scaledToZero = patch("Deployment", "{spec: {replicas: 0}, status: {replicas: 0, readyReplicas: 0, availableReplicas: 0, updatedReplicas: 0}}")
 
 const (
@@ -89,7 +93,7 @@ var subscriptionVariants = []variant{
 		edit: both(without("Subscription"), patch("OperandRequest", `spec: {requests: [{registry: absent, operands: [{name: a}]}, {registry: common-service, operands: [{name: relay-operator}]}]}`))},
 	{name: "a fallback channel is no conflict", of: "channel-conflict", service: "sso-operator-v1.1", want: "Installed Succeeded",
 		edit: both(without("OperandRequest/product-a"), odlmRuns, patch("OperandRegistry", `spec: {operators: [{name: sso-operator-v1.1, packageName: sso-operator, channel: v1.1, fallbackChannels: [v1.0]}]}`))},
-	{name: "a person's Subscription holds the channel", of: "healthy-existing-subscription", edit: patch("Subscription", `spec: {channel: beta}`), want: "Error ChannelConflict Subscription/scanner-by-admin beta"},
+	{name: "a person's Subscription holds the channel", of: "healthy-existing-subscription", edit: both(patch("Subscription", `spec: {channel: beta}`), operatorFailed("scanner-operator")), want: "Error ChannelConflict Subscription/scanner-by-admin beta"},
 	{name: "private with a Subscription is served", of: "three-namespaces-one-broken", service: "iam", edit: func(o objects) objects { return o.Replace(`"public"`, `"private"`) }, want: "Installed Succeeded"},
 	{name: "cluster mode", of: "channel-not-found", want: "Error SubscriptionNotFound * openshift-operators",
 		edit: both(without("Subscription"), patch("OperandRegistry", `spec: {operators: [{name: relay-operator, packageName: relay-operator, installMode: cluster, sourceName: a, sourceNamespace: b}]}`))},
@@ -99,7 +103,7 @@ var subscriptionVariants = []variant{
 		edit: with(`{apiVersion: packages.operators.coreos.com/v1, kind: PackageManifest, metadata: {name: relay-operator, namespace: mail},
 			status: {catalogSource: example-operators, catalogSourceNamespace: openshift-marketplace, channels: [{name: stable-v3}]}}`)},
 	{name: "the channel was fixed since", of: "neighbour-subscription-broken", edit: patch("Subscription/loader", `spec: {channel: stable}`), want: "Installing Resolving"},
-	{name: "resolving for too long", of: "channel-not-found", edit: patch("Subscription", `status: null`), later: time.Hour, want: "Error Resolving Subscription/relay-operator"},
+	{name: "resolving for too long", of: "channel-not-found", edit: patch("Subscription", `status: {conditions: null}`), later: time.Hour, want: "Error Resolving Subscription/relay-operator"},
 	{name: "unpacking", of: "bundle-unpacking", edit: subscriptionSays("BundleUnpacking", "UnpackingInProgress", ""), want: "Installing BundleUnpacking"},
 	{name: "words that we do not know", of: "channel-not-found", edit: resolverSays("the moon is full"), want: "Error ResolutionFailed Subscription/relay-operator moon"},
 	{name: "a 100 KB message with escapes", of: "channel-not-found", edit: resolverSays(strings.Repeat("\x1b[2J\u202e", 15000)), want: `Error ResolutionFailed * \x1b[2J`},
@@ -160,9 +164,9 @@ var planVariants = []variant{
 
 var csvVariants = []variant{
 	{name: "a crash beats a neighbour", of: "crash-after-healthy", edit: resolverSays("anything"), want: "Error CrashLooping"},
-	{name: "between back-offs, running", of: "crash-after-healthy", edit: containerIs(`restartCount: 4, state: {running: {startedAt: "2026-12-25T11:43:20Z"}}, ` + lastCrash), want: "Error CrashLooping"},
+	{name: "between back-offs, running", of: "crash-after-healthy", later: -9 * time.Minute, edit: containerIs(`restartCount: 4, state: {running: {startedAt: "2026-12-25T11:43:20Z"}}, ` + lastCrash), want: "Error CrashLooping"},
 	{name: "between back-offs, terminated", of: "out-of-memory", edit: containerIs(`restartCount: 4, state: {terminated: {exitCode: 137, reason: OOMKilled}}`), want: "Error OutOfMemory * 64Mi"},
-	{name: "it stopped crashing", of: "crash-after-healthy", later: 8 * time.Minute, edit: containerIs(`restartCount: 4, state: {running: {startedAt: "2026-12-25T11:43:20Z"}}, ` + lastCrash), want: "Installing WaitingForDeployment"},
+	{name: "it stopped crashing", of: "crash-after-healthy", later: 8 * time.Minute, edit: containerIs(`restartCount: 4, state: {running: {startedAt: "2026-12-25T11:43:20Z"}}, ` + lastCrash), want: "Installing PodNotReady"},
 	{name: "one restart is no loop", of: "crash-after-healthy", edit: containerIs(`restartCount: 1, state: {running: {}}, ` + lastCrash), want: "Installing PodNotReady"},
 	{name: "only the longest back-off dates the crash", of: "crash-after-healthy", want: "Error CrashLooping", later: justAfter + time.Minute,
 		edit: both(patch("Deployment", `status: {conditions: [{type: Available, status: "False", lastTransitionTime: "2026-12-25T11:43:03Z"}]}`),

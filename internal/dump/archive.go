@@ -76,7 +76,7 @@ func (in *Input) readPacked(name string, content *bufio.Reader, c container) err
 	if start, _ := content.Peek(tarMagicAt + 5); len(start) > tarMagicAt && string(start[tarMagicAt:]) == "ustar" {
 		return in.readTar(name, content, c)
 	}
-	return in.readManifests(name, decodeText(c.limit(content)))
+	return in.readManifests(name, Text(c.limit(content)))
 }
 
 // readInner reads an archive that is inside another.
@@ -110,7 +110,13 @@ func (c container) spend(name, member string, size int64) error {
 }
 
 // readEntry reads one file of an archive.
-func (in *Input) readEntry(name string, r io.Reader, c container) error {
+func (in *Input) readEntry(name string, r io.Reader, size int64, c container) error {
+	if q, isLog := logAt(name); isLog {
+		if err := in.logs.addMember(q, r, size); err != nil {
+			return damaged(name, err)
+		}
+		return nil
+	}
 	if isArchive(name) {
 		return in.noteUnopened(in.readInner(name, r, c))
 	}
@@ -143,7 +149,7 @@ func (in *Input) readTar(name string, r io.Reader, c container) error {
 		if header.Typeflag != tar.TypeReg {
 			continue
 		}
-		if err := in.readEntry(name+"/"+header.Name, archive, c); err != nil {
+		if err := in.readEntry(name+"/"+header.Name, archive, header.Size, c); err != nil {
 			return err
 		}
 	}
@@ -160,14 +166,15 @@ func (in *Input) readZip(name string, file io.ReaderAt, size int64, c container)
 		if !member.Mode().IsRegular() || strings.HasSuffix(memberName, "/") {
 			continue
 		}
-		if err := c.spend(name, member.Name, int64(min(member.UncompressedSize64, maxArchiveBytes))); err != nil {
+		size := int64(min(member.UncompressedSize64, maxArchiveBytes))
+		if err := c.spend(name, member.Name, size); err != nil {
 			return err
 		}
 		content, err := member.Open()
 		if err != nil {
 			return damaged(name, err)
 		}
-		if err := errors.Join(in.readEntry(memberName, content, c), content.Close()); err != nil {
+		if err := errors.Join(in.readEntry(memberName, content, size, c), content.Close()); err != nil {
 			return err
 		}
 	}

@@ -79,11 +79,11 @@ func (in *Input) putOff(key shelf, name string, r io.Reader) error {
 		content.scan(block.Bytes())
 		packed := bytes.Clone(snappy.Encode(d.packed, block.Bytes()))
 		if file.blocks, d.held = append(file.blocks, packed), d.held+len(packed); d.held > maxDeferredBytes {
-			return in.parseMember(name, decodeText(io.MultiReader(file.reader(), r)))
+			return in.parseMember(name, Text(io.MultiReader(file.reader(), r)))
 		}
 	}
 	if !content.fits() {
-		return in.parseMember(name, decodeText(file.reader()))
+		return in.parseMember(name, Text(file.reader()))
 	}
 	d.files[key] = append(d.files[key], file)
 	in.objects++
@@ -150,7 +150,7 @@ func (in *Input) parseShelf(key shelf) {
 	files := in.deferred.files[key]
 	delete(in.deferred.files, key)
 	for _, file := range files {
-		in.deferred.err = cmp.Or(in.deferred.err, in.parseMember(file.name, decodeText(file.reader())))
+		in.deferred.err = cmp.Or(in.deferred.err, in.parseMember(file.name, Text(file.reader())))
 	}
 }
 

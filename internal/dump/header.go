@@ -27,6 +27,10 @@ type Header struct {
 	Collected []Collection `json:"collected"`
 	// APIs is empty if discovery failed.
 	APIs []API `json:"apis,omitempty"`
+	// KubernetesVersion is empty if it could not be read.
+	KubernetesVersion string `json:"kubernetesVersion,omitempty"`
+	// Logs holds the lines that the rows quote.
+	Logs []Quotation `json:"logs,omitempty"`
 }
 
 // Collection is one read of one kind in one namespace.

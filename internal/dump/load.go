@@ -25,13 +25,14 @@ type Input struct {
 	// Skipped names the broken files that diagnosis does not need, and the text that was passed over in other files.
 	Skipped []string
 
-	// PassedOver counts the files of folders and archives that hold no objects, such as logs.
+	// PassedOver counts the files of folders and archives that hold no objects, and are no container's log.
 	PassedOver int
 
 	objects  int
 	versions map[objectKey]version
 	headers  []*Header
 	deferred deferred
+	logs     gatheredLogs
 }
 
 // Load reads files, folders and archives. The path "-" is stdin.
@@ -83,10 +84,15 @@ func (in *Input) readTree(root string, tree fs.FS) error {
 			return nil
 		}
 		// Stat follows a link to a file, and keeps out pipes and devices.
-		if info, err := fs.Stat(tree, name); err != nil || !info.Mode().IsRegular() {
+		info, err := fs.Stat(tree, name)
+		if err != nil || !info.Mode().IsRegular() {
 			if isManifest(name) || isArchive(name) {
 				in.Skipped = append(in.Skipped, filepath.Join(root, name)+": not a regular file")
 			}
+			return nil
+		}
+		if q, isLog := logAt(filepath.Join(root, name)); isLog {
+			in.logs.addFile(q, filepath.Join(root, name), info.Size())
 			return nil
 		}
 		file, err := tree.Open(name)

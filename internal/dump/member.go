@@ -57,7 +57,7 @@ func (in *Input) readMember(name string, r io.Reader, budget *expansion) error {
 		in.readTimestamps(r)
 		return nil
 	case isManifest(slashed) && holdsUnreadKind(slashed):
-		text := decodeText(budget.limit(r))
+		text := Text(budget.limit(r))
 		if start, _ := text.Peek(peeked); !hasKindThatIsRead(start) {
 			return nil
 		}
@@ -66,10 +66,10 @@ func (in *Input) readMember(name string, r io.Reader, budget *expansion) error {
 		if shelf, ok := deferredShelf(slashed); ok && in.deferred.held < maxDeferredBytes {
 			return in.putOff(shelf, name, budget.limit(r))
 		}
-		return in.parseMember(name, decodeText(budget.limit(r)))
+		return in.parseMember(name, Text(budget.limit(r)))
 	// A container's own log may quote objects, and is no record of the cluster.
-	case hasExtension(slashed, ".log", ".txt") && !containerLog.MatchString(slashed):
-		text := decodeText(budget.limit(r))
+	case hasExtension(slashed, ".log", ".txt") && !strings.Contains(slashed, "/logs/current") && !strings.Contains(slashed, "/logs/previous"):
+		text := Text(budget.limit(r))
 		if start, _ := text.Peek(peeked); bytes.Contains(start, []byte("apiVersion")) && objectsInText.Match(start) {
 			return in.parseText(name, text)
 		}
@@ -77,8 +77,6 @@ func (in *Input) readMember(name string, r io.Reader, budget *expansion) error {
 	in.PassedOver++
 	return nil
 }
-
-var containerLog = regexp.MustCompile(`/logs/(current|previous)[^/]*$`)
 
 // parseMember fails on a broken file only if diagnosis needs it.
 func (in *Input) parseMember(name string, text *bufio.Reader) error {

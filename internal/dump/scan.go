@@ -14,7 +14,8 @@ import (
 
 const readBuffer = 32 << 10
 
-func decodeText(r io.Reader) *bufio.Reader {
+// Text decodes a file as people save it, in UTF-8 or UTF-16.
+func Text(r io.Reader) *bufio.Reader {
 	return bufio.NewReaderSize(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), readBuffer)
 }
 

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/opreqstatus/opreq-status/internal/logs"
+
 	"github.com/opreqstatus/opreq-status/internal/reasons"
 	"github.com/opreqstatus/opreq-status/internal/text"
 	"github.com/opreqstatus/opreq-status/internal/view"
@@ -65,7 +67,7 @@ type Evidence struct {
 	// Unconfirmed is set on a container that runs after too few exits to prove a loop. It continues a loop, and starts none.
 	Unconfirmed bool
 	// Log is the log that may have the missing cause, if the finding knows the container.
-	Log *Log
+	Log *logs.Query
 }
 
 // Dates are what the objects say about a finding's time. Any may be zero.

@@ -41,9 +41,9 @@ func spaced(s string) string {
 // classify says what a phase or reason means. Words that it does not know mean nothing.
 func classify(phrase string) State {
 	complains := complaint.MatchString(phrase)
-	phrase = spaced(zeroCount.ReplaceAllString(phrase, "no $1"))
+	phrase = noFailure.ReplaceAllString(spaced(zeroCount.ReplaceAllString(phrase, "no $1")), "")
 	switch {
-	case failureWords.MatchString(phrase) && !noFailure.MatchString(phrase):
+	case failureWords.MatchString(phrase):
 		return Failed
 	case pausedWords.MatchString(phrase):
 		return Paused

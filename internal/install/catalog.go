@@ -21,7 +21,8 @@ func (in *Install) OwnCatalog() (*olm.CatalogSource, *view.Gap) {
 	return in.View.Catalog(ref.Namespace, ref.Name)
 }
 
-var targetedMissing = regexp.MustCompile(`targeted catalogsource ([^\s/]*)/(\S+) missing`)
+// TargetedMissing is OLM's message about a catalog that it cannot see.
+var TargetedMissing = regexp.MustCompile(`targeted catalogsource ([^\s/]*)/(\S+) missing`)
 
 // OLMMissesCatalog reports whether OLM says that it cannot see the catalog that the Subscription names now.
 func (in *Install) OLMMissesCatalog() *olm.SubscriptionCondition {
@@ -29,7 +30,7 @@ func (in *Install) OLMMissesCatalog() *olm.SubscriptionCondition {
 	if c == nil {
 		return nil
 	}
-	if m := targetedMissing.FindStringSubmatch(c.Message); m == nil || m[2] != in.Sub.Spec.CatalogSource {
+	if m := TargetedMissing.FindStringSubmatch(c.Message); m == nil || m[2] != in.Sub.Spec.CatalogSource {
 		return nil
 	}
 	return c

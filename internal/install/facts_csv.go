@@ -127,8 +127,8 @@ func (g gatherer) hold(csv CSV) (string, *view.Gap) {
 	if operator == nil {
 		return "", gap
 	}
-	// An administrator's override comes before the operator's own word.
-	c := meta.FindStatusCondition(slices.Concat(operator.Spec.Overrides, operator.Status.Conditions), olmv2.Upgradeable)
+	// An administrator's override comes before the operator's own word, which OLM may not have copied to the status yet.
+	c := meta.FindStatusCondition(slices.Concat(operator.Spec.Overrides, operator.Spec.Conditions, operator.Status.Conditions), olmv2.Upgradeable)
 	if c == nil || c.Status != metav1.ConditionFalse {
 		return "", nil
 	}

@@ -59,7 +59,25 @@ func Connect(ctx context.Context, config *rest.Config, options Options) (*Cluste
 	if err != nil {
 		return nil, err
 	}
+	if options.Wake == nil {
+		c.warmUp()
+	}
 	return c, c.Ping(ctx, FirstAnswer)
+}
+
+// warmUp starts the calls that a single look is almost sure to need, so that they do not wait for each other.
+func (c *Cluster) warmUp() {
+	pass := c.Pass(watchers.Subject{})
+	go pass.Prefetch(func() {
+		for _, kind := range []schema.GroupVersionKind{view.RequestKind, view.SubscriptionKind, view.DeploymentKind, view.PodKind, view.JobKind, view.ScopeKind, view.PackageKind} {
+			pass.Serves(kind)
+		}
+		for _, kind := range slices.Concat(ODLMKinds, OLMKinds, []schema.GroupVersionKind{view.DeploymentKind}) {
+			if c.options.ClusterWide {
+				pass.Read(view.Query{Kind: kind})
+			}
+		}
+	})
 }
 
 // FirstAnswer is how long the API server may take before it is called unreachable.

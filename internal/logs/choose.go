@@ -1,4 +1,4 @@
-// Package logs chooses the few lines of a container's log that say why it fails. It does no I/O.
+// Package logs chooses the few lines of a container's log that say why it fails.
 package logs
 
 import (
@@ -19,9 +19,10 @@ const (
 // Focus selects the entries of a log that many objects share. Its zero value is for a container's own log.
 type Focus struct {
 	// Name may be empty, for all that is in the namespace.
-	Namespace, Name string
+	Namespace string `json:"namespace"`
+	Name      string `json:"name,omitempty"`
 	// Unnamed also accepts the entries that name no object.
-	Unnamed bool
+	Unnamed bool `json:"unnamed,omitempty"`
 }
 
 var (
@@ -39,7 +40,7 @@ var (
 
 // Choose returns at most five lines, masked and safe to print. The first is the best. With none that fits, a container's own log gives its last lines.
 func Choose(log []byte, focus Focus) (lines []string) {
-	entries := parse(text.MaskKeys(string(log[max(len(log)-TailBytes, 0):])))
+	entries := parse(text.MaskKeys(string(Last(log))))
 	chosen := deciding(slices.DeleteFunc(slices.Clone(entries), func(e *entry) bool { return !focus.accepts(e) }))
 	if len(chosen) == 0 && focus == (Focus{}) {
 		chosen = entries[max(len(entries)-2, 0):]

@@ -59,3 +59,30 @@ func (r *Reason) LinkUnder(base string) string {
 	}
 	return base + "#" + strings.ToLower(r.Name)
 }
+
+// Witness is a program whose log many objects share.
+type Witness string
+
+// The values are the names of their Deployments, except that an operator's varies.
+const (
+	ODLM            Witness = "operand-deployment-lifecycle-manager"
+	OLMOperator     Witness = "olm-operator"
+	CatalogOperator Witness = "catalog-operator"
+	Operator        Witness = "operator"
+)
+
+// Witness says whose log has what no object shows. It is empty if the objects show all.
+func (r *Reason) Witness() Witness {
+	switch {
+	case r.Confirm == readODLMsLog, r.OfODLM && r.Situation != OutOfScope && r.Situation != NamespaceMissing && r.Situation != ODLMAsleep:
+		return ODLM
+	case r.Confirm == readOLMOperatorsLog:
+		return OLMOperator
+	case r.Confirm == readCatalogOperatorsLog:
+		return CatalogOperator
+	case r.Confirm == readOperatorsLog:
+		return Operator
+	default:
+		return ""
+	}
+}

@@ -143,6 +143,5 @@ func TestEveryStepIsManualOrHasAnAction(t *testing.T) {
 // keepsAVersion is true for a rollback, and for a successor that is let through. Neither needs a new plan.
 func keepsAVersion(objects fixture.Objects, actions []remedy.Action) bool {
 	deleted := slices.DeleteFunc(slices.Clone(actions), func(a remedy.Action) bool { return a.Kind != view.CSVKind || !a.Deletes() })
-	operator, _, _ := strings.Cut(deleted[0].Name, ".")
-	return len(objects.Only("ClusterServiceVersion/"+operator+".")) > len(deleted)
+	return len(objects.Only("ClusterServiceVersion/"+strings.TrimRight(deleted[0].Name, "v0123456789."))) > len(deleted)
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/opreqstatus/opreq-status/internal/logs"
+
 	"github.com/mitchellh/go-wordwrap"
 
 	"github.com/opreqstatus/opreq-status/internal/diagnose"
@@ -55,22 +57,37 @@ func Unsettled(row *diagnose.Row) bool { return !row.Status.Settled() }
 func (s Style) Causes(reports []*diagnose.Report) string {
 	var out strings.Builder
 	for _, c := range causesOf(reports, Unsettled) {
-		row := c.rows[0]
-		out.WriteString("\n" + s.paint(bold, s.paint(colorOf(row.Status), row.Reason)) + "\n")
-		out.WriteString(s.Paragraph("  ", row.Message))
-		if !row.IsProblem() {
-			continue
-		}
-		out.WriteString(s.Paragraph("  Culprit: ", row.Culprit.String()))
-		blocks := text.List(c.blocks, namesShown)
-		if isRequest := row.Namespace == ""; isRequest {
-			blocks += " (" + text.List(c.rows.Services(), namesShown) + ")"
-		}
-		out.WriteString(s.Paragraph("  Blocks:  ", blocks))
-		out.WriteString(s.steps(c.rows))
-		out.WriteString("  Link:    " + row.Link + "\n")
+		out.WriteString("\n" + s.cause(c, ""))
 	}
 	return out.String()
+}
+
+func (s Style) cause(c sharedCause, besideReason string) string {
+	row := c.rows[0]
+	out := s.paint(bold, s.paint(colorOf(row.Status), row.Reason)) + besideReason + "\n" + s.Paragraph("  ", row.Message)
+	if !row.IsProblem() {
+		return out
+	}
+	blocks := text.List(c.blocks, namesShown)
+	if isRequest := row.Namespace == ""; isRequest {
+		blocks += " (" + text.List(c.rows.Services(), namesShown) + ")"
+	}
+	return out + s.excerpt(row.Log) + s.Paragraph("  Culprit: ", row.Culprit.String()) + s.Paragraph("  Blocks:  ", blocks) + s.steps(c.rows) + "  Link:    " + row.Link + "\n"
+}
+
+func (s Style) excerpt(log *logs.Excerpt) string {
+	if log == nil {
+		return ""
+	}
+	whose := "container " + log.Container + " of " + log.Pod
+	if log.Previous {
+		whose += ", last run"
+	}
+	out := s.Paragraph("  Log:     ", whose)
+	for _, line := range log.Lines {
+		out += s.Paragraph("    > ", line)
+	}
+	return out
 }
 
 // steps numbers the steps of the rows, each once. Rows that share a cause may each have their own Subscription to repair.

@@ -18,8 +18,10 @@ import (
 type Style struct {
 	// Width is the terminal's, or zero if rows must stay on one line each.
 	Width int
-	Color bool
-	Wide  bool
+	// Height is the terminal's, or zero.
+	Height int
+	Color  bool
+	Wide   bool
 }
 
 const (
@@ -55,12 +57,7 @@ var trailingSpace = regexp.MustCompile(` +\n`)
 // table lays out cells whose first column is a service and whose second is a
 // status. text/tabwriter cannot: it counts colours as text, and fits no width.
 func (s Style) table(cells [][]string) string {
-	widths := make([]int, len(cells[0]))
-	for _, row := range cells {
-		for i, cell := range row {
-			widths[i] = max(widths[i], utf8.RuneCountInString(cell))
-		}
-	}
+	widths := widthsOf(cells)
 	if s.Width > 0 && !s.Wide {
 		room := s.Width
 		for _, width := range widths[1:] {
@@ -87,6 +84,19 @@ func (s Style) table(cells [][]string) string {
 	return trailingSpace.ReplaceAllString(out.String(), "\n")
 }
 
+// widthsOf leaves out a row of one cell, which is a line of text between the rows.
+func widthsOf(cells [][]string) []int {
+	widths := make([]int, len(cells[0]))
+	for _, row := range cells {
+		for i, cell := range row {
+			if len(row) > 1 {
+				widths[i] = max(widths[i], utf8.RuneCountInString(cell))
+			}
+		}
+	}
+	return widths
+}
+
 var columns = []string{"SERVICE", "STATUS", "REASON", "TIME ELAPSED"}
 
 func elapsed(row *diagnose.Row, now time.Time) string {
@@ -105,22 +115,58 @@ func orDash(cell string) string {
 
 // Table is the rows under a heading.
 func (s Style) Table(heading string, rows []*diagnose.Row, now time.Time) string {
-	cells := [][]string{columns}
-	if s.Wide {
-		cells[0] = slices.Concat(columns, []string{"VERSION", "CSV PHASE", "INSTALLPLAN", "CHANNEL", "CULPRIT"})
-	}
-	for _, row := range rows {
-		line := []string{row.Service, string(row.Status), row.Reason, elapsed(row, now)}
-		if s.Wide {
-			culprit := "-"
-			if row.Culprit.Kind != "" && row.IsProblem() {
-				culprit = row.Culprit.String()
-			}
-			line = append(line, versions(row), orDash(row.CSVPhase), orDash(row.InstallPlan), orDash(row.Channel), culprit)
+	return s.paint(bold, heading) + "\n" + s.rowTable([]section{{rows: rows}}, now)
+}
+
+type section struct {
+	heading string
+	rows    []*diagnose.Row
+}
+
+var wideColumns = []string{"VERSION", "CSV PHASE", "INSTALLPLAN", "CHANNEL", "CULPRIT"}
+
+// rowTable puts the wide columns below each row if the terminal is too narrow for them.
+func (s Style) rowTable(sections []section, now time.Time) string {
+	narrow, wide := [][]string{columns}, [][]string{slices.Concat(columns, wideColumns)}
+	for _, section := range sections {
+		if section.heading != "" {
+			heading := []string{s.paint(bold, section.heading)}
+			narrow, wide = append(narrow, heading), append(wide, heading)
 		}
-		cells = append(cells, line)
+		for _, row := range section.rows {
+			line, more := []string{row.Service, string(row.Status), row.Reason, elapsed(row, now)}, wideCells(row)
+			narrow, wide = append(narrow, line), append(wide, slices.Concat(line, more))
+			if details := labelled(more); s.Wide && details != "" {
+				narrow = append(narrow, []string{strings.TrimSuffix(s.Paragraph("    ", details), "\n")})
+			}
+		}
 	}
-	return s.paint(bold, heading) + "\n" + s.table(cells)
+	needed := -gutter
+	for _, width := range widthsOf(wide) {
+		needed += width + gutter
+	}
+	if s.Wide = s.Wide && (s.Width == 0 || needed <= s.Width); s.Wide {
+		return s.table(wide)
+	}
+	return s.table(narrow)
+}
+
+func wideCells(row *diagnose.Row) []string {
+	culprit := "-"
+	if row.Culprit.Kind != "" && row.IsProblem() {
+		culprit = row.Culprit.String()
+	}
+	return []string{versions(row), orDash(row.CSVPhase), orDash(row.InstallPlan), orDash(row.Channel), culprit}
+}
+
+func labelled(cells []string) string {
+	var parts []string
+	for i, cell := range cells {
+		if cell != "-" {
+			parts = append(parts, strings.ToLower(wideColumns[i])+": "+cell)
+		}
+	}
+	return strings.Join(parts, ", ")
 }
 
 // versions tells the version that runs from the one that is wanted.

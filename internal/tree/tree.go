@@ -69,6 +69,15 @@ func Of(v *view.View, diagnoser *diagnose.Diagnoser, reports []*diagnose.Report,
 	return slices.DeleteFunc(roots, func(root *Node) bool { return replaced[root.object] })
 }
 
+// OfObject returns the tree below any object.
+func OfObject(v *view.View, diagnoser *diagnose.Diagnoser, resource odlm.Resource, object *view.Operand, now time.Time) *Node {
+	b := &builder{view: v, diagnoser: diagnoser, now: now, reports: map[finding.Ref]*diagnose.Report{}, shown: map[finding.Ref]bool{}}
+	report, ref := diagnoser.Object(v, resource, object, nil, now), finding.RefToResource(resource)
+	n := &Node{Label: label(ref, ""), State: string(report.Worst()), object: ref, healthy: report.Worst().Settled()}
+	b.fill(n, diagnoser.ObjectOutline(v, resource, object), report)
+	return n
+}
+
 var shortKinds = map[string]string{view.CSVKind.Kind: "CSV", view.ClaimKind.Kind: "PVC"}
 
 // label gives the namespace only where it changes.
@@ -99,8 +108,13 @@ func (b *builder) request(request *odlm.Request, parentNamespace string) *Node {
 	if b.shown[object] = true; report.Phase != "" {
 		n.Note = "ODLM: " + report.Phase
 	}
+	b.fill(n, b.diagnoser.Outline(b.view, request), report)
+	return n
+}
+
+func (b *builder) fill(n *Node, outline []*checks.Node, report *diagnose.Report) {
 	owners := map[*diagnose.Row]*Node{}
-	n.Children = b.nodes(b.diagnoser.Outline(b.view, request), report, report.Namespace, owners)
+	n.Children = b.nodes(outline, report, report.Namespace, owners)
 	// A culprit that is no part of the install, such as a catalog, goes below the row that names it.
 	for _, row := range report.Select((*diagnose.Row).IsProblem) {
 		if row.Status != diagnose.Unknown && !n.mark(row.Culprit) {
@@ -108,7 +122,6 @@ func (b *builder) request(request *odlm.Request, parentNamespace string) *Node {
 			owner.Children = append(owner.Children, &Node{Label: label(row.Culprit, ""), Culprit: true, object: row.Culprit})
 		}
 	}
-	return n
 }
 
 func (b *builder) nodes(outline []*checks.Node, report *diagnose.Report, namespace string, owners map[*diagnose.Row]*Node) (nodes []*Node) {

@@ -104,3 +104,11 @@ func (v *View) Scopes(namespace string) (scopes []*odlm.Scope, gap *Gap) {
 	v.Speculating(func() { scopes, gap = list[*odlm.Scope](v, Query{Kind: ScopeKind, Namespace: namespace}) })
 	return scopes, gap
 }
+
+// Any lists the objects of any kind that have the name, or all if that is empty. In all namespaces it may list more.
+func (v *View) Any(kind schema.GroupVersionKind, namespace, name string) ([]metav1.Object, *Gap) {
+	if namespace == "" {
+		name = ""
+	}
+	return list[metav1.Object](v, Query{Kind: kind, Namespace: namespace, Name: name, Thorough: true})
+}

@@ -146,5 +146,5 @@ func slimOperatorGroup(group *olmv1.OperatorGroup) {
 }
 
 func slimOperatorCondition(condition *olmv2.OperatorCondition) {
-	condition.Labels, condition.Spec = nil, olmv2.OperatorConditionSpec{Overrides: condition.Spec.Overrides}
+	condition.Labels, condition.Spec = nil, olmv2.OperatorConditionSpec{Overrides: condition.Spec.Overrides, Conditions: condition.Spec.Conditions}
 }

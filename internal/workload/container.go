@@ -55,22 +55,16 @@ func (c container) finishedItsWork() bool {
 }
 
 func (c container) waitingFault(waiting corev1.ContainerStateWaiting, last *corev1.ContainerStateTerminated) *finding.Finding {
-	switch waiting.Reason {
-	case "ErrImagePull", "ImagePullBackOff", "InvalidImageName", "ErrImageNeverPull", "ImageInspectError", "RegistryUnavailable", "SignatureValidationFailed":
+	switch reason := waiting.Reason; {
+	case slices.Contains(pullReasons, reason):
 		return c.pullFault(waiting)
-	case "CrashLoopBackOff":
-		if last == nil || lostWithNode(last) {
-			return c.found(conditions.ReasonCrashLooping, "keeps exiting.")
-		}
+	case reason == "CrashLoopBackOff" && (last == nil || lostWithNode(last)):
+		return c.found(conditions.ReasonCrashLooping, "keeps exiting.")
+	case reason == "CrashLoopBackOff", reason == "RunContainerError" && last != nil:
 		return c.crash(last)
-	case "PostStartHookError":
+	case reason == "PostStartHookError":
 		return c.found(conditions.ReasonCrashLooping, "is stopped because its postStart hook fails.").In(reasons.KilledByKubelet)
-	case "RunContainerError":
-		if last != nil {
-			return c.crash(last)
-		}
-		fallthrough
-	case "CreateContainerConfigError", "CreateContainerError":
+	case slices.Contains(createReasons, reason):
 		return c.found(conditions.ReasonContainerConfigError, "cannot be created. "+finding.Quote("The kubelet", waiting.Message))
 	default:
 		return nil

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/opreqstatus/opreq-status/internal/logs"
+
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 
@@ -27,7 +29,7 @@ func (c container) crash(ended *corev1.ContainerStateTerminated) *finding.Findin
 		f.AsOldAs = when.Latest(c.pod.CreationTimestamp.Time, lateStart(c.pod))
 	}
 	// The kubelet keeps one dead run. While it waits, that is both the present and the previous one.
-	f.Log = &finding.Log{Namespace: c.pod.Namespace, Pod: c.pod.Name, Container: c.status.Name, Previous: c.status.State.Terminated == nil}
+	f.Log = &logs.Query{Namespace: c.pod.Namespace, Pod: c.pod.Name, Container: c.status.Name, Previous: c.status.State.Terminated == nil}
 	return f
 }
 
@@ -87,15 +89,15 @@ func (c container) loopBegan(ended *corev1.ContainerStateTerminated) (began time
 			began = when.Earliest(began, event.CreationTimestamp.Time)
 		}
 	}
+	if !began.IsZero() {
+		began = when.Latest(began, lateStart(c.pod))
+	}
 	// Each back-off is twice the one before, so the earlier ones have taken about as long together.
 	const secondBackOff = 20 * time.Second
 	if backOff := c.backOffAfter(ended); backOff >= secondBackOff && !ended.FinishedAt.IsZero() {
 		began = when.Earliest(began, started.Add(-backOff))
 	}
-	if began.IsZero() {
-		return began
-	}
-	return when.Latest(began, c.pod.CreationTimestamp.Time, lateStart(c.pod))
+	return began
 }
 
 func (c container) backOffAfter(ended *corev1.ContainerStateTerminated) time.Duration {

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/opreqstatus/opreq-status/internal/logs"
+
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -66,7 +68,7 @@ func JobFault(v *view.View, job *batchv1.Job) *finding.Finding {
 }
 
 // LastExit says how the newest pod that failed has ended, and names its log.
-func LastExit(pods []*corev1.Pod) (string, *finding.Log) {
+func LastExit(pods []*corev1.Pod) (string, *logs.Query) {
 	for _, pod := range slices.Backward(slices.SortedFunc(slices.Values(pods), view.ByCreation[*corev1.Pod])) {
 		for _, status := range ContainerStatuses(pod) {
 			if ended := status.State.Terminated; ended != nil && ended.ExitCode != 0 {
@@ -75,7 +77,7 @@ func LastExit(pods []*corev1.Pod) (string, *finding.Log) {
 					how = "reason " + ended.Reason
 				}
 				return strings.TrimSpace(fmt.Sprintf("Container %s of Pod %s exited with %s. %s", status.Name, pod.Name, how, lastWords(ended))),
-					&finding.Log{Namespace: pod.Namespace, Pod: pod.Name, Container: status.Name}
+					&logs.Query{Namespace: pod.Namespace, Pod: pod.Name, Container: status.Name}
 			}
 		}
 	}

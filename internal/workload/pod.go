@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/opreqstatus/opreq-status/internal/logs"
+
 	"github.com/go-logr/logr"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -122,7 +124,7 @@ func NotReadyPod(v *view.View, pod *corev1.Pod) *finding.Finding {
 	}
 	for _, status := range ContainerStatuses(pod) {
 		if !status.Ready && status.State.Running != nil && f.Log == nil {
-			f.Log = &finding.Log{Namespace: pod.Namespace, Pod: pod.Name, Container: status.Name}
+			f.Log = &logs.Query{Namespace: pod.Namespace, Pod: pod.Name, Container: status.Name}
 		}
 	}
 	return f.WithSince(unreadySince(pod))

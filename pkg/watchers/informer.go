@@ -83,7 +83,9 @@ func startInformer(set *Set, key informerKey) *informer {
 		if set.api.watching {
 			i.run(ctx)
 		} else {
+			set.inFlight <- struct{}{}
 			_ = i.listOnce(ctx) // Readers get the error.
+			<-set.inFlight
 		}
 	}()
 	return i

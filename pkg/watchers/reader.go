@@ -29,6 +29,8 @@ type Reader struct {
 	set      *Set
 	subject  unique.Handle[Subject]
 	readings []reading
+	// started is not nil during Prefetch, and holds the informers that have no answer yet.
+	started map[*informer]bool
 }
 
 // Reader begins a pass over a subject.
@@ -48,7 +50,9 @@ func (r *Reader) read(key informerKey, query Query) ([]metav1.Object, error) {
 	r.set.mutex.Lock()
 	defer r.set.mutex.Unlock()
 	informer := r.set.informer(key)
-	if r.set.options.Wake == nil {
+	if r.started != nil && errors.Is(informer.err, ErrLoading) {
+		r.started[informer] = true
+	} else if r.set.options.Wake == nil {
 		r.set.mutex.Unlock()
 		<-informer.done
 		r.set.mutex.Lock()
@@ -71,6 +75,18 @@ func (r *Reader) read(key informerKey, query Query) ([]metav1.Object, error) {
 	t.readers[r.subject] = struct{}{}
 	r.readings = append(r.readings, reading{t, t.version})
 	return informer.pick(picked)
+}
+
+// Prefetch is for a Set that does not watch. It runs read, whose reads get ErrLoading and do not wait, and then waits for them all side by side.
+// It reports whether it waited, which means that read must run again.
+func (r *Reader) Prefetch(read func()) (waited bool) {
+	r.started = map[*informer]bool{}
+	read()
+	for informer := range r.started {
+		<-informer.done
+	}
+	waited, r.started = len(r.started) > 0, nil
+	return waited && r.set.ctx.Err() == nil
 }
 
 // Done ends the pass. From now on the subject is woken by changes to what this

@@ -73,6 +73,8 @@ type Set struct {
 	discovery *discovery
 	// forbiddenRetries limits all informers together, because users choose how many there are.
 	forbiddenRetries *rate.Limiter
+	// inFlight limits the lists of a Set that does not watch.
+	inFlight chan struct{}
 
 	mutex     sync.Mutex
 	informers map[informerKey]*informer
@@ -85,10 +87,11 @@ func New(ctx context.Context, config *rest.Config, options Options) (*Set, error
 	if err != nil {
 		return nil, err
 	}
-	const forbiddenPerSecond, forbiddenBurst = 2, 50
+	const forbiddenPerSecond, forbiddenBurst, listsAtOnce = 2, 50, 64
 	return &Set{
 		ctx: ctx, options: options, api: api, discovery: newDiscovery(ctx, api),
 		forbiddenRetries: rate.NewLimiter(forbiddenPerSecond, forbiddenBurst),
+		inFlight:         make(chan struct{}, listsAtOnce),
 		informers:        map[informerKey]*informer{}, interests: map[unique.Handle[Subject]][]*topic{},
 	}, nil
 }

@@ -46,6 +46,20 @@ groups:
     for: 1h
     labels:
       severity: warning
+  - alert: ODLMDown
+    annotations:
+      description: Run `kubectl opreq status -A` for the cause.
+      runbook_url: https://github.com/opreqstatus/opreq-status/blob/main/docs/alerting.md#odlmdown
+      summary: ODLM in namespace {{ $labels.odlm_namespace }} does not run, so no
+        change of a request is acted on.
+    expr: |-
+      min by (odlm_namespace) (opreq_odlm_up) == 0
+      or (
+        min by (odlm_namespace) (min_over_time(opreq_odlm_up[30m]) unless on (namespace) opreq_warmed_up == 1) == 0
+        and on (odlm_namespace) ALERTS{alertname="ODLMDown", alertstate="firing"})
+    for: 10m
+    labels:
+      severity: warning
   - alert: OpreqStatusCannotWatch
     annotations:
       description: The log of Deployment opreq-status has the error, after "Cannot

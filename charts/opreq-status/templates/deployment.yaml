@@ -51,6 +51,9 @@ spec:
             {{- if $serviceCA }}
             - --metrics-cert-path=/metrics-tls
             {{- end }}
+            {{- if .Values.logs }}
+            - --logs
+            {{- end }}
             {{- range $flag, $value := .Values.flags }}
             - {{ printf "--%s=%v" $flag $value | quote }}
             {{- end }}

@@ -2,9 +2,12 @@
 {{- $tenant := .Values.tenant }}
 {{- $rules := list }}
 {{- range .Files.Get "files/rules.yaml" | fromYamlArray }}
-{{- if or (not $tenant.namespaces) $tenant.conditions (not (has "operandrequests/status" .resources)) }}
+{{- if or (not $tenant.namespaces) (and (not (has "nodes" .resources)) (or $tenant.conditions (not (has "operandrequests/status" .resources)))) }}
 {{- $rules = append $rules . }}
 {{- end }}
+{{- end }}
+{{- if .Values.logs }}
+{{- $rules = append $rules (dict "apiGroups" (list "") "resources" (list "pods/log") "verbs" (list "get")) }}
 {{- end }}
 {{- range .Values.extraOperands }}
 {{- $rules = append $rules (dict "apiGroups" (list .apiGroup) "resources" .resources "verbs" (list "get" "list" "watch")) }}

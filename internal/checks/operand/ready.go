@@ -20,7 +20,8 @@ import (
 
 func certificateExpired(o *Object) *finding.Finding {
 	expiry := o.Object.Status.NotAfter
-	if !o.View.Passed(expiry) {
+	// A certificate cannot have expired by the time that it became ready, so such a date is not its expiry.
+	if !o.View.Passed(expiry) || (o.Object.Health.State == health.Ready && !expiry.After(o.Object.Health.Since)) {
 		return nil
 	}
 	f := o.found(conditions.ReasonCertificateExpired, "expired at "+expiry.Format(time.RFC3339)+", and has not been renewed.").WithSince(expiry)

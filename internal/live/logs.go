@@ -1,0 +1,87 @@
+package live
+
+import (
+	"context"
+	"io"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	typedappsv1 "k8s.io/client-go/kubernetes/typed/apps/v1"
+	typedcorev1 "k8s.io/client-go/kubernetes/typed/core/v1"
+	"k8s.io/client-go/rest"
+
+	"github.com/opreqstatus/opreq-status/internal/logs"
+	"github.com/opreqstatus/opreq-status/internal/view"
+)
+
+// Logs reads the logs of a running cluster.
+func Logs(config *rest.Config) (logs.Source, error) {
+	config = rest.CopyConfig(config)
+	config.QPS = -1
+	core, err := typedcorev1.NewForConfig(config)
+	if err != nil {
+		return nil, err
+	}
+	apps, err := typedappsv1.NewForConfig(config)
+	return logClient{core, apps}.read, err
+}
+
+type logClient struct {
+	core typedcorev1.CoreV1Interface
+	apps typedappsv1.AppsV1Interface
+}
+
+func (c logClient) read(ctx context.Context, q logs.Query) (*logs.Tail, error) {
+	// The kubelet counts the bytes from the first of the lines, so they are far more than are looked at.
+	const lines, bytes, timeout = 500, 1 << 20, 10 * time.Second
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	if q.Deployment != "" {
+		pod, err := c.runningPod(ctx, q)
+		if pod == nil {
+			return nil, err
+		}
+		q.Pod, q.Container = pod.Name, logs.MainContainer(containerNames(pod))
+	}
+	options := &corev1.PodLogOptions{Container: q.Container, Previous: q.Previous, TailLines: new(int64(lines)), LimitBytes: new(int64(bytes))}
+	stream, err := c.core.Pods(q.Namespace).GetLogs(q.Pod, options).Stream(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = stream.Close() }()
+	log, err := io.ReadAll(io.LimitReader(stream, bytes))
+	if err != nil {
+		return nil, err
+	}
+	return &logs.Tail{Pod: q.Pod, Container: q.Container, Text: logs.Last(log)}, nil
+}
+
+// runningPod returns the oldest, because that is most likely the leader. It is nil if there is none.
+func (c logClient) runningPod(ctx context.Context, q logs.Query) (*corev1.Pod, error) {
+	d, err := c.apps.Deployments(q.Namespace).Get(ctx, q.Deployment, metav1.GetOptions{})
+	if apierrors.IsNotFound(err) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	list, err := c.core.Pods(q.Namespace).List(ctx, metav1.ListOptions{LabelSelector: metav1.FormatLabelSelector(d.Spec.Selector), FieldSelector: "status.phase=Running"})
+	if err != nil {
+		return nil, err
+	}
+	var oldest *corev1.Pod
+	for i := range list.Items {
+		if pod := &list.Items[i]; logs.IsPodOf(pod.Name, d.Name) && (oldest == nil || view.ByCreation(pod, oldest) < 0) {
+			oldest = pod
+		}
+	}
+	return oldest, nil
+}
+
+func containerNames(pod *corev1.Pod) (names []string) {
+	for _, container := range pod.Spec.Containers {
+		names = append(names, container.Name)
+	}
+	return names
+}
