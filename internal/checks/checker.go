@@ -32,6 +32,8 @@ type Checker struct {
 	// examined holds what was found below each operand in one view, because many requests may share it.
 	examined   map[odlm.Resource]examinedOperand
 	examinedIn *view.View
+	// foresight is set during a forecast.
+	foresight *olmchecks.Foresight
 }
 
 // cachedOperator lets a thousand requests use one result for their Subscription.
@@ -82,6 +84,9 @@ func (c *Checker) Subscription(v *view.View, sub *olm.Subscription) finding.Resu
 }
 
 func (c *Checker) sharedOperator(v *view.View, sub *olm.Subscription) olmchecks.Verdict {
+	if c.foresight != nil {
+		return olmchecks.Foresee(v, sub, *c.foresight)
+	}
 	key := types.NamespacedName{Namespace: sub.Namespace, Name: sub.Name}
 	if cached, ok := c.shared[key]; ok && !v.Passed(cached.until) && v.Source.Reuse(cached.receipt) {
 		v.Recall(cached.Outage)

@@ -79,6 +79,10 @@ func (s *session) record(v *view.View, recorder *dump.Recorder) ([]*diagnose.Rep
 		for _, request := range requests {
 			v.Request(request.Namespace, request.Name)
 		}
+		// A change may be the first request of a registry.
+		if s.name == "" && s.labels == "" {
+			(&view.View{Source: recorder}).Registries(s.namespace)
+		}
 	}
 	if s.subscriptions || (s.name == "" && s.labels == "" && s.options.Installer != checks.Helm) {
 		subs, _ := unrecorded.Subscriptions(s.namespace)
@@ -120,6 +124,8 @@ func (s *session) readAllThatIsNeeded(v *view.View, recorder *dump.Recorder, sta
 				switch object := object.(type) {
 				case *odlm.Request:
 					reports = append(reports, diagnoser.Request(v, object, nil, now))
+				case *odlm.Registry:
+					checks.ReadForChange(&view.View{Source: recorder}, object, s.options.Options)
 				case *olm.Subscription:
 					reports = append(reports, diagnoser.Subscription(v, object, nil, now))
 				}

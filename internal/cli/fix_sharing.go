@@ -2,7 +2,6 @@ package cli
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/opreqstatus/opreq-status/internal/diagnose"
 	"github.com/opreqstatus/opreq-status/internal/remedy"
@@ -16,12 +15,7 @@ import (
 // usersOf lists the requests, as NAMESPACE/NAME, that use an operator. It has those that can be read, and those that ODLM has noted on the Subscription.
 func usersOf(v *view.View, site *finding.Site) (users []string) {
 	if site.Subscription != nil {
-		for key := range site.Subscription.Annotations {
-			// Of NAMESPACE.REQUEST.OPERAND, only an operand's name commonly holds a dot.
-			if asker, ok := strings.CutSuffix(key, odlm.ChannelAnnotationSuffix); ok && strings.Count(asker, ".") >= 2 {
-				users = append(users, strings.Join(strings.SplitN(asker, ".", 3)[:2], "/"))
-			}
-		}
+		users = odlm.RecordedRequests(site.Subscription)
 	}
 	if site.Entry == nil {
 		return users

@@ -41,7 +41,7 @@ type Row struct {
 	Namespace        string        `json:"namespace,omitempty"`
 	Service          string        `json:"service"`
 	Status           Status        `json:"status"`
-	Reason           string        `json:"reason"`
+	Reason           string        `json:"reason,omitempty"`
 	Message          string        `json:"message"`
 	Culprit          finding.Ref   `json:"culprit,omitzero"`
 	Since            time.Time     `json:"since,omitzero"`

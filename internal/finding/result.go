@@ -57,12 +57,14 @@ func (r Result) Serves() bool {
 
 // Details are what a row says of its objects, whatever its verdict.
 type Details struct {
-	Version           string `json:"version,omitempty"`
-	CSV               string `json:"csv,omitempty"`
-	CSVPhase          string `json:"csvPhase,omitempty"`
-	SubscriptionState string `json:"subscriptionState,omitempty"`
-	Channel           string `json:"channel,omitempty"`
-	InstallPlan       string `json:"installPlan,omitempty"`
+	// Outcome is set by a forecast alone.
+	Outcome           Outcome `json:"outcome,omitempty"`
+	Version           string  `json:"version,omitempty"`
+	CSV               string  `json:"csv,omitempty"`
+	CSVPhase          string  `json:"csvPhase,omitempty"`
+	SubscriptionState string  `json:"subscriptionState,omitempty"`
+	Channel           string  `json:"channel,omitempty"`
+	InstallPlan       string  `json:"installPlan,omitempty"`
 
 	OperatorNamespace string `json:"-"`
 	// Helm is set on the row of an operator that does not come from OLM.

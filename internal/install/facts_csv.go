@@ -123,7 +123,12 @@ func (g gatherer) hold(csv CSV) (string, *view.Gap) {
 	if g.brief {
 		return "", nil
 	}
-	operator, gap := g.view.OperatorCondition(csv.Namespace, csv.Name)
+	return Hold(g.view, csv.ClusterServiceVersion)
+}
+
+// Hold is the operator's message if it reports Upgradeable=False.
+func Hold(v *view.View, csv *olm.ClusterServiceVersion) (string, *view.Gap) {
+	operator, gap := v.OperatorCondition(csv.Namespace, csv.Name)
 	if operator == nil {
 		return "", gap
 	}

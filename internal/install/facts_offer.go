@@ -58,7 +58,7 @@ func (g gatherer) subscriptionOffer() (Offer, *view.Gap) {
 func (g gatherer) entryOffer() (Offer, *view.Gap) {
 	entry := g.Entry
 	manifests, gap := g.view.PackageAt(g.Namespace, entry.PackageName, view.Revision{})
-	for _, channel := range append([]string{entry.Channel}, entry.FallbackChannels...) {
+	for _, channel := range entry.Channels() {
 		var offers []Offer
 		for _, manifest := range manifests {
 			if g.Registry.Allows(entry, manifest.Catalog()) && manifest.Offers(channel) {

@@ -92,8 +92,13 @@ type Example struct {
 
 // Examples reads the alm-examples annotation. One that ODLM could not read either gives none.
 func Examples(annotations map[string]string) []Example {
+	return ParseExamples(annotations[ExamplesAnnotation])
+}
+
+// ParseExamples is like Examples, for the annotation's value.
+func ParseExamples(annotation string) []Example {
 	var examples []Example
-	if json.Unmarshal([]byte(annotations[ExamplesAnnotation]), &examples) != nil {
+	if json.Unmarshal([]byte(annotation), &examples) != nil {
 		return nil
 	}
 	return examples

@@ -13,6 +13,8 @@ const (
 	RequestFinalizer = "finalizer.request.ibm.com"
 	// ControlLabel marks a Subscription that ODLM made and may edit.
 	ControlLabel = "operator.ibm.com/opreq-control"
+	// KeepLabel marks a Subscription that ODLM never uninstalls.
+	KeepLabel = "operator.ibm.com/opreq-do-not-uninstall"
 	// ChannelAnnotationSuffix ends NAMESPACE.REQUEST.OPERAND, whose value is the channel asked for.
 	ChannelAnnotationSuffix = "/request"
 	// PackageAnnotation finds an operator's Deployment where there is no OLM.
@@ -41,6 +43,9 @@ const (
 	CommonServiceOperator = "ibm-common-service-operator"
 	ScopeOperator         = "ibm-namespace-scope-operator"
 )
+
+// Package is ODLM's own.
+const Package = "ibm-odlm"
 
 // Machinery lists them all.
 var Machinery = []string{Operator, CommonServiceOperator, ScopeOperator}

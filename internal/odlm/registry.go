@@ -31,6 +31,7 @@ type Entry struct {
 	SourceName       string   `json:"sourceName,omitempty"`
 	SourceNamespace  string   `json:"sourceNamespace,omitempty"`
 	Namespace        string   `json:"namespace,omitempty"`
+	TargetNamespaces []string `json:"targetNamespaces,omitempty"`
 	Scope            string   `json:"scope,omitempty"`
 	InstallMode      string   `json:"installMode,omitempty"`
 	ConfigName       string   `json:"configName,omitempty"`

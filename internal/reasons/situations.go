@@ -60,6 +60,7 @@ const (
 	APINotServed     Situation = "the cluster does not serve the API"
 	VersionNotServed Situation = "the operand's CRD serves only other versions"
 	OtherTenant      Situation = "the object is outside the request's tenant"
+	Unforeseeable    Situation = "`kubectl opreq check` needs what no PackageManifest shows"
 	InvalidObject    Situation = "an object has a field of the wrong type"
 )
 

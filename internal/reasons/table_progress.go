@@ -81,6 +81,7 @@ var progressReasons = []Reason{
 			{When: APINotServed, Fix: "Install the CRD or the APIService that the message names.", Confirm: "kubectl api-resources"},
 			{When: VersionNotServed, Fix: "Serve that version in the CRD again, or change the apiVersion where the operand is defined. Until then ODLM cannot update it either.", Confirm: "kubectl api-resources"},
 			{When: OtherTenant, Fix: "Use the plugin, which reads with your own permissions. Or add the request's namespace to a NamespaceScope in that namespace."},
+			{When: Unforeseeable, Fix: "Look it up in the vendor's release notes, or try the change on a test cluster first.", Link: linkUpgradeGraph},
 			{When: InvalidObject, Fix: "Correct the field that the message names."},
 		},
 	},

@@ -5,6 +5,9 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/blang/semver/v4"
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
@@ -28,12 +31,66 @@ type Package struct {
 type Channel struct {
 	Name string `json:"name"`
 	// Head names the newest CSV.
-	Head        string `json:"currentCSV,omitempty"`
-	Description struct {
-		Version string `json:"version,omitempty"`
-	} `json:"currentCSVDesc,omitzero"`
+	Head        string      `json:"currentCSV,omitempty"`
+	Description Description `json:"currentCSVDesc,omitzero"`
 	// Entries is empty with an older package server.
 	Entries []ChannelEntry `json:"entries,omitempty"`
+}
+
+// Description is what the package server shows of a channel's newest CSV. It shows nothing of the others.
+type Description struct {
+	Version        string            `json:"version,omitempty"`
+	MinKubeVersion string            `json:"minKubeVersion,omitempty"`
+	InstallModes   []olm.InstallMode `json:"installModes,omitempty"`
+	CRDs           APIs              `json:"customresourcedefinitions,omitzero"`
+	APIServices    APIs              `json:"apiservicedefinitions,omitzero"`
+	NativeAPIs     []API             `json:"nativeApis,omitempty"`
+	Annotations    struct {
+		SkipRange string `json:"olm.skipRange,omitempty"`
+		Examples  string `json:"alm-examples,omitempty"`
+	} `json:"annotations,omitzero"`
+}
+
+// APIs are those that a CSV provides, and those that it needs of other operators.
+type APIs struct {
+	Owned    []API `json:"owned,omitempty"`
+	Required []API `json:"required,omitempty"`
+}
+
+// API has its group, or else a name that is PLURAL.GROUP.
+type API struct {
+	Name    string `json:"name,omitempty"`
+	Group   string `json:"group,omitempty"`
+	Version string `json:"version"`
+	Kind    string `json:"kind"`
+}
+
+// KindsOf lists the kinds of the APIs.
+func KindsOf(lists ...[]API) (kinds []schema.GroupVersionKind) {
+	for _, api := range slices.Concat(lists...) {
+		_, group, _ := strings.Cut(api.Name, ".")
+		kinds = append(kinds, schema.GroupVersionKind{Group: cmp.Or(api.Group, group), Version: api.Version, Kind: api.Kind})
+	}
+	return kinds
+}
+
+// OwnedKinds lists those that a CSV provides.
+func OwnedKinds(csv *olm.ClusterServiceVersion) []schema.GroupVersionKind {
+	var apis []API
+	for _, crd := range csv.Spec.CustomResourceDefinitions.Owned {
+		apis = append(apis, API{Name: crd.Name, Version: crd.Version, Kind: crd.Kind})
+	}
+	for _, api := range csv.Spec.APIServiceDefinitions.Owned {
+		apis = append(apis, API{Group: api.Group, Version: api.Version, Kind: api.Kind})
+	}
+	return KindsOf(apis)
+}
+
+func slimPackage(p *Package) {
+	for i := range p.Status.Channels {
+		annotations := &p.Status.Channels[i].Description.Annotations
+		annotations.Examples = slimExamples(annotations.Examples)
+	}
 }
 
 // ChannelEntry is one version in a channel.

@@ -25,7 +25,7 @@ var decoders = map[schema.GroupKind]decoder{
 	RequestKind.GroupKind():           decodeAs(func(*odlm.Request) {}),
 	RegistryKind.GroupKind():          decodeAs(func(*odlm.Registry) {}),
 	ConfigKind.GroupKind():            decodeAs(func(*odlm.Config) {}),
-	PackageKind.GroupKind():           decodeAs(func(*Package) {}),
+	PackageKind.GroupKind():           decodeAs(slimPackage),
 	SubscriptionKind.GroupKind():      decodeAs(slimSubscription),
 	InstallPlanKind.GroupKind():       decodeAs(slimPlan),
 	CSVKind.GroupKind():               decodeAs(slimCSV),
@@ -92,16 +92,21 @@ const ExcludeGlobalCatalogsAnnotation = "olm.operatorframework.io/exclude-global
 // WakeAnnotation is counted up by `kubectl opreq fix`, so that ODLM or OLM looks at an object again.
 const WakeAnnotation = "opreq-status/wake"
 
+// slimExamples keeps the names, and drops the settings.
+func slimExamples(annotation string) string {
+	if annotation == "" {
+		return ""
+	}
+	slim, _ := json.Marshal(odlm.ParseExamples(annotation)) // This type always encodes.
+	return string(slim)
+}
+
 func usedAnnotations(all map[string]string) map[string]string {
 	var used map[string]string
 	for key, value := range all {
 		switch key {
 		case odlm.ExamplesAnnotation:
-			examples, err := json.Marshal(odlm.Examples(all))
-			if err != nil {
-				continue
-			}
-			value = string(examples)
+			value = slimExamples(value)
 		case propertiesAnnotation:
 			value = slimProperties(value)
 		case WakeAnnotation, configAnnotation, watchesAnnotation, managerAnnotation, odlm.PackageAnnotation, odlm.ExcludedCatalogsAnnotation, odlm.MonitoredAnnotation,

@@ -127,7 +127,7 @@ func slimCSV(csv *olm.ClusterServiceVersion) {
 
 func slimCatalog(catalog *olm.CatalogSource) {
 	catalog.Labels = nil
-	catalog.Spec = olm.CatalogSourceSpec{SourceType: catalog.Spec.SourceType, Image: catalog.Spec.Image}
+	catalog.Spec = olm.CatalogSourceSpec{SourceType: catalog.Spec.SourceType, Image: catalog.Spec.Image, Priority: catalog.Spec.Priority}
 	status := olm.CatalogSourceStatus{Reason: catalog.Status.Reason, Message: catalog.Status.Message}
 	if state := catalog.Status.GRPCConnectionState; state != nil {
 		status.GRPCConnectionState = &olm.GRPCConnectionState{LastObservedState: state.LastObservedState}

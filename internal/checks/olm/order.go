@@ -107,3 +107,30 @@ func planErrorChecks() []finding.Check[*planError] {
 		otherPlanError,
 	}
 }
+
+// forecastChecks are in the order in which OLM would meet the faults. Here a definite finding wins over what cannot be foreseen.
+func forecastChecks() []finding.Check[*outlook] {
+	ifItMoves := func(check finding.Check[*outlook]) finding.Check[*outlook] {
+		return finding.OnlyIf((*outlook).movesToHead, check)
+	}
+	return []finding.Check[*outlook]{
+		asToday(duplicateSubscription),
+		asToday(operatorGroupMissing),
+		asToday(multipleOperatorGroups),
+		asToday(groupSelectsNothing),
+		orphanInTheWay,
+		notOffered,
+		otherCatalogDown,
+		neighbourBroken,
+		ifItMoves(asToday(groupServiceAccountMissing)),
+		ifItMoves(olmWouldNotAct),
+		ifItMoves(upgradeEdgeUnseen),
+		ifItMoves(headNeedsDependency),
+		ifItMoves(headNeedsOtherMode),
+		ifItMoves(operatorWouldHold),
+		ifItMoves(headNeedsNewerKubernetes),
+		ifItMoves(headNeedsNativeAPI),
+		ifItMoves(headUndescribed),
+		ifItMoves(namespaceUnseen),
+	}
+}

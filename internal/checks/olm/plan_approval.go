@@ -5,6 +5,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/opreqstatus/opreq-status/internal/view"
+
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
 
 	"github.com/opreqstatus/opreq-status/internal/finding"
@@ -13,18 +15,6 @@ import (
 )
 
 func (in *subject) approvalRequired(since time.Time) *finding.Finding {
-	var manual []string
-	if in.Sub.Spec.InstallPlanApproval != olm.ApprovalManual {
-		for _, sub := range in.Neighbours {
-			if sub.Spec.InstallPlanApproval == olm.ApprovalManual {
-				manual = append(manual, sub.Name)
-			}
-		}
-	}
-	because := ""
-	if len(manual) > 0 {
-		because = ", because Subscription " + finding.Names(manual) + " in the same namespace is Manual"
-	}
 	installs := in.CSVName
 	if in.Plan != nil && len(in.Plan.Spec.ClusterServiceVersionNames) > 0 {
 		installs = finding.Names(slices.Sorted(slices.Values(in.Plan.Spec.ClusterServiceVersionNames)))
@@ -34,11 +24,20 @@ func (in *subject) approvalRequired(since time.Time) *finding.Finding {
 		warning = "Approving it will fail: the cluster does not serve " + finding.Names(unserved) + "."
 	}
 	f := finding.New(conditions.ReasonApprovalRequired, in.PlanRef(),
-		"InstallPlan %s waits for approval to install %s%s. %s", in.PlanRef().Name, installs, because, warning).WithSince(since)
+		"InstallPlan %s waits for approval to install %s%s. %s", in.PlanRef().Name, installs, in.forcedBy(), warning).WithSince(since)
 	if warning != "" {
 		return f.In(reasons.ApprovalWouldFail)
 	}
 	return f
+}
+
+// forcedBy names the neighbours that make an Automatic Subscription wait, or returns nothing.
+func (in *subject) forcedBy() string {
+	manual := slices.DeleteFunc(slices.Clone(in.Neighbours), func(sub *olm.Subscription) bool { return sub.Spec.InstallPlanApproval != olm.ApprovalManual })
+	if in.Sub.Spec.InstallPlanApproval == olm.ApprovalManual || len(manual) == 0 {
+		return ""
+	}
+	return ", because Subscription " + finding.Names(view.Names(manual)) + " in the same namespace is Manual"
 }
 
 // unservedAPIs lists what the plan's manifests need that neither the cluster nor the plan has.

@@ -3,7 +3,6 @@ package olm
 
 import (
 	"cmp"
-	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -87,10 +86,7 @@ func Judge(v *view.View, sub *olm.Subscription) Verdict {
 	// An operator that is down still has operands, and their finalizers wait for it.
 	if csv := cmp.Or(in.Serving, in.CSV); csv != nil {
 		result.Examples = odlm.Examples(csv.Annotations)
-		for _, crd := range csv.Spec.CustomResourceDefinitions.Owned {
-			_, group, _ := strings.Cut(crd.Name, ".")
-			result.Owned = append(result.Owned, schema.GroupVersionKind{Group: group, Version: crd.Version, Kind: crd.Kind})
-		}
+		result.Owned = view.OwnedKinds(csv)
 	}
 	if in.Steady() {
 		result.OperandBlocker = in.namedPlanFault()

@@ -1,0 +1,39 @@
+package diagnose
+
+import (
+	"cmp"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/opreqstatus/opreq-status/internal/checks"
+	"github.com/opreqstatus/opreq-status/internal/finding"
+	"github.com/opreqstatus/opreq-status/internal/text"
+	"github.com/opreqstatus/opreq-status/internal/view"
+)
+
+// Forecast turns a forecast into rows as they would be once all patience is used up. They have no dates, and no steps to run.
+func Forecast(options Options, v *view.View, forecast checks.Forecast) *Report {
+	request := forecast.Request
+	report := &Report{Kind: view.RequestKind.Kind, Namespace: text.Clean(request.Namespace), Name: text.Clean(request.Name), Conditions: []metav1.Condition{}, Rows: []*Row{}}
+	clock := rowClock{Options: &options, view: v, inTenant: func(string) bool { return false }}
+	for _, result := range forecast.Results {
+		f := *result.Finding
+		f.Cause, result.Service, result.Details.Times = nil, text.Clean(result.Service), nil
+		row := clock.row(result, &f, sighting{}, f.Reason.IsFault())
+		if row.Remedy = nil; row.Outcome.Passes() && row.Outcome != finding.Approval {
+			row.Reason, row.Culprit, row.Advice, row.Link = "", finding.Ref{}, "", ""
+		}
+		report.Rows = append(report.Rows, row)
+	}
+	slices.SortStableFunc(report.Rows, func(a, b *Row) int { return cmp.Or(a.Outcome.Rank()-b.Outcome.Rank(), Compare(a, b)) })
+	return report
+}
+
+// Outcome is that of a forecast's worst row.
+func (r *Report) Outcome() finding.Outcome {
+	if len(r.Rows) == 0 {
+		return finding.Unchanged
+	}
+	return r.Rows[0].Outcome
+}
