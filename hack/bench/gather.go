@@ -18,7 +18,7 @@ import (
 	"github.com/opreqstatus/opreq-status/internal/testbed/fixture"
 )
 
-const gatheredNamespaces, podsPerNamespace = 400, 100
+const gatheredNamespaces, podsPerNamespace, podsPerLog = 400, 100, 20
 
 type gatherFigures struct {
 	reading, unpacking time.Duration
@@ -76,10 +76,19 @@ func writeMustGather(path string) {
 			item := identifier.ReplaceAllFunc(bytes.ReplaceAll(sample, []byte("namespace: search"), []byte("namespace: "+namespace)), func([]byte) []byte {
 				return fmt.Appendf(nil, "id%016x%016x", random.Uint64(), random.Uint64())
 			})
-			list = append(list, item...)
+			if list = append(list, item...); p%podsPerLog == 0 {
+				add(containerLog(random), "%s/pods/pod%d/main/main/logs/current.log", namespace, p)
+			}
 			add(bytes.ReplaceAll(item[len("- "):], []byte("\n  "), []byte("\n")), "%s/pods/pod%[2]d/pod%[2]d.yaml", namespace, p)
 		}
 		add(append(list, "kind: PodList\n"...), "%s/core/pods.yaml", namespace)
 	}
 	check(errors.Join(archive.Close(), packer.Close(), file.Close()))
+}
+
+func containerLog(random rand.Source) (log []byte) {
+	for range 1000 {
+		log = fmt.Appendf(log, `2026-01-31T12:00:00.%09dZ {"level":"info","msg":"Reconciling the object","controller":"widget","reconcileID":"%016x"}`+"\n", random.Uint64()%1e9, random.Uint64())
+	}
+	return log
 }

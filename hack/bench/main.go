@@ -80,6 +80,7 @@ func run(ctx context.Context) (err error) {
 }
 
 func (b *bench) measure() (r results) {
+	r.roundTrips = b.roundTrips()
 	b.createOperators()
 	b.observer = b.observe()
 

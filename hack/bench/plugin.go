@@ -1,6 +1,9 @@
 package main
 
 import (
+	"bytes"
+	"errors"
+	"fmt"
 	"log"
 	"os"
 	"os/exec"
@@ -84,4 +87,24 @@ func (b *bench) dumpTimes() (one, tenfold time.Duration) {
 	}
 	smallFile, largeFile := write(1), write(10)
 	return alternate(func() { b.status("-f", smallFile) }, func() { b.status("-f", largeFile) })
+}
+
+// roundTrips counts the calls that wait for each other, on a cluster of ten small tenants of which one has a crashing operator.
+func (b *bench) roundTrips() int {
+	log.Print("Counting the plugin's round trips")
+	cluster := must(testbed.StartComplete(b.ctx))
+	defer func() { check(cluster.Stop()) }()
+	objects := fixture.Load("crash-after-healthy").Objects
+	for i := range 9 {
+		objects = objects.With(fixture.Load("healthy").Objects.InNamespaces(fmt.Sprint("tenant", i)))
+	}
+	check(cluster.Apply(b.ctx, objects.EndingAt(time.Now().Add(-time.Hour))))
+	proxy := must(testbed.NewProxy(cluster.Config))
+	defer proxy.Close()
+	proxy.Delay(150 * time.Millisecond)
+	kubeconfig := must(cluster.WriteKubeconfig(proxy.Config, "default"))
+	if output, err := exec.CommandContext(b.ctx, fixture.Path("bin", "kubectl-opreq"), "status", "-A", "--logs=false", "--kubeconfig", kubeconfig).Output(); !bytes.Contains(output, []byte("CrashLooping")) {
+		check(errors.Join(errors.New("the plugin has missed the crash"), err))
+	}
+	return proxy.RoundTrips()
 }

@@ -16,6 +16,7 @@ type results struct {
 	smallStorm, largeStorm, floorStorm stormFigures
 	latency, floorLatency              []time.Duration
 	restartWrites, idleCalls           int
+	roundTrips                         int
 	smallCalls, largeCalls             int
 	plugin, listing                    time.Duration
 	smallDump, largeDump               time.Duration
@@ -64,6 +65,7 @@ func (r results) figures() []figure {
 		ratio("Start-up at 1,000", r.large.startup, "that at 100", r.small.startup, 12),
 		ratio("Storm at 1,000", r.largeStorm.took, "that at 100", r.smallStorm.took, 12),
 		{"Calls of status -A", fmt.Sprintf("%d at 1,000, %d at 100", r.largeCalls, r.smallCalls), "no more", r.largeCalls <= r.smallCalls},
+		atMost("Round trips of status -A", "%.0f", float64(r.roundTrips), 12),
 		ratio("Time of status -A", r.plugin, "listing", r.listing, 2),
 		ratio("status -f, ten times the dump", r.largeDump, "the small one", r.smallDump, 12),
 		ratio("status -f, a must-gather", r.gather.reading, "gzip -dc", r.gather.unpacking, 5),

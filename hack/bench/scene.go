@@ -44,6 +44,15 @@ status: {conditions: [{type: Ready, status: "True", reason: Reconciled, message:
 		operandAPI, kind, name, namespace, labels, time.Now().UTC().Format(time.RFC3339))
 }
 
+// workloads returns the three healthy ones below an operand.
+func workloads(kind, namespace, owner string) (objects fixture.Objects) {
+	name := strings.ToLower(kind) + "-" + owner
+	for _, workload := range []fixture.Objects{fixture.HelmOperator(namespace, name+"-api"), fixture.HelmOperator(namespace, name+"-web"), fixture.StatefulSet(namespace, name)} {
+		objects = objects.With(workload.Patch(workload[0].GetKind(), "metadata: {annotations: null, ownerReferences: [{apiVersion: %s, kind: %s, name: %s, uid: none}]}", operandAPI, kind, owner))
+	}
+	return objects
+}
+
 // operands returns the config of the operators, and what ODLM makes from it.
 func operands(namespace string, operators []string) (objects fixture.Objects) {
 	var services []string
@@ -51,7 +60,7 @@ func operands(namespace string, operators []string) (objects fixture.Objects) {
 		var resources []string
 		for _, kind := range operandKinds {
 			resources = append(resources, fmt.Sprintf("{apiVersion: %s, kind: %s, name: %s}", operandAPI, kind, name))
-			objects = objects.With(operand(kind, namespace, name, odlm.ControlLabel+`: "true"`))
+			objects = objects.With(operand(kind, namespace, name, odlm.ControlLabel+`: "true"`), workloads(kind, namespace, name))
 		}
 		services = append(services, fmt.Sprintf("{name: %s, resources: [%s]}", name, strings.Join(resources, ", ")))
 	}

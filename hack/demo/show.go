@@ -5,6 +5,8 @@ package main
 import (
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -58,6 +60,7 @@ func (s *show) play(ctx context.Context) error {
 		func(ctx context.Context) error { return s.repair(ctx, broken[repairAt:]) },
 		s.bindClaim,
 		s.showOverview,
+		s.refuseChange,
 	} {
 		if err := step(ctx); err != nil {
 			return err
@@ -93,11 +96,11 @@ func (s *show) breakThings(ctx context.Context, noOperatorGroup []fixture.Event)
 	return replays.Wait()
 }
 
-// kubectl returns the output. Exit status 1 is the plugin's way to say that a request is not available.
+// kubectl returns the output. Exit status 1 is the plugin's way to say that a request is not available, or that a change would fail.
 func (s *show) kubectl(ctx context.Context, args string) (string, error) {
 	command := s.cluster.Kubectl(ctx, fixture.Path("bin"), strings.Fields(args)...)
 	output, err := command.CombinedOutput()
-	if err != nil && (!strings.HasPrefix(args, "opreq status") || command.ProcessState.ExitCode() != 1) {
+	if err != nil && (!strings.HasPrefix(args, "opreq ") || command.ProcessState.ExitCode() != 1) {
 		return "", fmt.Errorf("kubectl %s: %w: %s", args, err, output)
 	}
 	return string(output), nil
@@ -168,6 +171,16 @@ func (s *show) showOverview(ctx context.Context) error {
 	fmt.Print("\n", lastTables(s.manager.Output()))
 	heading("The plugin, which needs no manager")
 	return s.print(ctx, "opreq status -A --grace=3s --error-after=8s", nil)
+}
+
+func (s *show) refuseChange(ctx context.Context) error {
+	heading("Checking a change before it is applied: an operand's name is misspelt")
+	request := fixture.Load("healthy").Objects.Only("OperandRequest").Patch("OperandRequest", "status: null").Replace("login-operator", "logn-operator")
+	file := filepath.Join(s.cluster.Folder, "request.yaml")
+	if err := os.WriteFile(file, request.YAML(), 0o600); err != nil {
+		return err
+	}
+	return s.print(ctx, "opreq check "+file, nil)
 }
 
 var tableStart = regexp.MustCompile(`(?m)^(\d{4}-|time=)`)

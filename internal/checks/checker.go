@@ -3,8 +3,6 @@
 package checks
 
 import (
-	"time"
-
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -27,28 +25,16 @@ type Options struct {
 
 // Checker runs the checks. It is not safe for concurrent use.
 type Checker struct {
-	options Options
-	shared  map[types.NamespacedName]cachedOperator
-	// examined holds what was found below each operand in one view, because many requests may share it.
-	examined   map[odlm.Resource]examinedOperand
-	examinedIn *view.View
+	options   Options
+	operators cache[types.NamespacedName, olmchecks.Verdict]
+	operands  cache[odlm.Resource, examinedOperand]
 	// foresight is set during a forecast.
 	foresight *olmchecks.Foresight
 }
 
-// cachedOperator lets a thousand requests use one result for their Subscription.
-type cachedOperator struct {
-	olmchecks.Verdict
-	receipt view.Receipt
-	until   time.Time
-}
-
-// The cache is emptied at this size, so that deleted Subscriptions do not stay in it for ever.
-const maxShared = 10000
-
 // New returns a Checker. All the views that it is given must be of one cluster or dump.
 func New(options Options) *Checker {
-	return &Checker{options: options, shared: map[types.NamespacedName]cachedOperator{}}
+	return &Checker{options: options, operators: cache[types.NamespacedName, olmchecks.Verdict]{}, operands: cache[odlm.Resource, examinedOperand]{}}
 }
 
 // Answer is all that the checks say of a request.
@@ -87,23 +73,7 @@ func (c *Checker) sharedOperator(v *view.View, sub *olm.Subscription) olmchecks.
 	if c.foresight != nil {
 		return olmchecks.Foresee(v, sub, *c.foresight)
 	}
-	key := types.NamespacedName{Namespace: sub.Namespace, Name: sub.Name}
-	if cached, ok := c.shared[key]; ok && !v.Passed(cached.until) && v.Source.Reuse(cached.receipt) {
-		v.Recall(cached.Outage)
-		return cached.Verdict
-	}
-	var cached cachedOperator
-	cached.receipt = v.Source.Record(func() {
-		cached.until = v.Until(func() {
-			outage := v.Outage(func() { cached.Verdict = olmchecks.Judge(v, sub) })
-			cached.Outage = outage
-		})
-	})
-	if len(c.shared) >= maxShared {
-		clear(c.shared)
-	}
-	if !v.Loading() {
-		c.shared[key] = cached
-	}
-	return cached.Verdict
+	verdict, outage := c.operators.get(v, keyOf(sub), func(olmchecks.Verdict) bool { return true }, func() olmchecks.Verdict { return olmchecks.Judge(v, sub) })
+	verdict.Outage = outage
+	return verdict
 }

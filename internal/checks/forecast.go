@@ -98,7 +98,7 @@ func (r *rehearsal) foresee(request *odlm.Request, asItIs bool) (results []findi
 			result.Finding = cmp.Or(c.odlmDown(result), result.Finding).WithNote(sharers(s.subscription(), request))
 		case asItIs && s.operator.Install != nil && result.Reason.Status.Settled():
 			result.Finding = s.withOffers(result.Finding)
-		case !asItIs && !changed && result.Serves() && result.Stage >= reasons.Subscription && result.Reason.IsFault():
+		case !asItIs && !changed && result.Serves() && result.Stage >= reasons.Subscription && r.hadBefore(s, result):
 			// The change has no part in an upgrade that was blocked before.
 			result.Finding = finding.New(conditions.ReasonSucceeded, result.Culprit, "It runs, and its upgrades are blocked already. %s", result.Message)
 			result.Details.Outcome = finding.Unchanged
@@ -113,6 +113,13 @@ func (r *rehearsal) foresee(request *odlm.Request, asItIs bool) (results []findi
 		}
 	}
 	return results
+}
+
+// hadBefore reports whether the result is a fault that the service has without the change too.
+func (r *rehearsal) hadBefore(s *service, result finding.Result) bool {
+	return result.Reason.IsFault() && slices.ContainsFunc((&requestCheck{Checker: New(r.options), view: r.before, request: s.request}).services(), func(old *service) bool {
+		return old.operand.Name == s.operand.Name && old.operator.Reason.Name == result.Reason.Name
+	})
 }
 
 // foresee adds the faults of the config to the operator's result.

@@ -3,7 +3,6 @@ package checks
 import (
 	"cmp"
 	"slices"
-	"time"
 
 	"github.com/opreqstatus/opreq-status/internal/checks/operand"
 	"github.com/opreqstatus/opreq-status/internal/finding"
@@ -138,32 +137,39 @@ func (c *requestCheck) examiner(d *operand.Descent) *operand.Examiner {
 }
 
 type examinedOperand struct {
+	object  *view.Operand
 	finding *finding.Finding
 	times   *finding.Times
-	outage  *view.Gap
-	until   time.Time
+	// outside holds the tenant's answer for each namespace that the descent has asked about.
+	outside map[string]bool
 }
 
-// examine begins a descent at each operand of the top request, so that the result is the same whichever request asks.
+// examine begins a descent at each operand of the top request, so that the result is the same whichever request of a tenant asks.
 func (s *service) examine(e odlm.Expected, object *view.Operand) (*finding.Finding, *finding.Times) {
 	if s.descent != nil {
 		return s.examiner(s.descent).Examine(e, object).Result()
 	}
-	if s.examinedIn != s.view {
-		s.examinedIn, s.examined = s.view, map[odlm.Resource]examinedOperand{}
-	}
-	result, known := s.examined[e.Resource]
-	if !known || s.view.Passed(result.until) {
-		d := operand.NewDescent(s.view)
-		result.until = s.view.Until(func() {
-			result.outage = s.view.Outage(func() { result.finding, result.times = s.examiner(d).Examine(e, object).Result() })
-		})
-		// What an operand with no status means depends on the service, and what may be read depends on the tenant.
-		if result.finding = result.finding.WithNote(d.LeftOut()); object.Status.Present && s.options.Tenants == Together {
-			s.examined[e.Resource] = result
+	fits := func(earlier examinedOperand) bool {
+		for namespace, outside := range earlier.outside {
+			if (s.outside(namespace) != nil) != outside {
+				return false
+			}
 		}
+		// What an operand with no status means depends on the service.
+		return earlier.object == object && object.Status.Present
 	}
-	s.view.Recall(result.outage)
+	result, _ := s.operands.get(s.view, e.Resource, fits, func() examinedOperand {
+		d, result := operand.NewDescent(s.view), examinedOperand{object: object, outside: map[string]bool{}}
+		examiner := s.examiner(d)
+		examiner.Outside = func(namespace string) *view.Gap {
+			gap := s.outside(namespace)
+			result.outside[namespace] = gap != nil
+			return gap
+		}
+		result.finding, result.times = examiner.Examine(e, object).Result()
+		result.finding = result.finding.WithNote(d.LeftOut())
+		return result
+	})
 	return result.finding, result.times
 }
 

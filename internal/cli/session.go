@@ -194,11 +194,12 @@ func (s *session) diagnoseAll(v *view.View) (reports []*diagnose.Report, err err
 
 // look diagnoses all that is in scope. It fails with errLoading if that must be tried again.
 func (s *session) look() (reports []*diagnose.Report, gaps []view.Gap, err error) {
-	if s.diagnoser == nil {
-		s.diagnoser = diagnose.New(s.options)
-	}
 	var v *view.View
 	s.sideBySide(func() {
+		// A result that is used again does not repeat its gaps.
+		if s.diagnoser == nil || s.prefetch != nil {
+			s.diagnoser = diagnose.New(s.options)
+		}
 		v = &view.View{Source: s.source}
 		reports, err = s.diagnoseAll(v)
 	})

@@ -1,12 +1,15 @@
 package diagnose_test
 
 import (
+	"cmp"
 	"maps"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/opreqstatus/opreq-status/internal/logs"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -54,7 +57,7 @@ func assertRow(t *testing.T, row *diagnose.Row, want fixture.Expected) {
 		steps.WriteString(step.Text + "\n" + step.Command + "\n")
 	}
 	for _, pattern := range slices.Concat(want.Remedy.Says, want.Remedy.Commands) {
-		assert.Regexp(t, glob(pattern), steps.String())
+		assert.Regexp(t, glob(pattern), row.Advice+steps.String())
 	}
 	for _, words := range want.Remedy.NeverSays {
 		assert.NotContains(t, row.Advice+steps.String(), words)
@@ -63,6 +66,13 @@ func assertRow(t *testing.T, row *diagnose.Row, want fixture.Expected) {
 		for _, action := range remedy.Actions(row.Remedy, true) {
 			assert.NotRegexp(t, glob(pattern), action.Command())
 		}
+	}
+	quoted := strings.Join(cmp.Or(row.Log, &logs.Excerpt{}).Lines, "\n")
+	for _, words := range want.Log {
+		assert.Contains(t, quoted, words)
+	}
+	for _, words := range want.NeverLog {
+		assert.NotContains(t, quoted, words)
 	}
 	for _, fact := range want.Mentions {
 		assert.Contains(t, strings.ToLower(row.Message), strings.ToLower(fact))

@@ -58,7 +58,7 @@ func TestRenamingChangesNoVerdict(t *testing.T) {
 	undo := strings.NewReplacer("moved-", "", "-orchestrator", "-operator")
 	for _, c := range fixture.Cases() {
 		renamed := c.Edited(func(o objects) objects {
-			return o.InNamespaces("moved").Replace("-operator", "-orchestrator").Replace("olm-orchestrator", "olm-operator")
+			return o.InNamespaces("moved").Replace("-operator", "-orchestrator").Replace("olm-orchestrator", "olm-operator").Replace("catalog-orchestrator", "catalog-operator")
 		})
 		assert.Equal(t, undo.Replace(strings.Join(verdicts(c.Judge()), "\n")), undo.Replace(strings.Join(verdicts(renamed.Judge()), "\n")), c.Name)
 	}

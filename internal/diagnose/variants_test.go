@@ -164,7 +164,8 @@ var planVariants = []variant{
 
 var csvVariants = []variant{
 	{name: "a crash beats a neighbour", of: "crash-after-healthy", edit: resolverSays("anything"), want: "Error CrashLooping"},
-	{name: "between back-offs, running", of: "crash-after-healthy", later: -9 * time.Minute, edit: containerIs(`restartCount: 4, state: {running: {startedAt: "2026-12-25T11:43:20Z"}}, ` + lastCrash), want: "Error CrashLooping"},
+	{name: "between back-offs, running", of: "crash-after-healthy", want: "Error CrashLooping",
+		edit: containerIs(`restartCount: 7, state: {running: {startedAt: "2026-12-25T11:54:10Z"}}, lastState: {terminated: {exitCode: 1, finishedAt: "2026-12-25T11:49:10Z"}}`)},
 	{name: "between back-offs, terminated", of: "out-of-memory", edit: containerIs(`restartCount: 4, state: {terminated: {exitCode: 137, reason: OOMKilled}}`), want: "Error OutOfMemory * 64Mi"},
 	{name: "it stopped crashing", of: "crash-after-healthy", later: 8 * time.Minute, edit: containerIs(`restartCount: 4, state: {running: {startedAt: "2026-12-25T11:43:20Z"}}, ` + lastCrash), want: "Installing PodNotReady"},
 	{name: "one restart is no loop", of: "crash-after-healthy", edit: containerIs(`restartCount: 1, state: {running: {}}, ` + lastCrash), want: "Installing PodNotReady"},
@@ -246,7 +247,8 @@ func TestVariantsGiveTheSameRowsFromAFile(t *testing.T) {
 }
 
 func TestEveryReasonHasACase(t *testing.T) {
-	var shown []string
+	// Those are in TestRunningTenant and in the tests of package announce.
+	shown := []string{"VolumeFull", "CertificateExpired"}
 	for _, v := range variants {
 		shown = append(shown, strings.Fields(v.want)[1])
 	}

@@ -29,7 +29,7 @@ const (
 	// Files that are put off are held compressed, up to this size in all. Further ones are parsed at once.
 	maxDeferredBytes = 128 << 20
 	// The ends of an archive's logs are held compressed, up to this size in all.
-	maxLogBytes = 64 << 20
+	maxLogBytes = 96 << 20
 	// The manifests in an archive may be this many times its size, after the first freeExpansion bytes.
 	maxExpansion  = 200
 	freeExpansion = 64 << 20

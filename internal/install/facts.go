@@ -50,7 +50,9 @@ func FactsFor(v *view.View, site finding.Site, cause finding.Cause, brief bool) 
 	g := gatherer{f, v, brief}
 	v.Speculating(func() {
 		switch cause := cause.(type) {
-		case nil, finding.ODLMStopped, finding.UnpackFailed:
+		case nil, finding.ODLMStopped:
+		case finding.UnpackFailed:
+			g.Catalogs = known(g.view.Catalogs(view.CatalogOf(g.Subscription).Namespace))
 		case finding.PrerequisiteMissing:
 			f.APIServed = g.serves(cause.API)
 		case finding.PlanFailed:

@@ -95,13 +95,19 @@ type receipt struct {
 
 // Record implements view.Source.
 func (p *Pass) Record(read func()) view.Receipt {
+	outer := p.expires
 	p.expires = time.Time{}
-	readings := p.Reader.Record(read)
-	return receipt{readings, p.expires}
+	own := receipt{Receipt: p.Reader.Record(read)}
+	own.expires, p.expires = p.expires, when.Earliest(outer, p.expires)
+	return own
 }
 
 // Reuse implements view.Source. A receipt expires with its reads, so that their watches can stop.
 func (p *Pass) Reuse(earlier view.Receipt) bool {
 	own, ok := earlier.(receipt)
-	return ok && (own.expires.IsZero() || time.Now().Before(own.expires)) && p.Reader.Reuse(own.Receipt)
+	if !ok || (!own.expires.IsZero() && !time.Now().Before(own.expires)) || !p.Reader.Reuse(own.Receipt) {
+		return false
+	}
+	p.expires = when.Earliest(p.expires, own.expires)
+	return true
 }

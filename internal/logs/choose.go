@@ -38,12 +38,13 @@ var (
 	wrapsOnly   = regexp.MustCompile(`^- the following errors occurred:$`)
 )
 
-// Choose returns at most five lines, masked and safe to print. The first is the best. With none that fits, a container's own log gives its last lines.
+// Choose returns at most five lines, masked and safe to print. The first is the best. With none that fits, a container's own log gives its last two, the last first.
 func Choose(log []byte, focus Focus) (lines []string) {
 	entries := parse(text.MaskKeys(string(Last(log))))
 	chosen := deciding(slices.DeleteFunc(slices.Clone(entries), func(e *entry) bool { return !focus.accepts(e) }))
 	if len(chosen) == 0 && focus == (Focus{}) {
 		chosen = entries[max(len(entries)-2, 0):]
+		slices.Reverse(chosen)
 	}
 	for _, e := range chosen {
 		for _, line := range e.lines() {

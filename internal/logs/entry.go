@@ -48,7 +48,7 @@ var (
 	troubleWords = regexp.MustCompile(`(?i)\b(error|failed|failure|fatal|cannot|can't|could not|unable to|denied|forbidden|refused|no such|not found|no space left|invalid|expired)\b|\w(Exception|Error)\b`)
 
 	detailLine = regexp.MustCompile(`^\s*(?:- |Caused by: |DETAIL: |HINT: )`)
-	stackLine  = regexp.MustCompile(`^(?:\s|goroutine \d|\[signal |created by |Traceback |[\w.-]+/[\w./@()*\[\]-]+(?:\(.*\))?$)`)
+	stackLine  = regexp.MustCompile(`^(?:\s|goroutine \d|\[signal |created by |Traceback |(?:[\w.-]+/|main\.|runtime\.)[\w./@()*\[\]-]+(?:\(.*\))?$|panic\(.*\)$)`)
 	goFrame    = regexp.MustCompile(`^\t(\S+\.go:\d+)`)
 )
 

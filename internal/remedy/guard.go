@@ -36,7 +36,7 @@ type change struct {
 	// deletedPlan is the name of a plan that goes.
 	deletedPlan string
 
-	dropsSubscription, movesChannel, retriesPlan bool
+	dropsSubscription, movesChannel, retriesPlan, retriesUnpack bool
 	// adopts is set if a Subscription is told of a CSV that it did not install.
 	adopts bool
 }
@@ -56,6 +56,8 @@ func (p *planner) changeOf(steps []Step) change {
 			c.deletedPlan = action.Name
 		case kind == view.InstallPlanKind:
 			c.retriesPlan = true
+		case kind == view.JobKind:
+			c.retriesUnpack = true
 		case kind == view.SubscriptionKind:
 			c.dropsSubscription, c.movesChannel, pointsAtCSV = c.dropsSubscription || verb == Delete, c.movesChannel || verb == Patch, pointsAtCSV || verb == PatchStatus
 		}
@@ -125,6 +127,9 @@ func (c change) obstacles() (all []string) {
 func (c change) unseenObjects() string {
 	if c.removes() || c.adopts || c.retriesPlan || c.deletedPlan != "" || c.unread != "" {
 		return cmp.Or(c.Subscriptions.Unseen(), c.CSVs.Unseen(), c.Plans.Unseen(), c.Groups.Unseen())
+	}
+	if c.retriesUnpack {
+		return c.Catalogs.Unseen()
 	}
 	return ""
 }

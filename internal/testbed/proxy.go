@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"k8s.io/client-go/rest"
 )
@@ -24,6 +25,11 @@ type Proxy struct {
 	mutex  sync.Mutex
 	calls  []string
 	refuse func(*http.Request) int
+	// delay slows each call, and trips is the longest chain of calls of which each began after the one before had ended.
+	delay time.Duration
+	trips int
+	// log is the answer to every call for a pod's log, if it is set. The test's API server has no kubelet.
+	log string
 	// watches holds the open ones, each with the function that ends it.
 	watches map[*http.Request]context.CancelFunc
 }
@@ -49,7 +55,7 @@ func NewProxy(upstream *rest.Config) (*Proxy, error) {
 		defer p.forget(r)
 		switch status := p.note(r, end); status {
 		case 0:
-			forward.ServeHTTP(w, r.WithContext(ctx))
+			p.pass(w, r.WithContext(ctx), forward)
 		case Hang:
 			// The server notices that a client has left only once the body is read.
 			_, _ = io.Copy(io.Discard, r.Body)
@@ -76,6 +82,42 @@ func (p *Proxy) note(r *http.Request, end context.CancelFunc) (refusal int) {
 		return 0
 	}
 	return p.refuse(r)
+}
+
+func (p *Proxy) pass(w http.ResponseWriter, r *http.Request, upstream http.Handler) {
+	p.mutex.Lock()
+	delay, trip, log := p.delay, p.trips+1, p.log
+	p.mutex.Unlock()
+	time.Sleep(delay)
+	p.mutex.Lock()
+	p.trips = max(p.trips, trip)
+	p.mutex.Unlock()
+	if log != "" && strings.HasSuffix(r.URL.Path, "/log") {
+		_, _ = io.WriteString(w, log) // The client may have left.
+		return
+	}
+	upstream.ServeHTTP(w, r)
+}
+
+// Delay slows every call, as a distant server does.
+func (p *Proxy) Delay(delay time.Duration) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	p.delay = delay
+}
+
+// RoundTrips is how many delays the calls so far have waited for, one after the other.
+func (p *Proxy) RoundTrips() int {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	return p.trips
+}
+
+// ServeLog stands in for the kubelets.
+func (p *Proxy) ServeLog(log string) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	p.log = log
 }
 
 func (p *Proxy) forget(r *http.Request) {

@@ -198,3 +198,30 @@ func TestConditionsAreRestoredAfterTheOtherManagerHasGone(t *testing.T) {
 		assert.Equal(s, "A", reason, "conditions that are removed are not another manager's")
 	})
 }
+
+func TestOldODLMThatPutsBackOurEarlierVerdictIsNoRival(t *testing.T) {
+	inScene(t, func(s *scene) {
+		m := s.start("A")
+		for _, next := range []string{"B", "C", "D"} {
+			before, _ := s.after(time.Second)
+			s.edit(func() { m.reason = next })
+			s.after(time.Second)
+			s.edit(func() { s.version, s.stored = s.version+1, verdict(before).Conditions })
+			reason, _ := s.after(time.Second)
+			assert.Equal(s, next, reason)
+			s.edit(func() { m.reason = next + "2" })
+		}
+	})
+}
+
+func TestYieldIsShortAgainAfterALongPeace(t *testing.T) {
+	inScene(t, func(s *scene) {
+		s.start("A")
+		for i := range 3 {
+			s.after(2 * time.Hour)
+			s.edit(func() { s.version, s.stored = s.version+1, verdict(strconv.Itoa(i)).Conditions })
+			reason, _ := s.after(61 * time.Second)
+			assert.Equal(s, "A", reason)
+		}
+	})
+}

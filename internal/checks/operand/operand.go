@@ -183,8 +183,10 @@ func operandReportsHealth(o *Object) *finding.Finding {
 		if o.Object.Status.Ingress == nil {
 			f.Depth = finding.Symptom
 		}
-		if f.AsOldAs = state.UnreadySince; state.Retries {
+		if state.Retries {
 			f.AsOldAs, f.Recurs = when.FirstKnown(state.UnreadySince, o.created()), longestTry
+		} else if state.UnreadySince.Before(f.Since) {
+			f.AsOldAs = state.UnreadySince
 		}
 		return f.WithFallback(o.waiting("is not ready yet."))
 	case health.NotReady:

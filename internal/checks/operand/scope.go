@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/odlm"
 	"github.com/opreqstatus/opreq-status/internal/view"
@@ -19,7 +21,9 @@ func OutOfScope(v *view.View, operatorNamespace, namespace string) (finding.Ref,
 	}
 	for _, scope := range scopes {
 		// A newer scope counts the namespace as validated, and names the refusal only in an Event.
-		for _, event := range v.Events(view.ScopeKind, scope) {
+		var events []*corev1.Event
+		v.Speculating(func() { events = v.Events(view.ScopeKind, scope) })
+		for _, event := range events {
 			if event.Reason == "Forbidden" && slices.Contains(strings.Fields(strings.ReplaceAll(event.Message, ".", " ")), namespace) {
 				return finding.RefOf(view.ScopeKind, scope), fmt.Sprintf("NamespaceScope %s has no permission in namespace %s. %s", scope.Name, namespace, finding.Quote("It", event.Message))
 			}

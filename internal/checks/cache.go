@@ -1,0 +1,39 @@
+package checks
+
+import (
+	"time"
+
+	"github.com/opreqstatus/opreq-status/internal/view"
+)
+
+// cache lets a thousand requests use one result, until something that it has read changes.
+type cache[K comparable, V any] map[K]cached[V]
+
+type cached[V any] struct {
+	value   V
+	outage  *view.Gap
+	receipt view.Receipt
+	until   time.Time
+}
+
+// A cache is emptied at this size, so that deleted objects do not stay in it for ever.
+const maxCached = 10000
+
+// get returns an earlier value if that still holds and fits, and otherwise a new one. Its outage counts as met again.
+func (c cache[K, V]) get(v *view.View, key K, fits func(V) bool, judge func() V) (V, *view.Gap) {
+	entry, known := c[key]
+	if known && fits(entry.value) && !v.Passed(entry.until) && v.Source.Reuse(entry.receipt) {
+		v.Recall(entry.outage)
+		return entry.value, entry.outage
+	}
+	entry.receipt = v.Source.Record(func() {
+		entry.until = v.Until(func() { entry.outage = v.Outage(func() { entry.value = judge() }) })
+	})
+	if len(c) >= maxCached {
+		clear(c)
+	}
+	if !v.Loading() {
+		c[key] = entry
+	}
+	return entry.value, entry.outage
+}
