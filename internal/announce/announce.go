@@ -162,6 +162,9 @@ func flowOf(row *diagnose.Row) string { return row.Reason + row.Culprit.String()
 // WithLogLine puts a line of the log after the cause, and keeps the culprit and the link.
 func WithLogLine(event events.Event, line string) events.Event {
 	const longest = 300
+	if strings.Contains(event.Message, strings.TrimSpace(line)) {
+		return event
+	}
 	at := strings.LastIndex(event.Message, culpritLabel)
 	quote := " Log: " + text.Sentence(text.CutMiddle(line, longest))
 	if room := maxMessage - len(quote) - len(event.Message[max(at, 0):]); at >= 0 && room > 0 {

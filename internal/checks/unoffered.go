@@ -10,7 +10,6 @@ import (
 	"github.com/opreqstatus/opreq-status/internal/reasons"
 
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
-	"k8s.io/apimachinery/pkg/types"
 
 	olmchecks "github.com/opreqstatus/opreq-status/internal/checks/olm"
 	"github.com/opreqstatus/opreq-status/internal/finding"
@@ -50,19 +49,42 @@ func (s *service) lastChange() time.Time {
 	return when.Latest(s.request.CreationTimestamp.Time, view.SpecChanged(s.registry))
 }
 
-// catalogHidesPackage exists because the package server drops the packages of a catalog that is down.
-func catalogHidesPackage(s *service) *finding.Finding {
-	var catalogs []*olm.CatalogSource
+// allowedCatalogs lists those from which ODLM may take the package.
+func (s *service) allowedCatalogs() (catalogs []*olm.CatalogSource) {
 	s.view.Speculating(func() {
 		for _, namespace := range append([]string{s.namespace}, view.GlobalCatalogNamespaces...) {
 			more, _ := s.view.Catalogs(namespace)
 			catalogs = append(catalogs, more...)
 		}
 	})
-	for _, catalog := range catalogs {
-		ref := types.NamespacedName{Namespace: catalog.Namespace, Name: catalog.Name}
+	return slices.DeleteFunc(catalogs, func(catalog *olm.CatalogSource) bool { return !s.registry.Allows(s.entry, keyOf(catalog)) })
+}
+
+// unlessLoading gives more patience while the package server may not have caught up with a new or updated catalog.
+func (s *service) unlessLoading(f *finding.Finding) *finding.Finding {
+	const lag = 3 * time.Minute
+	for _, catalog := range s.allowedCatalogs() {
+		started := catalog.CreationTimestamp.Time
+		if service := catalog.Status.RegistryServiceStatus; service != nil {
+			started = when.Latest(started, service.CreatedAt.Time)
+		}
+		loaded := catalog.Generation <= 1 && len(install.OfferedBy(s.allowedOffers(), keyOf(catalog))) > 0
+		if !loaded && !s.view.Passed(started.Add(lag)) {
+			if len(s.subscriptions) == 0 {
+				f.Fallback.NotBefore = started
+			}
+			return f.In(reasons.CatalogLoading).WithNotBefore(when.Latest(f.NotBefore, started))
+		}
+	}
+	return f
+}
+
+// catalogHidesPackage exists because the package server drops the packages of a catalog that is down.
+func catalogHidesPackage(s *service) *finding.Finding {
+	for _, catalog := range s.allowedCatalogs() {
+		ref := keyOf(catalog)
 		// One whose packages are listed hides nothing.
-		if !s.registry.Allows(s.entry, ref) || len(install.OfferedBy(s.allowedOffers(), ref)) > 0 || !olmchecks.CatalogIsDown(s.view, catalog, true) {
+		if len(install.OfferedBy(s.allowedOffers(), ref)) > 0 || !olmchecks.CatalogIsDown(s.view, catalog, true) {
 			continue
 		}
 		detail, evidence := olmchecks.WhyUnreachable(s.view, catalog, "")
@@ -78,7 +100,7 @@ func catalogHidesPackage(s *service) *finding.Finding {
 
 func (s *service) channelMissing(detail string) *finding.Finding {
 	channels := strings.Join(append([]string{s.entry.Channel}, s.entry.FallbackChannels...), " or ")
-	return s.unoffered(conditions.ReasonChannelNotFound, s.registryCulprit(), "Package "+s.entry.PackageName+" has no channel "+channels, detail)
+	return s.unlessLoading(s.unoffered(conditions.ReasonChannelNotFound, s.registryCulprit(), "Package "+s.entry.PackageName+" has no channel "+channels, detail))
 }
 
 func channelNotOffered(s *service) *finding.Finding {
@@ -117,6 +139,6 @@ func namedCatalogNotFound(s *service) *finding.Finding {
 }
 
 func packageNotOffered(s *service) *finding.Finding {
-	return s.unoffered(conditions.ReasonPackageNotFound, s.registryCulprit(), "No catalog that the registry allows has package "+s.entry.PackageName,
-		cmp.Or(s.excludedOffers(), olmchecks.PackageOffers(s.view, s.namespace, s.entry.PackageName)))
+	return s.unlessLoading(s.unoffered(conditions.ReasonPackageNotFound, s.registryCulprit(), "No catalog that the registry allows has package "+s.entry.PackageName,
+		cmp.Or(s.excludedOffers(), olmchecks.PackageOffers(s.view, s.namespace, s.entry.PackageName))))
 }

@@ -80,6 +80,7 @@ var scaledToZero = patch("Deployment", "{spec: {replicas: 0}, status: {replicas:
 const (
 	goneNeighbour = "constraints not satisfiable: no operators found in channel x of package gone in the catalog referenced by subscription gone, subscription gone exists"
 	lacksAPI      = "api-server resource not found installing PrometheusRule r: GroupVersionKind monitoring.coreos.com/v1, Kind=PrometheusRule not found on the cluster."
+	newCatalog    = `{apiVersion: operators.coreos.com/v1alpha1, kind: CatalogSource, metadata: {name: new, namespace: olm, creationTimestamp: "2026-11-02T08:51:00Z"}, status: {connectionState: {lastObservedState: READY}}}`
 	lastCrash     = `lastState: {terminated: {exitCode: 1, reason: Error, finishedAt: "2026-12-25T11:43:03Z"}}`
 	justAfter     = -10*time.Minute - 10*time.Second
 )
@@ -97,6 +98,8 @@ var subscriptionVariants = []variant{
 	{name: "private with a Subscription is served", of: "three-namespaces-one-broken", service: "iam", edit: func(o objects) objects { return o.Replace(`"public"`, `"private"`) }, want: "Installed Succeeded"},
 	{name: "cluster mode", of: "channel-not-found", want: "Error SubscriptionNotFound * openshift-operators",
 		edit: both(without("Subscription"), patch("OperandRegistry", `spec: {operators: [{name: relay-operator, packageName: relay-operator, installMode: cluster, sourceName: a, sourceNamespace: b}]}`))},
+	{name: "the package server has not read a new catalog yet", of: "package-only-in-excluded-catalog", want: "Installing WaitingForSubscription", later: -8 * time.Minute, edit: with(newCatalog)},
+	{name: "a new catalog lacks the package too", of: "package-only-in-excluded-catalog", want: "Error PackageNotFound", edit: with(newCatalog)},
 	{name: "unknown package and no catalog", of: "channel-not-offered", want: "Error PackageNotFound OperandRegistry/common-service filing-operator",
 		edit: patch("OperandRegistry", `spec: {operators: [{name: filing-operator, packageName: filling-operator}]}`)},
 	{name: "channels on offer", of: "channel-not-found", want: "Error ChannelNotFound Subscription/relay-operator stable-v3",

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"sigs.k8s.io/yaml"
@@ -92,11 +94,15 @@ func TestAgreementWithArgoCD(t *testing.T) {
 		}
 		content, err := os.ReadFile(filepath.Join(folder, file))
 		require.NoError(t, err)
-		var operand struct{ Status health.Status }
+		var operand struct {
+			metav1.TypeMeta
+			Metadata metav1.ObjectMeta
+			Status   health.Status
+		}
 		raw, err := yaml.YAMLToJSON(content)
 		require.NoError(t, err)
 		require.NoError(t, json.Unmarshal(raw, &operand))
-		assessment := health.Assess(operand.Status, subject)
+		assessment := health.Assess(operand.Status, health.Subject{Dialect: health.DialectOf(operand.GroupVersionKind()), Generation: operand.Metadata.Generation})
 		assert.False(t, label == "Healthy" && (assessment.State > health.Ready || assessment.Short != ""), "%s is healthy, not %q", file, assessment.Message)
 		agrees := (label == "Healthy") == (assessment.State <= health.Ready)
 		if total++; agrees {

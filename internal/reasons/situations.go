@@ -22,6 +22,7 @@ const (
 	StaysPending          Situation = "the request stays in phase Pending"
 	NeverSeenByOLM        Situation = "the Subscription has no status"
 	DefaultCatalog        Situation = "it is one of OpenShift's default catalogs"
+	CatalogLoading        Situation = "a catalog has just started, and the package server may not have read it yet"
 	StaticAPIs            Situation = "the group has static APIs"
 	CatalogCannotBeListed Situation = "the catalog is READY"
 	UnpackExited          Situation = "a container of the unpack Job has exited with an error"

@@ -74,6 +74,7 @@ var subscriptionReasons = []Reason{
 		FixUnderIBM: "Add a CatalogSource that has the package, and that the registry does not exclude. A mirrored catalog may leave out some packages.",
 		Confirm:     `kubectl get packagemanifests.packages.operators.coreos.com -n "$NS"`,
 		Link:        linkPackages,
+		Exceptions:  []Exception{{When: CatalogLoading, Patience: Slow}},
 	},
 	{
 		Name: conditions.ReasonChannelNotFound, Stage: Subscription, Patience: Short, Family: ResolverFamily, StopsODLM: true,
@@ -81,6 +82,7 @@ var subscriptionReasons = []Reason{
 		Fix:         "Set an available channel in {source}, or update the catalog.",
 		FixUnderIBM: "Update the catalog to the release of the foundational services that is installed.",
 		Link:        linkPackages,
+		Exceptions:  []Exception{{When: CatalogLoading, Patience: Slow}},
 	},
 	{
 		Name: conditions.ReasonStartingCSVNotFound, Stage: Subscription, Patience: Short, Family: ResolverFamily,

@@ -113,7 +113,7 @@ func (c *Cluster) Delete(ctx context.Context, objects fixture.Objects) error {
 // InstallOperandKindsOf serves the made-up kinds among the objects. All come first, because a new CRD delays creates by seconds.
 func (c *Cluster) InstallOperandKindsOf(ctx context.Context, objects fixture.Objects) error {
 	for _, object := range objects {
-		if kind := object.GroupVersionKind(); strings.HasSuffix(kind.Group, ".example.com") {
+		if kind := object.GroupVersionKind(); strings.HasSuffix(kind.Group, ".example.com") || kind == view.ScopeKind {
 			if err := c.once(kind.String(), func() error { return c.InstallOperandKind(ctx, kind, true) }); err != nil {
 				return err
 			}

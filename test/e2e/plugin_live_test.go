@@ -27,10 +27,11 @@ func TestStatusTakesKubectlsFlags(t *testing.T) {
 	}
 	all := status()
 	assert.Equal(t, 1, all.status)
-	assert.Regexp(t, `(?s)/typo\n.*bd +Error +OperandNotInRegistry.*/services\n.*db +Installed.*Culprit: OperandRegistry .*Link: +https://`, all.out)
+	assert.Regexp(t, `(?s)^OperandNotInRegistry .*Culprit: OperandRegistry .*Link: +https://.*/typo\nbd +Error +OperandNotInRegistry.*Healthy services: 1\.`, all.out)
+	assert.Regexp(t, `(?s)/typo\n.*bd +Error +OperandNotInRegistry.*/services\n.*db +Installed`, status("--all").out)
 	assert.Zero(t, status("services").status)
 	assert.NotContains(t, status("--problems").out, "/services")
-	assert.Regexp(t, `db +Installed +Succeeded +\S+ +1.0.0 +Succeeded +install-db +v1 `, status("-o", "wide").out)
+	assert.Regexp(t, `db +Installed +Succeeded +\S+ +1.0.0 +Succeeded +install-db +v1 `, status("services", "-o", "wide").out)
 	assert.Regexp(t, `\ntypo +Error +Running +0/1 +OperandNotInRegistry\nservices +Installed +Running +1/1 +-\n$`, w.kubectl("opreq", "get", "--grace=0s", "-n", w.namespace).out)
 	assert.Regexp(t, `(?s)OperandRegistry \S+ +<- culprit.*CSV db.v1 +Succeeded\n\W+Deployment db +1/1 ready`, w.kubectl("opreq", "tree", "--all", "--grace=0s", "-n", w.namespace).out)
 	assert.Contains(t, status("-o", "yaml").out, "\n    reason: OperandNotInRegistry\n")

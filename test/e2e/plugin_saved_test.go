@@ -68,7 +68,7 @@ func TestSavedFormsGiveTheSameRows(t *testing.T) {
 		"objects after a fence":   {"ticket.yaml": slices.Concat([]byte("```yaml\n"), rest, []byte("```\nAnd the pods:\n"), pods)},
 		"headings of a script":    {"out.yaml": slices.Concat([]byte("=== all ===\n"), rest, []byte("=== pods ===\n"), pods)},
 		"pods that are put off":   {"g.tgz": files{"rest.yaml": rest, "namespaces/search/core/pods.yaml": pods}.tgz(t)},
-		"broken pods, not needed": {"all.yaml": objects.YAML(), "namespaces/other/core/pods.yaml": pods[:len(pods)/2]},
+		"broken pods, not needed": {"all.yaml": objects.YAML(), "namespaces/other/core/pods.yaml": bytes.ReplaceAll(pods[:len(pods)/2], []byte("search"), []byte("other"))},
 	} {
 		assert.Equal(t, want, saved.status(t).out, name)
 	}

@@ -57,7 +57,7 @@ func TestTreeMarksTheCulpritOfAnyKind(t *testing.T) {
 func TestWideAndJSONTellTheRunningVersionFromTheWanted(t *testing.T) {
 	t.Parallel()
 	objects := fixture.Load("upgrade-rolled-back").Objects
-	assert.Regexp(t, `1.0.0 -> 1.1.0 +Installing +install-7b6qx +v1.0 `, shown(t, objects, "status", "-o", "wide"))
+	assert.Regexp(t, `version: 1.0.0 -> 1.1.0, csv phase: Installing, installplan: install-7b6qx,\s+channel: v1.0,`, shown(t, objects, "status", "-o", "wide"))
 	assert.JSONEq(t, `["Running", "1.0.0", "1.1.0", "v1.0"]`,
 		gjson.Get(shown(t, objects, "status", "-o", "json"), "requests.0.[phase,services.0.runningVersion,services.0.wantedVersion,services.0.channel]").Raw)
 }

@@ -68,11 +68,12 @@ func TestODLMThatIsDownIsAMetricAndANote(t *testing.T) {
 func TestCommandsStartFromAnyObjectWithNoODLM(t *testing.T) {
 	w := inOwnCluster(t)
 	w.apply(fixture.Widget(w.namespace, "top").With(fixture.CrashingSet(w.namespace, "store", "").OwnedByWidget("top")))
-	for _, command := range []string{"status", "tree", "wait"} {
+	// The pod was made a moment ago, so its crash must first outlast the patience.
+	for _, command := range []string{"wait", "status", "tree"} {
 		assert.Contains(t, w.opreq(command, "widget/top").out, "Pod "+w.namespace+"/store-0", command)
 	}
 	assert.Contains(t, w.opreq("status", "sts/store").out, "CrashLooping")
-	assert.Contains(t, w.statusOf(w.opreq("dump", "widget/top").out, "Widget/top").out, "CrashLooping")
+	assert.Contains(t, w.statusOf(w.opreq("dump", "widget/top").out, append([]string{"Widget/top"}, shortWaits...)...).out, "CrashLooping")
 	assert.Contains(t, w.kubectl("opreq", "__complete", "status", "-n", w.namespace, "widgets/t").out, "widgets/top\n")
 }
 

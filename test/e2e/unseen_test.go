@@ -46,6 +46,6 @@ func TestKindThatWasNeverGrantedIsNoAlarm(t *testing.T) {
 	manager := w.managerAs(proxy.Config, "--metrics-secure=false", "--metrics-bind-address="+metrics)
 	assert.Contains(t, w.await(conditions.OperandsReady, "True/Succeeded").Message, "permission to list and watch widget")
 	time.Sleep(watchers.StaleAfter + quiet)
-	assert.NotRegexp(t, `opreq_watch_up\S* 0`, scrape(t, metrics))
+	assert.NotRegexp(t, `(?m)^opreq_watch_up\S* 0`, scrape(t, metrics))
 	assert.NotContains(t, manager.Output(), "ERROR")
 }

@@ -72,6 +72,23 @@ tests:
               description: The log of Deployment opreq-status has the error, after "Cannot watch".
               runbook_url: https://github.com/opreqstatus/opreq-status/blob/main/docs/alerting.md#opreqstatuscannotwatch
       - {eval_time: 11m, alertname: OpreqStatusCannotWatch}
+  - name: an ODLM that stays down alerts, and one that restarts does not
+    interval: 1m
+    input_series:
+      - {series: opreq_warmed_up, values: 1x30}
+      - {series: 'opreq_odlm_up{odlm_namespace="ops"}', values: 1 0x14 1x10}
+      - {series: 'opreq_odlm_up{odlm_namespace="other"}', values: 1 0x3 1x20}
+    alert_rule_test:
+      - {eval_time: 10m, alertname: ODLMDown}
+      - eval_time: 11m
+        alertname: ODLMDown
+        exp_alerts:
+          - exp_labels: {severity: warning, odlm_namespace: ops}
+            exp_annotations:
+              summary: ODLM in namespace ops does not run, so no change of a request is acted on.
+              description: Run `kubectl opreq status -A` for the cause.
+              runbook_url: https://github.com/opreqstatus/opreq-status/blob/main/docs/alerting.md#odlmdown
+      - {eval_time: 16m, alertname: ODLMDown}
   - name: one live manager is enough
     interval: 1m
     input_series:
