@@ -173,7 +173,7 @@ func (s *session) diagnoseAll(v *view.View) (reports []*diagnose.Report, err err
 	case s.kinds != nil:
 		objects, err := s.objects(v)
 		for _, object := range objects {
-			reports = append(reports, s.diagnoser.Object(v, object.Resource, object.Operand, s.previous[types.NamespacedName{Namespace: object.Resource.Namespace, Name: s.name}], s.now))
+			reports = append(reports, s.diagnoser.Object(v, object.Resource, object.Operand, s.previous[types.NamespacedName{Namespace: object.Namespace, Name: s.name}], s.now))
 		}
 		return reports, err
 	case s.subscriptions:

@@ -141,7 +141,8 @@ func (s *session) lookAgain(w *watch, first bool, show func([]*diagnose.Report) 
 		return time.Time{}, err
 	}
 	if !s.options.Watching {
-		s.options.Watching, s.diagnoser = true, nil
+		s.options.Watching = true
+		s.diagnoser = diagnose.New(s.options)
 	}
 	if first {
 		s.tellMachinery(reports)

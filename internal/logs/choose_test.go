@@ -20,6 +20,8 @@ func TestTheDecidingLineComesFirst(t *testing.T) {
 		"zap on a console":          {"2026-01-01T10:00:00Z\tERROR\tsetup\tproblem\t{\"error\": \"no such host\"}\nmain.main\n\t/src/main.go:1\n", "setup problem: no such host"},
 		"logrus":                    {`time="2026-01-01T10:00:00Z" level=fatal msg="cannot load" error="invalid index: multiple channel heads"`, "cannot load: invalid index: multiple channel heads"},
 		"klog with a list":          {"E0101 10:00:00.000000 1 a.go:1] failed: the following errors occurred:\n  - the following errors occurred:\n  - quota is used up\n" + chatter, "quota is used up"},
+		"klog with a long value":    {"E0101 10:00:00.000000 1 a.go:1] \"failed\" err=<\n\tno kind in:\n\t- a\n >\n", `"failed" err: no kind in: - a`},
+		"etcd":                      {"[WARNING] a flag is old\n2026-01-01 10:00:00.1 W | open to all\n2026-01-01 10:00:00.2 C | wal: too large\n", "wal: too large"},
 		"a panic":                   {"E0101 10:00:00.000000 1 a.go:1] old error\npanic: index out of range\n\ngoroutine 1 [running]:\nmain.run()\n\t/src/run.go:7 +0x1\n", "panic: index out of range"},
 		"PostgreSQL":                {"2026-01-01 10:00:00.1 UTC [7] FATAL:  could not write: No space left on device\n2026-01-01 10:00:00.2 UTC [7] LOG:  database system is shut down\n", "FATAL: could not write: No space left on device"},
 		"Java":                      {"2026-01-01 10:00:00,123 ERROR [main] Start failed\njava.lang.IllegalStateException: no pool\n\tat a.B.c(B.java:1)\nCaused by: java.sql.SQLException: wrapped\n\t... 3 more\nCaused by: java.net.ConnectException: Connection refused\n\tat d.E.f(E.java:2)\n", "Caused by: java.net.ConnectException: Connection refused"},

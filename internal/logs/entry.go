@@ -29,6 +29,8 @@ type entry struct {
 	raw string
 	// dismissed is set if the program itself says that the error does not matter.
 	dismissed bool
+	// quoting is set if a value of klog's follows, on lines of its own.
+	quoting bool
 }
 
 const timestamp = `\d{4}[-/]\d\d[-/]\d\d[T ]\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z| ?[+-]\d\d:?\d\d| [A-Z]{3}\b)?`
@@ -40,6 +42,7 @@ var (
 	colours     = regexp.MustCompile(`\x1b\[[0-9;]*[mK]`)
 
 	klogLine     = regexp.MustCompile(`^([IWEF])\d{4} [\d:.]+ +\d+ [^\]\s]+\] (.*)`)
+	etcdLine     = regexp.MustCompile(`^([IWEC]) \| (.*)`)
 	zapLine      = regexp.MustCompile(`^(?:\S+\t)?(?i:(debug|info|warn|error|dpanic|panic|fatal))\t(.*?)(?:\t(\{.*))?$`)
 	logfmtField  = regexp.MustCompile(`\b(level|msg|err|error)=("(?:[^"\\]|\\.)*"|\S+)`)
 	ansibleFatal = regexp.MustCompile(`^(?:fatal|failed): \[[^\]]*\].*? => (\{.*)`)
@@ -72,6 +75,8 @@ func parse(log string) (entries []*entry) {
 
 func (e *entry) continuesWith(line string) bool {
 	switch {
+	case e.quoting && strings.HasPrefix(line, "\t"):
+		e.text, e.raw = e.text+" "+strings.TrimSpace(line), e.raw+" "+line
 	case strings.TrimSpace(line) == "...ignoring":
 		e.dismissed = true
 	case detailLine.MatchString(line):
@@ -94,7 +99,11 @@ func parseLine(line string) entry {
 		}
 	}
 	if m := klogLine.FindStringSubmatch(line); m != nil {
-		return entry{severity: severity(strings.Index("IWEF", m[1])), text: m[2]}
+		text, quoting := strings.CutSuffix(m[2], "=<")
+		if quoting {
+			text += ":"
+		}
+		return entry{severity: severity(strings.Index("IWEF", m[1])), text: text, quoting: quoting}
 	}
 	if m := ansibleFatal.FindStringSubmatch(line); m != nil {
 		return entry{severity: failure, text: "Task failed: " + cmp.Or(joined(gjson.Get(m[1], "msg").String(), gjson.Get(m[1], "stderr").String()), m[1])}
@@ -106,6 +115,9 @@ func parseLine(line string) entry {
 		return withError(severityOf(m[1]), m[2], gjson.Get(m[3], "error").String())
 	}
 	line = ownTime.ReplaceAllString(line, "")
+	if m := etcdLine.FindStringSubmatch(line); m != nil {
+		return entry{severity: severity(strings.Index("IWEC", m[1])), text: m[2]}
+	}
 	switch m := levelWord.FindStringSubmatch(line); {
 	case m != nil:
 		return entry{severity: severityOf(m[1]), text: line}

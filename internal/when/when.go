@@ -37,6 +37,7 @@ func FirstKnown(times ...time.Time) time.Time {
 	return time.Time{}
 }
 
+// Of returns zero for a time that is not set.
 func Of(t *metav1.Time) time.Time {
 	if t == nil {
 		return time.Time{}

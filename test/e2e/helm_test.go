@@ -81,7 +81,7 @@ func TestChartKnowsEveryFlag(t *testing.T) {
 	t.Parallel()
 	schema, err := os.ReadFile(filepath.Join(chart, "values.schema.json"))
 	require.NoError(t, err)
-	setByTheChart := strings.Fields("health-probe-bind-address leader-elect metrics-bind-address metrics-cert-path metrics-secure namespaces")
+	setByTheChart := strings.Fields("health-probe-bind-address leader-elect logs metrics-bind-address metrics-cert-path metrics-secure namespaces")
 	notForAPod := strings.Fields("kubeconfig leader-election-namespace version")
 	var flags []string
 	for _, m := range flagLine.FindAllStringSubmatch(run(t, exec.Command(filepath.Join(binaries, "manager"), "--help")).errors, -1) {

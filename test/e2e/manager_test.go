@@ -107,7 +107,7 @@ func TestBadInputGivesValidConditions(t *testing.T) {
 	manager := w.manager()
 	w.awaitEvents("reason=RegistryNotFound", 1)
 	assert.Contains(t, w.await(conditions.Stalled, "True/RegistryNotFound").Message, `un\x1bknown (OperandNotInRegistry)`)
-	for _, event := range w.awaitEvents("type=Warning", 3) {
+	for _, event := range w.awaitEvents("type=Warning", 4) {
 		assert.LessOrEqual(t, len(event.Message), 1024)
 		assert.NotContains(t, event.Message, "%!")
 	}

@@ -95,7 +95,7 @@ spec: {group: dead.test, version: v1, groupPriorityMinimum: 100, versionPriority
   spec: {requests: [{registry: registry, operands: [{name: db, apiVersion: dead.test/v1, kind: Table, instanceName: t}]}]},
   status: {members: [{name: db, operandCRList: [{kind: Table, name: t}]}]}}`))
 	w.eventually(func(t *assert.CollectT) {
-		status := w.kubectl("opreq", "status", "-n", w.namespace)
+		status := w.kubectl("opreq", "status", "--all", "-n", w.namespace)
 		assert.Equal(t, 3, status.status)
 		assert.Regexp(t, `db +Installed`, status.out)
 		assert.NotContains(t, status.out, "permission")
