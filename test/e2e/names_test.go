@@ -59,10 +59,12 @@ func pluginNames(t *testing.T) (names []string) {
 	for _, m := range commandLine.FindAllStringSubmatch(run(t, offline(nil, "--help")).out, -1) {
 		names = append(names, flagsIn("kubectl opreq "+m[1], run(t, offline(nil, m[1], "--help")).out)...)
 	}
-	for _, command := range [][]string{{"status", "--subscriptions"}, {"timeline"}} {
+	for _, command := range [][]string{{"status", "--subscriptions"}, {"status", "deployment/login-operator"}, {"timeline"}} {
 		output := run(t, offline(nil, append(command, "-o", "json", "-f", fixture.Load("healthy").File())...)).out
 		for key := range gjson.Parse(output).Map() {
-			names = append(names, "json: "+command[0]+" ."+key)
+			if name := "json: " + command[0] + " ." + key; !slices.Contains(names, name) {
+				names = append(names, name)
+			}
 		}
 	}
 	return names

@@ -141,7 +141,7 @@ func TestExplainVersionAndTimeline(t *testing.T) {
 	} {
 		assert.Contains(t, strings.Join(strings.Fields(run(t, offline(nil, "explain", reason)).out), " "), want)
 	}
-	for typed, want := range map[string]string{"ImagePullBackOff": "ImagePullFailed", "orphan": "OrphanedCSV"} {
+	for typed, want := range map[string]string{"ImagePulFailed": "ImagePullFailed", "orphan": "OrphanedCSV"} {
 		got := run(t, offline(nil, "explain", typed))
 		assert.Equal(t, 2, got.status)
 		assert.Contains(t, got.errors, "Did you mean "+want+"?")
