@@ -79,8 +79,7 @@ func trees(source view.Source) []*tree.Node {
 }
 
 func TestTreesShowEveryRequestAndStaySmall(t *testing.T) {
-	const n = 40
-	for _, shape := range []string{"chain", "requests that ask for their owner"} {
+	for shape, n := range map[string]int{"chain": 40, "requests that ask for their owner": 600} {
 		var labels []string
 		for nodes := trees(shapes[shape](n).Snapshot()); len(nodes) > 0; nodes = append(nodes[1:], nodes[0].Children...) {
 			labels = append(labels, strings.Replace(nodes[0].Label, "ns/", "", 1))

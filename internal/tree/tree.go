@@ -37,7 +37,9 @@ type builder struct {
 
 	// shown holds the requests and operands of the present tree, so that a cycle ends.
 	shown map[finding.Ref]bool
-	// level counts the requests above, and cut is set once the present tree has gone too deep.
+	// crowded holds the operands of earlier trees that have too many parts to show for each request again.
+	crowded map[finding.Ref]bool
+	// level counts the requests above, and cut is set once the present tree has left something out.
 	level int
 	cut   bool
 }
@@ -48,7 +50,7 @@ func refTo(namespace, name string) finding.Ref {
 
 // Of returns a tree for each request, except those that are nested in another's. Of two that hold each other, the first is kept.
 func Of(v *view.View, diagnoser *diagnose.Diagnoser, reports []*diagnose.Report, now time.Time) (roots []*Node) {
-	b := &builder{view: v, diagnoser: diagnoser, now: now, reports: map[finding.Ref]*diagnose.Report{}}
+	b := &builder{view: v, diagnoser: diagnoser, now: now, reports: map[finding.Ref]*diagnose.Report{}, crowded: map[finding.Ref]bool{}}
 	for _, report := range reports {
 		b.reports[refTo(report.Namespace, report.Name)] = report
 	}
@@ -71,7 +73,7 @@ func Of(v *view.View, diagnoser *diagnose.Diagnoser, reports []*diagnose.Report,
 
 // OfObject returns the tree below any object.
 func OfObject(v *view.View, diagnoser *diagnose.Diagnoser, resource odlm.Resource, object *view.Operand, now time.Time) *Node {
-	b := &builder{view: v, diagnoser: diagnoser, now: now, reports: map[finding.Ref]*diagnose.Report{}, shown: map[finding.Ref]bool{}}
+	b := &builder{view: v, diagnoser: diagnoser, now: now, reports: map[finding.Ref]*diagnose.Report{}, crowded: map[finding.Ref]bool{}, shown: map[finding.Ref]bool{}}
 	report, ref := diagnoser.Object(v, resource, object, nil, now), finding.RefToResource(resource)
 	n := &Node{Label: label(ref, ""), State: string(report.Worst()), object: ref, healthy: report.Worst().Settled()}
 	b.fill(n, diagnoser.ObjectOutline(v, resource, object), report)
@@ -145,11 +147,22 @@ func (b *builder) nodes(outline []*checks.Node, report *diagnose.Report, namespa
 		}
 		children := item.Children
 		if item.Parts != nil && !b.shown[item.Object] {
-			b.shown[item.Object], children = true, item.Parts()
+			children = b.parts(item, n)
 		}
 		n.Children, nodes = b.nodes(children, report, cmp.Or(item.Object.Namespace, namespace), owners), append(nodes, n)
 	}
 	return nodes
+}
+
+func (b *builder) parts(item *checks.Node, n *Node) []*checks.Node {
+	const manyParts = 50
+	if b.shown[item.Object] = true; b.crowded[item.Object] {
+		n.Note, b.cut = cmp.Or(n.Note, "shown above"), true
+		return nil
+	}
+	parts := item.Parts()
+	b.crowded[item.Object] = len(parts) > manyParts
+	return parts
 }
 
 // mark reports whether the object is in the tree.
