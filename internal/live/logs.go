@@ -2,6 +2,7 @@ package live
 
 import (
 	"context"
+	"errors"
 	"io"
 	"time"
 
@@ -34,8 +35,7 @@ type logClient struct {
 }
 
 func (c logClient) read(ctx context.Context, q logs.Query) (*logs.Tail, error) {
-	// The kubelet counts the bytes from the first of the lines, so they are far more than are looked at.
-	const lines, bytes, timeout = 500, 1 << 20, 10 * time.Second
+	const timeout = 10 * time.Second
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	if q.Deployment != "" {
@@ -45,17 +45,42 @@ func (c logClient) read(ctx context.Context, q logs.Query) (*logs.Tail, error) {
 		}
 		q.Pod, q.Container = pod.Name, logs.MainContainer(containerNames(pod))
 	}
-	options := &corev1.PodLogOptions{Container: q.Container, Previous: q.Previous, TailLines: new(int64(lines)), LimitBytes: new(int64(bytes))}
-	stream, err := c.core.Pods(q.Namespace).GetLogs(q.Pod, options).Stream(ctx)
-	if err != nil {
-		return nil, err
+	log, err := c.tail(ctx, q)
+	// The container has died again since its pod was read, so the run before is gone.
+	if errors.Is(err, errRunGone) && q.Previous {
+		q.Previous = false
+		log, err = c.tail(ctx, q)
 	}
-	defer func() { _ = stream.Close() }()
-	log, err := io.ReadAll(io.LimitReader(stream, bytes))
 	if err != nil {
 		return nil, err
 	}
 	return &logs.Tail{Pod: q.Pod, Container: q.Container, Text: logs.Last(log)}, nil
+}
+
+var errRunGone = errors.New("the kubelet no longer has that run of the container")
+
+// tail asks for fewer lines if they are too long, because the kubelet then leaves out the last ones.
+// Runtimes store a long line in pieces of 16 KiB, and each piece counts as a line.
+func (c logClient) tail(ctx context.Context, q logs.Query) (log []byte, err error) {
+	const limit, piece = 1 << 20, 16 << 10
+	for _, lines := range []int64{500, limit/piece - 1} {
+		options := &corev1.PodLogOptions{Container: q.Container, Previous: q.Previous, TailLines: &lines, LimitBytes: new(int64(limit))}
+		stream, err := c.core.Pods(q.Namespace).GetLogs(q.Pod, options).Stream(ctx)
+		if err != nil {
+			return nil, err
+		}
+		log, err = io.ReadAll(io.LimitReader(stream, limit))
+		if err := errors.Join(err, stream.Close()); err != nil {
+			return nil, err
+		}
+		if len(log) < limit {
+			break
+		}
+	}
+	if logs.IsGone(log) {
+		return nil, errRunGone
+	}
+	return log, nil
 }
 
 // runningPod returns the oldest, because that is most likely the leader. It is nil if there is none.

@@ -117,3 +117,8 @@ func IsPodOf(pod, deployment string) bool {
 	suffixes, ours := strings.CutPrefix(pod, (deployment + "-")[:min(len(deployment)+1, kept)])
 	return ours && strings.Count(suffixes, "-") <= 1
 }
+
+// IsGone recognizes the error that the kubelet sends in place of a log, with no error status.
+func IsGone(log []byte) bool {
+	return bytes.HasPrefix(log, []byte("unable to retrieve container logs for "))
+}
