@@ -35,7 +35,7 @@ func main() {
 	}
 	if os.Getenv("GOGC") == "" {
 		// The manager is idle nearly always, so it saves memory at the cost of more collections.
-		debug.SetGCPercent(40)
+		debug.SetGCPercent(30)
 	}
 	logger, tables := logs(s.logFormat)
 	ctrl.SetLogger(logger)

@@ -89,7 +89,7 @@ func (b *bench) measure() (r results) {
 	b.createNoise()
 	r.small = b.atRest()
 	r.smallCalls = b.pluginCalls()
-	r.smallStorm = b.storms(b.startManager())
+	r.smallStorm = b.storms(b.startManager(noStepEvents))
 	b.repair()
 
 	b.growTo(large)
@@ -98,7 +98,7 @@ func (b *bench) measure() (r results) {
 	r.largeCalls = b.pluginCalls()
 	r.plugin, r.listing = b.pluginTime()
 
-	manager := b.startManager()
+	manager := b.startManager(noStepEvents)
 	r.latency = b.latencies()
 	r.largeStorm = b.storms(manager)
 	r.floorLatency, r.floorStorm = b.floor()

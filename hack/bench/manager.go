@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"os"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -23,12 +24,14 @@ type manager struct {
 	startup time.Duration
 }
 
-func (b *bench) startManager() manager { return b.startManagerAs(must(b.cluster.AsManager(b.ctx))) }
+func (b *bench) startManager(flags ...string) manager {
+	return b.startManagerAs(must(b.cluster.AsManager(b.ctx)), flags...)
+}
 
 // startManagerAs returns once the metrics show a verdict on every request.
-func (b *bench) startManagerAs(config *rest.Config) manager {
+func (b *bench) startManagerAs(config *rest.Config, flags ...string) manager {
 	m, started := manager{metrics: must(testbed.FreeAddress())}, time.Now()
-	flags := append([]string{"--max-hold=0", "--metrics-secure=false", "--metrics-bind-address=" + m.metrics}, strings.Fields(os.Getenv("MANAGER_FLAGS"))...)
+	flags = slices.Concat(flags, []string{"--max-hold=0", "--metrics-secure=false", "--metrics-bind-address=" + m.metrics}, strings.Fields(os.Getenv("MANAGER_FLAGS")))
 	m.Process = must(b.cluster.RunManager(fixture.Path("bin", "manager"), config, flags...))
 	b.managers = append(b.managers, m.Process)
 	b.until("the manager to be ready", 10*time.Millisecond, func() bool { return strings.Contains(m.Output(), "msg=Ready") })

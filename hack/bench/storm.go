@@ -12,7 +12,11 @@ import (
 	"github.com/opreqstatus/opreq-status/internal/testbed/fixture"
 )
 
-const latencySamples = 200
+const (
+	latencySamples = 200
+	// A step that lasts half of the grace gets an Event. On a slow machine, a thousand of those would fall into the next storm.
+	noStepEvents = "--grace=1h"
+)
 
 func planOf(lone bool) *fixture.Object {
 	if lone {

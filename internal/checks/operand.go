@@ -93,7 +93,9 @@ func (s *service) results() []finding.Result {
 			rows = append(rows, row)
 		}
 	}
-	for _, row := range s.shareCauses(rows) {
+	rows = s.shareCauses(rows)
+	results = slices.Grow(results, len(rows))
+	for _, row := range rows {
 		results = append(results, row.Result)
 	}
 	return results

@@ -47,15 +47,22 @@ func (c *requestCheck) causeIn(d *operand.Descent, ref finding.Ref) *finding.Fin
 
 // causeInListedRequests looks at the requests among the service's resources. Nothing else ties them to its operands.
 func (s *service) causeInListedRequests() (deepest *finding.Finding) {
+	if !slices.ContainsFunc(s.expected, isRequest) {
+		return nil
+	}
 	d := s.descent
 	if d == nil {
 		d = operand.NewDescent(s.view, requestResource(s.request))
 		defer func() { deepest = deepest.WithNote(d.LeftOut()) }()
 	}
 	for _, e := range s.expected {
-		if e.GroupVersionKind().GroupKind() == view.RequestKind.GroupKind() {
+		if isRequest(e) {
 			deepest = finding.Better(deepest, s.causeIn(d, finding.RefToResource(e.Resource)))
 		}
 	}
 	return deepest
+}
+
+func isRequest(e odlm.Expected) bool {
+	return e.GroupVersionKind().GroupKind() == view.RequestKind.GroupKind()
 }

@@ -59,9 +59,12 @@ func (s *service) shareCauses(rows []*operandRow) []*operandRow {
 	mergeFaultsOfAKind(rows)
 	var nested *finding.Finding
 	outage := s.view.Outage(func() { nested = s.causeInListedRequests() })
-	shared := make([]finding.Result, len(rows))
+	shared := make([]struct {
+		Finding *finding.Finding
+		Outage  *view.Gap
+	}, len(rows))
 	for i, row := range rows {
-		shared[i] = row.Result
+		shared[i].Finding, shared[i].Outage = row.Finding, row.Outage
 		if !row.takes(definiteCause) && !row.isClient() {
 			continue
 		}
@@ -76,7 +79,7 @@ func (s *service) shareCauses(rows []*operandRow) []*operandRow {
 		}
 	}
 	for i, row := range rows {
-		row.Result = shared[i]
+		row.Finding, row.Outage = shared[i].Finding, shared[i].Outage
 	}
 	if nested == nil || slices.ContainsFunc(rows, func(r *operandRow) bool { return r.Culprit == nested.Culprit }) {
 		return rows

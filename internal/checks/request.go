@@ -108,7 +108,7 @@ func (c *requestCheck) ownResults(services []*service) (results []finding.Result
 		rows[i] = s.results()
 	}
 	c.addODLMsWord(services, rows)
-	return slices.Concat(slices.Concat(rows...), c.otherOperands(services))
+	return slices.Concat(append(rows, c.otherOperands(services))...)
 }
 
 func (c *requestCheck) unreadableSpec() *finding.Finding {

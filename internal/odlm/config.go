@@ -128,7 +128,7 @@ func (c *Config) Operands(entry *Entry, examples []Example, namespace string) []
 	if len(states) == 0 {
 		states = c.Status.Services[service.Name].States
 	}
-	var operands []Expected
+	operands := make([]Expected, 0, len(service.Resources)+len(examples))
 	for _, item := range service.Resources {
 		resource := c.place(item.Resource)
 		state := states[resource.key()]

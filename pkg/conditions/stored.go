@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"hash/maphash"
 	"slices"
-	"strings"
 	"time"
+	"unique"
 
 	"github.com/tidwall/gjson"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -53,9 +53,9 @@ func Read(status []byte) Stored {
 	return stored
 }
 
-// The strings are cloned so that they do not pin the whole status in memory.
+// The strings are interned, so that they do not pin the whole status in memory, and requests share them.
 func readCondition(entry gjson.Result) metav1.Condition {
-	field := func(name string) string { return strings.Clone(entry.Get(name).Str) }
+	field := func(name string) string { return unique.Make(entry.Get(name).Str).Value() }
 	condition := metav1.Condition{
 		Type:    field("type"),
 		Status:  metav1.ConditionStatus(field("status")),
