@@ -72,7 +72,7 @@ func (d *discovery) findAnyVersion(kind schema.GroupKind) (metav1.APIResource, e
 	}
 	for _, served := range metav1.ExtractGroupVersions(groups.document.(*metav1.APIGroupList)) {
 		if group, version, _ := strings.Cut(served, "/"); group == kind.Group && version != "" {
-			if resource, err := d.find(kind.WithVersion(version), false); !errors.Is(err, ErrNotServed) {
+			if resource, err := d.find(kind.WithVersion(version), true); !errors.Is(err, ErrNotServed) {
 				return resource, err
 			}
 		}

@@ -96,16 +96,18 @@ func (i *informer) run(ctx context.Context) {
 	if !i.key.unwatchable && !i.key.discoverOnly {
 		attempt = i.newListAndWatch()
 	}
+	// A CRD that is being deleted still shows for a moment, so the answer for any version is never final.
+	anyVersion := i.key.discoverOnly && i.key.kind.Version == ""
 	for delay, started := firstRetry, time.Now(); ; {
 		began := time.Now()
 		err := attempt(ctx)
-		if ctx.Err() != nil || (err == nil && (i.key.discoverOnly || (i.key.revision != "" && began.Sub(started) >= i.key.relistFor))) {
+		if ctx.Err() != nil || (err == nil && !anyVersion && (i.key.discoverOnly || (i.key.revision != "" && began.Sub(started) >= i.key.relistFor))) {
 			return
 		}
 		if time.Since(began) > healthyPeriod || delay == relistPeriod {
 			delay = firstRetry
 		}
-		if delay = i.nextDelay(delay, err); err == nil && i.key.relistFor > 0 {
+		if delay = i.nextDelay(delay, err); err == nil && (i.key.relistFor > 0 || anyVersion) {
 			delay = min(max(time.Since(started)/2, time.Second), time.Minute)
 		}
 		select {

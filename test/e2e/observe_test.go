@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"io"
 	"net/http"
+	"regexp"
 	"slices"
 	"time"
 
@@ -136,7 +137,9 @@ func (r result) parsed(t require.TestingT) (output statusOutput) {
 func timeless(all []metav1.Condition) []metav1.Condition {
 	all = slices.Clone(all)
 	for i := range all {
-		all[i].LastTransitionTime = metav1.Time{}
+		all[i].LastTransitionTime, all[i].Message = metav1.Time{}, causeDate.ReplaceAllString(all[i].Message, ";")
 	}
 	return all
 }
+
+var causeDate = regexp.MustCompile(` \d{4}-[\dT:-]+Z;`)

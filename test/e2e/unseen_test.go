@@ -27,6 +27,8 @@ func TestOperandWhoseVersionIsNoLongerServedIsNotCalledMissing(t *testing.T) {
 	const says = "serves that kind, but not in version v1"
 	assert.Contains(t, w.await(conditions.Available, "Unknown/NotObservable").Message, says)
 	assert.Contains(t, w.statusOf(w.kubectl("opreq", "dump", "-n", w.namespace).out, "-o", "json").out, says)
+	require.Zero(t, w.kubectl("delete", "crd/widgets."+group, "--wait=false").status)
+	w.await(conditions.Stalled, "True/OperandNotCreated")
 }
 
 func TestClaimsThatAreForbiddenAreNamed(t *testing.T) {
