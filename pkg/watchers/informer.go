@@ -29,6 +29,9 @@ type informerKey struct {
 	unwatchable, discoverOnly bool
 }
 
+// anyVersion reports whether the informer only asks if some version of the kind is served.
+func (k informerKey) anyVersion() bool { return k.discoverOnly && k.kind.Version == "" }
+
 func keyOf(query Query) informerKey {
 	key := informerKey{kind: query.Kind, labels: query.Labels, fields: query.Fields, revision: query.Revision, relistFor: query.RelistFor, unwatchable: query.Unwatchable}
 	if !query.ClusterWide {
@@ -97,7 +100,7 @@ func (i *informer) run(ctx context.Context) {
 		attempt = i.newListAndWatch()
 	}
 	// A CRD that is being deleted still shows for a moment, so the answer for any version is never final.
-	anyVersion := i.key.discoverOnly && i.key.kind.Version == ""
+	anyVersion := i.key.anyVersion()
 	for delay, started := firstRetry, time.Now(); ; {
 		began := time.Now()
 		err := attempt(ctx)
@@ -154,7 +157,7 @@ func (i *informer) open(ctx context.Context, options metav1.ListOptions) (body i
 	i.set.mutex.Unlock()
 
 	resource, err := i.set.discovery.find(i.key.kind, recheck)
-	if i.key.discoverOnly && i.key.kind.Version == "" {
+	if i.key.anyVersion() {
 		resource, err = i.set.discovery.findAnyVersion(i.key.kind.GroupKind())
 	}
 	if err == nil && !i.key.discoverOnly {
