@@ -31,8 +31,11 @@ func newQuoter(source logs.Source, sender *events.Sender) *quoter {
 
 // take is false if the caller must send the Event as it is. The quoter may be nil.
 func (q *quoter) take(event events.Event, report *diagnose.Report) bool {
+	if q == nil {
+		return false
+	}
 	row := announce.RowOf(event, report)
-	if q == nil || row == nil || row.Witness == nil {
+	if row == nil || row.Witness == nil {
 		return false
 	}
 	select {

@@ -19,12 +19,14 @@ import (
 func (c *rowClock) advise(row *Row, f *finding.Finding, site *finding.Site) {
 	site = cmp.Or(site, &finding.Site{})
 	target := targetOf(f, site)
-	steps := remedy.For(f.Reason, nil, nil, target)
+	var steps []remedy.Step
 	if row.IsProblem() {
 		steps = remedy.For(f.Reason, f.Cause, install.FactsFor(c.view, *site, f.Cause, c.BriefFacts), target)
 		if row.Remedy, row.Site = steps, site; row.Status != Unknown {
 			row.Witness = c.witness(f, site, target)
 		}
+	} else {
+		steps = remedy.For(f.Reason, nil, nil, target)
 	}
 	row.Culprit, row.Link, row.Advice = f.Culprit, f.Reason.LinkUnder(c.DocsBaseURL), remedy.Advice(steps, f.Reason, target)
 }
