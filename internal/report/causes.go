@@ -50,8 +50,8 @@ func causesOf(reports []*diagnose.Report, keep func(*diagnose.Row) bool) []share
 	return causes
 }
 
-// Unsettled accepts the rows that are not finished.
-func Unsettled(row *diagnose.Row) bool { return !row.Status.Settled() }
+// Unsettled accepts the rows that are not finished, and those that are Installed beside a fault.
+func Unsettled(row *diagnose.Row) bool { return !row.Status.Settled() || row.IsProblem() }
 
 // Causes describes each distinct cause once, with what it blocks. A step of a healthy install gets only its message.
 func (s Style) Causes(reports []*diagnose.Report) string {
