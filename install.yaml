@@ -57,6 +57,15 @@ rules:
   verbs:
   - patch
 - apiGroups:
+  - ""
+  resourceNames:
+  - opreq-status-wake
+  resources:
+  - configmaps
+  verbs:
+  - create
+  - patch
+- apiGroups:
   - operators.coreos.com
   resources:
   - subscriptions

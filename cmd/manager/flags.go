@@ -46,7 +46,7 @@ func parseFlags(args []string) (settings, error) {
 	set.BoolVar(&c.WriteConditions, "write-conditions", true, "If false, no conditions are written. Events, logs and metrics continue")
 	set.BoolVar(&c.SubscriptionEvents, "subscription-events", false, "Also send the Events to every Subscription, with or without ODLM")
 	set.BoolVar(&c.Logs, "logs", false, "Quote the deciding line of a log in each Warning; needs permission to get pods/log")
-	set.DurationVar(&c.MaxHold, "max-hold", 2*time.Minute, "The longest that a write of conditions waits for a moment when ODLM is idle, after ODLM has recorded the request; 0 never waits")
+	set.DurationVar(&c.MaxHold, "max-hold", 2*time.Minute, "The longest that a write of conditions waits for a moment when ODLM is idle. It does not limit the wait for an update that ODLM could lose for good; 0 never waits")
 	set.DurationVar(&c.ReportInterval, "report-interval", time.Minute, "How often to log the table of all unfinished requests; 0 turns it off")
 	set.DurationVar(&c.RepeatWarnings, "repeat-warnings", 30*time.Minute, "About how often a Warning whose cause remains is sent again; keep it below the API server's --event-ttl")
 	err := set.Parse(args)

@@ -1,4 +1,4 @@
-# docs/permissions.md says why each rule is needed. A namespace's admin may grant all but the patch.
+# docs/permissions.md says why each rule is needed. A namespace's admin may grant all but the patch of the status.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
@@ -10,6 +10,11 @@ rules:
   - apiGroups: [operator.ibm.com]
     resources: [operandrequests/status]
     verbs: [patch]
+  # To wake ODLM. Server-side apply needs no more than this one name, even to create it.
+  - apiGroups: [""]
+    resources: [configmaps]
+    resourceNames: [opreq-status-wake]
+    verbs: [create, patch]
   - apiGroups: [operators.coreos.com]
     resources: [subscriptions, installplans, clusterserviceversions, operatorgroups, catalogsources]
     verbs: [get, list, watch]

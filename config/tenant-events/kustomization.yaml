@@ -8,6 +8,8 @@ patches:
     patch: |
       - {op: test, path: /rules/1/resources, value: [operandrequests/status]}
       - {op: remove, path: /rules/1}
+      - {op: test, path: /rules/1/resources, value: [configmaps]}
+      - {op: remove, path: /rules/1}
   - target: {kind: Deployment}
     patch: |
       - {op: add, path: /spec/template/spec/containers/0/args/-, value: --write-conditions=false}

@@ -33,6 +33,8 @@ type Options struct {
 	Brief time.Duration
 	// Started is when this manager began. What was healthy before then is not news.
 	Started time.Time
+	// Leading is when this manager took over. An earlier one may have warned of what was there before then.
+	Leading time.Time
 }
 
 // Memory is what has been announced of one request or Subscription. The zero value is ready for its first report.
@@ -40,6 +42,8 @@ type Memory struct {
 	last *diagnose.Report
 	// standing holds each cause that was announced.
 	standing map[diagnose.Cause]announced
+	// inherited holds the services that were in trouble when this manager took over, until that trouble ends. It is true once they have had a Warning.
+	inherited map[string]bool
 	// steps holds, by reason, those that the present install is at or has announced.
 	steps map[string]*step
 	// told holds the services that a Warning has named since they were last settled.
@@ -60,14 +64,12 @@ type announced struct {
 
 // Next returns the Events for a new report, without their About. Stored holds our conditions on the request.
 func (m *Memory) Next(options Options, report *diagnose.Report, stored []metav1.Condition, now time.Time) []events.Event {
-	if m.last != nil {
-		stored = nil
-	}
 	quiet := m.last == nil && len(stored) > 0 && diagnose.SameConditions(report.Conditions, stored)
 	oldNews := quiet || (m.last == nil && report.Created.Before(options.Started.Truncate(time.Second)))
 	if oldNews && (report.Worst().Available() || diagnose.StoredAvailable(stored, report.Generation)) {
 		m.completed = report.Generation + 1
 	}
+	m.inherit(options, report)
 	causes := m.causes(options, report, stored, quiet, now)
 	progress := slices.Concat(m.newSteps(options, report, quiet, now), m.successes(report, now), m.completion(report, now))
 	m.last = report
@@ -96,11 +98,15 @@ func (m *Memory) causes(options Options, report *diagnose.Report, stored []metav
 		row := group[0]
 		earlier, known := m.standing[row.Cause()]
 		due := earlier.repeatAt
-		toldBefore := quiet || diagnose.StoredCause(stored, row.Cause())
 		switch {
-		case !known && toldBefore:
-			// That Warning may be a whole period old.
+		case !known && !row.Warn && m.last == nil && (quiet || diagnose.StoredCause(stored, row.Cause())):
+			// A Normal Event is never repeated, so it may have expired. Only the conditions show that it was sent.
+		case !known && row.Warn && slices.ContainsFunc(group, m.isInherited):
+			// The earlier Warning may be a whole period old.
 			due = now.Add(wait.Jitter(options.Repeat/2, 0.5))
+			event := causeEvent(report, group)
+			event.Unless = earlierWarning(options, group, stored, now)
+			out = append(out, event)
 		case !known, row.Warn && !now.Before(due):
 			due = now.Add(wait.Jitter(options.Repeat-options.Repeat/10, repeatJitter))
 			out = append(out, causeEvent(report, group))
@@ -113,6 +119,7 @@ func (m *Memory) causes(options Options, report *diagnose.Report, stored []metav
 		}
 		m.standing[row.Cause()] = announced{repeatAt: due, service: row.Service}
 	}
+	m.forgetInherited(report)
 	return out
 }
 

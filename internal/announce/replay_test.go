@@ -2,6 +2,7 @@ package announce_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -28,6 +29,9 @@ type replay struct {
 	now       time.Time
 	history   []moment
 	events    []events.Event
+	// tookOver is zero for the first manager, and delivered has what the earlier one has sent.
+	tookOver  time.Time
+	delivered []moment
 }
 
 type moment struct {
@@ -60,9 +64,19 @@ func (r *replay) look() {
 		if err := fixture.CheckReport(report); err != nil {
 			panic(err)
 		}
-		sent := r.memory.Next(announce.Options{Repeat: 30 * time.Minute, Brief: 15 * time.Second, Started: r.started}, report, requests[0].Status.Stored.Ours(), r.now)
+		sent := r.memory.Next(announce.Options{Repeat: 30 * time.Minute, Brief: 15 * time.Second, Started: r.started, Leading: r.tookOver}, report, requests[0].Status.Stored.Ours(), r.now)
+		sent = slices.DeleteFunc(sent, r.wasDelivered)
 		r.history, r.events = append(r.history, moment{r.now, report, sent}), append(r.events, sent...)
 	}
+}
+
+// wasDelivered stands in for the sender's look at the API server.
+func (r *replay) wasDelivered(event events.Event) bool {
+	return event.Unless != nil && slices.ContainsFunc(r.delivered, func(m moment) bool {
+		return !m.at.Before(event.Unless.Since) && slices.ContainsFunc(m.events, func(earlier events.Event) bool {
+			return earlier.Warning && earlier.Reason == event.Reason && strings.Contains(earlier.Message, event.Unless.Contains)
+		})
+	})
 }
 
 func (r *replay) pass(d time.Duration) {

@@ -15,12 +15,18 @@ import (
 	"github.com/opreqstatus/opreq-status/internal/testbed/fixture"
 )
 
+func (r *replay) successor() *replay {
+	after := newReplay(r.now)
+	after.tookOver, after.delivered = r.now, r.history
+	return after
+}
+
 // restart returns a new manager that finds the objects, and the conditions that r would have stored.
 func (r *replay) restart(t *testing.T, objects fixture.Objects) *replay {
 	t.Helper()
 	stored, err := json.Marshal(r.last().Conditions)
 	require.NoError(t, err)
-	after := newReplay(r.now)
+	after := r.successor()
 	after.put(objects.Patch("OperandRequest", `status: {conditions: %s}`, stored))
 	return after
 }
@@ -96,7 +102,47 @@ func TestConditionsOfAnEarlierReleaseAreReadBack(t *testing.T) {
 		stalledAt.Format(time.RFC3339), "filing-operator (ChannelNotFound): Package filing-operator has no channel v4.6, so ODLM makes no Subscription. Channels on offer: v1.0, v1.1. Culprit: OperandRegistry tax/common-service. See https://olm.operatorframework.io/docs/tasks/list-operators-available-to-install/"))
 	assert.Equal(t, diagnose.Error, r.last().Worst())
 	assert.Equal(t, stalledAt.Add(-30*time.Second), r.last().Rows[0].Since)
-	assert.Empty(t, r.reasons(true))
+}
+
+func TestNextManagerSendsJustTheWarningsThatWereNotDelivered(t *testing.T) {
+	warned := 0
+	for _, c := range fixture.Cases() {
+		if len(c.Requests) > 1 {
+			continue
+		}
+		before, objects := watching(c.Name)
+		before.pass(10 * time.Minute)
+		warned += len(before.reasons(true))
+
+		// With no stored conditions, as when the write had to wait for ODLM.
+		unstored := before.successor()
+		unstored.put(objects)
+		unstored.pass(10 * time.Minute)
+		for _, reason := range before.reasons(true) {
+			assert.Zero(t, unstored.count(reason), c.Name)
+		}
+
+		var standing []string
+		for _, group := range diagnose.GroupByCause(before.last().Select(func(row *diagnose.Row) bool { return row.Warn })) {
+			standing = append(standing, group[0].Reason)
+		}
+		before.history = []moment{{Report: before.last().Report}}
+		assert.Equal(t, standing, before.restart(t, objects).reasons(true), c.Name)
+	}
+	assert.Greater(t, warned, 100)
+}
+
+func TestWarningOfAnEarlierTimeThatTheFaultOccurredDoesNotCount(t *testing.T) {
+	objects := fixture.Installed("ns", "db")
+	before := newReplay(time.Now())
+	before.put(objects.Applying().PlanFailed("no"))
+	require.Len(t, before.reasons(true), 1)
+	before.put(objects)
+	before.pass(time.Minute)
+	again := objects.Applying().PlanFailed("no").EndingAt(before.now)
+	before.put(again)
+	before.history[len(before.history)-1].events = nil
+	assert.Len(t, before.restart(t, again).reasons(true), 1)
 }
 
 func TestRestartKeepsEachRowsOwnDate(t *testing.T) {
@@ -130,4 +176,46 @@ func TestRestartKeepsEachRowsOwnDate(t *testing.T) {
 	require.NoError(t, err)
 	single := fixture.Judge(objects.Patch("OperandRequest", `status: {conditions: %s}`, stored).Snapshot(), diagnose.DefaultOptions(), before.now)
 	assert.True(t, diagnose.SameConditions(before.last().Conditions, single[0].Conditions), "a single look agrees with the stored conditions")
+}
+
+// playWithRestart returns the Warnings of both managers.
+func playWithRestart(t *testing.T, trace []fixture.Event, cut int, conditionsStored bool) (warnings []string) {
+	t.Helper()
+	r := newReplay(trace[0].At)
+	var request fixture.Objects
+	for i, event := range trace {
+		r.pass(event.At.Sub(r.now))
+		if i == cut && request != nil {
+			after := r.successor()
+			after.snapshot = r.snapshot
+			if conditionsStored {
+				stored, err := json.Marshal(r.last().Conditions)
+				require.NoError(t, err)
+				request = request.Patch("OperandRequest", "status: {conditions: %s}", stored)
+			}
+			after.put(request)
+			warnings, r = r.reasons(true), after
+		}
+		if event.Object.GetKind() == "OperandRequest" {
+			request = fixture.Objects{event.Object}
+		}
+		event.ApplyTo(r.snapshot)
+		r.look()
+	}
+	r.pass(time.Minute)
+	return append(warnings, r.reasons(true)...)
+}
+
+func TestRestartDuringATraceAddsNoWarningAndLosesNone(t *testing.T) {
+	// Between two crashes, only the stored conditions show that the loop goes on.
+	const crashes = "node-crashes-every-100s"
+	for _, name := range []string{"image-pull-loop", "installplan-api-missing", "manual-approval", "no-operatorgroup-then-fixed", "unpack-past-its-deadline", crashes} {
+		trace, want := fixture.Trace(name), play(name).reasons(true)
+		for cut := len(trace) - 1; cut > 0; cut -= len(trace)/6 + 1 {
+			assert.Equal(t, want, playWithRestart(t, trace, cut, true), "%s, at line %d", name, cut)
+			if name != crashes {
+				assert.Equal(t, want, playWithRestart(t, trace, cut, false), "%s, at line %d, with no conditions", name, cut)
+			}
+		}
+	}
 }

@@ -40,10 +40,11 @@ func New(options Options) *Checker {
 // Answer is all that the checks say of a request.
 type Answer struct {
 	// Results has one for each operator and operand.
-	Results []finding.Result
-	// Debts lists the status updates that ODLM has pending.
-	Debts     []odlm.Debt
-	Machinery []Machine
+	Results        []finding.Result
+	PendingUpdates []odlm.PendingUpdate
+	// ODLMHasNoPod is set if an update is pending, and ODLM is known not to run.
+	ODLMHasNoPod bool
+	Machinery    []Machine
 	// InTenant tells whether a namespace's text may be shown on the request.
 	InTenant func(namespace string) bool
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/opreqstatus/opreq-status/internal/finding"
@@ -104,6 +105,25 @@ func (c *requestCheck) whyDown(d *appsv1.Deployment) (f *finding.Finding) {
 		return f.In(reasons.FromHelm)
 	}
 	return f
+}
+
+// odlmHasNoPod needs proof. A Deployment that is not found proves nothing, and a pod that is not Ready or is terminating may still reconcile.
+func (c *requestCheck) odlmHasNoPod(d *appsv1.Deployment) bool {
+	if d == nil || (d.Status.AvailableReplicas > 0 && workload.Wanted(d) > 0) {
+		return false
+	}
+	var pods []*corev1.Pod
+	var gap *view.Gap
+	c.view.Speculating(func() { pods, gap = c.view.Pods(d.Namespace, d.Spec.Selector) })
+	return gap == nil && !slices.ContainsFunc(pods, mayRun)
+}
+
+func mayRun(pod *corev1.Pod) bool {
+	containers := pod.Status.ContainerStatuses
+	if len(containers) == 0 {
+		return pod.Status.Phase == corev1.PodRunning
+	}
+	return slices.ContainsFunc(containers, func(c corev1.ContainerStatus) bool { return c.State.Running != nil })
 }
 
 // waitsFor names the machine that must act for the finding to end, or returns nothing.

@@ -32,7 +32,6 @@ func noSubscriptionChecks() []finding.Check[*service] {
 // channelChecks compare the entry with its one Subscription.
 func channelChecks() []finding.Check[*service] {
 	return []finding.Check[*service]{
-		requestStaysPending,
 		finding.NoFaultIf(isUserManaged),
 		finding.OnlyIf(odlmCannotUpdate, catalogHidesPackage, finding.OnlyIf(packageKnown, channelNotOffered, namedCatalogNotFound, packageNotOffered)),
 		finding.NoFaultIf(channelAccepted),

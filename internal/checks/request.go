@@ -56,11 +56,13 @@ type service struct {
 
 func (c *requestCheck) run() Answer {
 	services := c.services()
+	pending := c.pendingUpdates(services)
 	results := c.results(services)
 	// Every row depends on the request itself.
 	outage := c.view.Outage(func() { c.view.Request(c.request.Namespace, c.request.Name) })
 	return Answer{
-		Results: finding.AffectedBy(outage, results), Debts: c.debts(services), Machinery: c.machinery,
+		Results: finding.AffectedBy(outage, results), Machinery: c.machinery,
+		PendingUpdates: pending, ODLMHasNoPod: len(pending) > 0 && c.odlmHasNoPod(services[0].operator.Site.ODLM),
 		InTenant: func(namespace string) bool { return c.outside(namespace) == nil },
 	}
 }
@@ -108,6 +110,7 @@ func (c *requestCheck) ownResults(services []*service) (results []finding.Result
 		rows[i] = s.results()
 	}
 	c.addODLMsWord(services, rows)
+	c.addUnwrittenPhase(services, rows)
 	return slices.Concat(append(rows, c.otherOperands(services))...)
 }
 

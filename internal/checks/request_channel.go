@@ -34,7 +34,6 @@ func (s *service) subscribedOperator(site *finding.Site) olmchecks.Verdict {
 		return result
 	case f == nil:
 		return result
-	case f.Reason.Situation == reasons.StaysPending:
 	case f.Is(conditions.ReasonRequestNotReconciled):
 		result.Upgrading = result.Upgrading || (result.Running && !s.runsHeadOfNewChannel())
 	case !f.Is(conditions.ReasonChannelConflict):
@@ -69,16 +68,6 @@ func (s *service) meanwhile() *finding.Finding {
 	default:
 		return s.waitingForODLM()
 	}
-}
-
-// requestStaysPending finds an error that ends each reconcile before its first member. Whoever waits for the phase Running then waits for ever.
-func requestStaysPending(s *service) *finding.Finding {
-	status := &s.request.Status
-	if status.Phase != odlm.Pending || len(status.Members) > 0 || !s.operator.Running || s.operator.Reason.IsFault() {
-		return nil
-	}
-	return finding.New(conditions.ReasonRequestNotReconciled, s.requestCulprit(), "The operator runs, but the request stays in phase Pending: ODLM has recorded no member.").
-		In(reasons.StaysPending).WithNotBefore(s.lastChange()).WithFallback(s.operator.Finding)
 }
 
 // odlmAcceptsAnyChannel is for ODLM 1.x and a Subscription that it may not move. ODLM 4 records the request there, or fails the member.

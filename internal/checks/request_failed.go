@@ -58,7 +58,7 @@ func (s *service) requestFailed(r finding.Result) *finding.Finding {
 	}
 	f := finding.New(conditions.ReasonRequestFailed, s.requestCulprit(),
 		"ODLM reports the phase Failed for %s, and gives the cause only in its log. %s", s.operand.Name, detail)
-	f.Stage, f.Depth, f.Cause = meanwhile.Stage, finding.Symptom, finding.ODLMStopped{}
+	f.Stage, f.Depth, f.Cause = meanwhile.Stage, finding.Symptom, finding.ODLMStopped{WriteLost: s.odlmSilentFor(silenceAfterError)}
 	return f.WithNotBefore(s.request.Status.LastCondition).WithFallback(meanwhile)
 }
 

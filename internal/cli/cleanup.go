@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -16,6 +17,7 @@ import (
 	"github.com/opreqstatus/opreq-status/internal/odlm"
 	"github.com/opreqstatus/opreq-status/internal/text"
 	"github.com/opreqstatus/opreq-status/internal/view"
+	"github.com/opreqstatus/opreq-status/internal/wake"
 	"github.com/opreqstatus/opreq-status/internal/when"
 	"github.com/opreqstatus/opreq-status/internal/writer"
 	"github.com/opreqstatus/opreq-status/pkg/watchers"
@@ -27,6 +29,8 @@ type cleanupCommand struct {
 	maxHold time.Duration
 
 	client  *live.StatusClient
+	waker   *wake.Client
+	wakes   map[types.NamespacedName]registryWake
 	loop    watch
 	pending map[types.UID]*removal
 	cleaned int
@@ -44,15 +48,16 @@ type removal struct {
 func (a *app) cleanupCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "cleanup [NAME]",
-		Short: "Remove our conditions from the requests, and nothing else",
+		Short: "Remove our conditions from the requests, and our ConfigMap",
 		Long: "Remove our conditions from the requests, so that none stays stale after an uninstall.\n" +
+			"It also removes the ConfigMap " + wake.ConfigMapName + ", and changes nothing else.\n" +
 			"Stop the manager first, or it writes them again. Like the manager, this waits for a\nmoment when a write cannot harm ODLM.",
 		Example: "  kubectl opreq cleanup -A",
 	}
-	c := &cleanupCommand{session: a.newSession(command), pending: map[types.UID]*removal{}}
+	c := &cleanupCommand{session: a.newSession(command), pending: map[types.UID]*removal{}, wakes: map[types.NamespacedName]registryWake{}}
 	command.Flags().BoolVar(&c.dryRun, "dry-run", false, "Only list the requests that have our conditions")
 	// ODLM writes every 20 s until a request is Running, so the default covers one such write.
-	command.Flags().DurationVar(&c.maxHold, "max-hold", 30*time.Second, "The longest wait for a moment when ODLM is idle, after ODLM has recorded the request; 0 never waits")
+	command.Flags().DurationVar(&c.maxHold, "max-hold", 30*time.Second, "The longest wait for a moment when ODLM is idle. It does not limit the wait for an update that ODLM could lose for good; 0 never waits")
 	command.RunE = func(_ *cobra.Command, args []string) error { return c.run(args) }
 	return command
 }
@@ -71,6 +76,9 @@ func (c *cleanupCommand) run(args []string) error {
 	if len(requests) == 0 && c.name != "" {
 		return c.foundNothing()
 	}
+	if err := c.connectWriters(); err != nil {
+		return err
+	}
 	marked := slices.DeleteFunc(slices.Clone(requests), func(r *odlm.Request) bool { return len(r.Status.Stored.Ours()) == 0 })
 	if c.dryRun {
 		for _, request := range marked {
@@ -78,6 +86,9 @@ func (c *cleanupCommand) run(args []string) error {
 		}
 	} else if len(marked) > 0 {
 		err = c.removeAll(args, marked)
+	}
+	if err == nil {
+		c.removeConfigMaps(requests)
 	}
 	where := "all namespaces"
 	if c.namespace != "" {
@@ -121,7 +132,7 @@ func (s *session) listRequests(args []string) ([]*odlm.Request, error) {
 	return pick(&s.scope, requests, gap)
 }
 
-func (c *cleanupCommand) removeAll(args []string, requests []*odlm.Request) error {
+func (c *cleanupCommand) connectWriters() error {
 	config, err := c.kubeconfig.ToRESTConfig()
 	if err != nil {
 		return err
@@ -129,8 +140,21 @@ func (c *cleanupCommand) removeAll(args []string, requests []*odlm.Request) erro
 	if c.client, err = live.NewStatusClient(config); err != nil {
 		return err
 	}
+	c.waker, err = wake.New(config, func(read func(*view.View)) { read(&view.View{Source: c.source}) }, nil)
+	return err
+}
+
+// call limits the time of calls to the API server.
+func (c *cleanupCommand) call(do func(context.Context) error) error {
+	const timeout = 30 * time.Second
+	ctx, cancel := context.WithTimeout(c.command.Context(), timeout)
+	defer cancel()
+	return do(ctx)
+}
+
+func (c *cleanupCommand) removeAll(args []string, requests []*odlm.Request) error {
 	for _, request := range requests {
-		c.pending[request.UID] = &removal{hold: writer.Hold{Limits: writer.Limits{MaxHold: c.maxHold, MaxDebt: c.options.ErrorAfter}}}
+		c.pending[request.UID] = &removal{hold: writer.Hold{MaxHold: c.maxHold}}
 	}
 	return c.watch(args, &c.loop, c.removeDue)
 }
@@ -139,45 +163,69 @@ func (c *cleanupCommand) removeDue(reports []*diagnose.Report) error {
 	v, present := &view.View{Source: c.source}, map[types.UID]bool{}
 	c.loop.wakeAt = time.Time{}
 	for _, report := range reports {
+		present[report.UID] = true
 		r := c.pending[report.UID]
 		request, _ := v.Request(report.Namespace, report.Name)
 		// A request that has changed since its report gets another look.
-		if present[report.UID] = true; r == nil || request == nil || request.ResourceVersion != report.ResourceVersion {
+		if r == nil || request == nil || request.ResourceVersion != report.ResourceVersion {
 			continue
 		}
-		due := c.due(r, request, report)
-		if !due.After(c.now) {
-			if err := c.remove(r, request); err != nil {
-				return err
-			}
-			// After a conflict the watch brings the new version.
-			due = time.Now().Add(time.Second)
+		r.hold.Observe(request, report, c.now)
+		if err := c.removeIfDue(r, request); err != nil {
+			return err
 		}
-		c.loop.wakeAt = when.Earliest(c.loop.wakeAt, due)
 	}
-	if maps.DeleteFunc(c.pending, func(uid types.UID, _ *removal) bool { return !present[uid] }); len(c.pending) == 0 {
+	maps.DeleteFunc(c.pending, func(uid types.UID, _ *removal) bool { return !present[uid] })
+	if moreWakes := c.wakeDue(); !moreWakes && len(c.pending) == 0 {
 		return errFinished
 	}
 	return nil
 }
 
-func (c *cleanupCommand) due(r *removal, request *odlm.Request, report *diagnose.Report) time.Time {
-	r.hold.Observe(request, report, c.now)
-	r.hold.Need(true, c.now)
-	if awaited := r.hold.Awaited(c.now); len(awaited) > 0 && c.maxHold > 0 && !r.told {
-		r.told = true
-		c.tell("note: %s: waiting up to %s for ODLM to write %s; if ODLM is uninstalled, use --max-hold=0", nameOf(request), c.options.ErrorAfter, awaited[0])
+func (c *cleanupCommand) removeIfDue(r *removal, request *odlm.Request) error {
+	var registry types.NamespacedName
+	var obstacle error
+	if r.hold.NeedsWake() {
+		obstacle = c.call(func(ctx context.Context) (err error) {
+			registry, err = c.waker.Find(ctx, request)
+			return err
+		})
 	}
-	return r.hold.Due(c.now)
+	canWake := obstacle == nil
+	r.hold.Need(true, c.now)
+	due := r.hold.Due(c.now, nil, canWake)
+	if due.IsZero() || due.After(c.now) {
+		c.loop.wakeAt = when.Earliest(c.loop.wakeAt, due, c.now.Add(writer.WakeInterval))
+		c.tellWait(r, request, obstacle)
+		return nil
+	}
+	if canWake && r.hold.NeedsWake() {
+		c.needWake(registry)
+	}
+	// After a conflict the watch brings the new version.
+	c.loop.wakeAt = when.Earliest(c.loop.wakeAt, time.Now().Add(time.Second))
+	return c.remove(r, request)
+}
+
+func (c *cleanupCommand) tellWait(r *removal, request *odlm.Request, obstacle error) {
+	awaited := r.hold.Awaited(obstacle == nil)
+	if len(awaited) == 0 || r.told || errors.Is(obstacle, wake.ErrLoading) {
+		return
+	}
+	r.told = true
+	why := ""
+	if awaited[0].IsPhase() {
+		why = fmt.Sprintf(", and cannot wake it (%v)", obstacle)
+	}
+	c.tell("note: %s: waiting for ODLM to write %s%s; if ODLM is uninstalled, use --max-hold=0", nameOf(request), awaited[0], why)
 }
 
 func (c *cleanupCommand) remove(r *removal, request *odlm.Request) error {
-	const writeTimeout, conflictsLimit = 30 * time.Second, 10
-	ctx, cancel := context.WithTimeout(c.command.Context(), writeTimeout)
-	defer cancel()
-	err := c.client.Store(ctx, request, nil)
-	if r.conflicts++; apierrors.IsConflict(err) && r.conflicts < conflictsLimit {
-		r.hold.Need(false, c.now)
+	const conflictsLimit = 10
+	r.hold.Writing(c.now)
+	err := c.call(func(ctx context.Context) error { return c.client.Store(ctx, request, nil) })
+	r.conflicts++
+	if apierrors.IsConflict(err) && r.conflicts < conflictsLimit {
 		return nil
 	}
 	delete(c.pending, request.UID)

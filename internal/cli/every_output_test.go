@@ -30,10 +30,8 @@ func asJSON(t *testing.T, c fixture.Case) string {
 	if c.HasLogs() {
 		return c.File()
 	}
-	list, err := json.Marshal(map[string]any{"apiVersion": "v1", "kind": "List", "items": c.Objects})
-	require.NoError(t, err)
 	file := filepath.Join(t.TempDir(), "cluster.json")
-	require.NoError(t, os.WriteFile(file, list, 0o600))
+	require.NoError(t, os.WriteFile(file, c.Objects.JSON(), 0o600))
 	return file
 }
 

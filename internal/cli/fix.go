@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/opreqstatus/opreq-status/internal/diagnose"
+	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/remedy"
 )
 
@@ -112,6 +113,8 @@ func runnable(reports []*diagnose.Report) (w work) {
 		}
 	}
 	w.steps, w.assumed = distinct(w.steps), distinct(w.assumed)
+	// A step that waits for ODLM must follow the wake, wherever that has moved.
+	slices.SortStableFunc(w.steps, func(a, b remedy.Step) int { return finding.FalseFirst(a.Action.Awaited, b.Action.Awaited) })
 	return w
 }
 
@@ -126,4 +129,11 @@ func distinct(steps []remedy.Step) (kept []remedy.Step) {
 	return kept
 }
 
-func (w work) actions() []remedy.Action { return remedy.Actions(w.steps, false) }
+func (w work) actions() []remedy.Action { return remedy.Actions(w.steps) }
+
+// sameAs compares the consequences too, because the person has agreed to those, and not only to the commands.
+func (w work) sameAs(other work) bool {
+	return slices.EqualFunc(w.steps, other.steps, func(a, b remedy.Step) bool {
+		return *a.Action == *b.Action && a.Text == b.Text && a.LeadsTo == b.LeadsTo
+	})
+}

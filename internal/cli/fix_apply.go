@@ -115,7 +115,7 @@ func (c *fixCommand) untried(w work) work {
 	}
 	fresh := false
 	for _, action := range w.actions() {
-		if action.Deletes() || len(w.assumed) > 0 || (slices.Contains(remedy.Actions(c.done, false), action) && action.Verb != remedy.Annotate) {
+		if action.Deletes() || len(w.assumed) > 0 || (slices.Contains(remedy.Actions(c.done), action) && action.Verb != remedy.Annotate) {
 			return work{}
 		}
 		fresh = fresh || action.Verb != remedy.Annotate

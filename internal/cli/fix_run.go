@@ -40,7 +40,7 @@ func (c *fixCommand) carryOut(w work, reports []*diagnose.Report) error {
 	if err != nil {
 		return err
 	}
-	if err := r.CheckPermissions(ctx, remedy.Actions(w.steps, true)); err != nil {
+	if err := r.CheckPermissions(ctx); err != nil {
 		return fmt.Errorf("%s: %w", c.unchanged(), err)
 	}
 	if err := c.ask(w); err != nil {
@@ -87,9 +87,9 @@ func (c *fixCommand) runSteps(ctx context.Context, r *repair.Repair, w work) err
 	return nil
 }
 
-// stopped gives status 1 if the cluster has moved or a deletion has not finished, because the command itself worked.
+// stopped gives status 1 if the cluster has moved or is too slow, because the command itself worked.
 func (c *fixCommand) stopped(err error) error {
-	if !errors.Is(err, repair.ErrMoved) && !errors.Is(err, repair.ErrStillDeleting) {
+	if !errors.Is(err, repair.ErrMoved) && !errors.Is(err, repair.ErrStillDeleting) && !errors.Is(err, repair.ErrNotCreated) {
 		return err
 	}
 	c.tell("error: %v", err)
@@ -133,7 +133,7 @@ func (c *fixCommand) save(ctx context.Context, r *repair.Repair, w work) error {
 	if err != nil {
 		return err
 	}
-	if !slices.Equal(runnable(reports).actions(), w.actions()) {
+	if !runnable(reports).sameAs(w) {
 		return repair.ErrMoved
 	}
 	backup, err := r.Backup(ctx)

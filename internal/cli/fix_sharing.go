@@ -20,10 +20,7 @@ func usersOf(v *view.View, site *finding.Site) (users []string) {
 	if site.Entry == nil {
 		return users
 	}
-	requests, gap := v.Requests("")
-	if gap != nil {
-		requests, _ = v.Requests(site.Registry.Namespace)
-	}
+	requests, _ := v.RequestsOf(site.Registry)
 	for _, request := range requests {
 		for _, order := range request.Spec.Requests {
 			if order.Registry != site.Registry.Name || request.RegistryNamespace(order) != site.Registry.Namespace {

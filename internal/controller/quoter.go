@@ -2,6 +2,7 @@ package controller
 
 import (
 	"context"
+	"sync"
 
 	"github.com/go-logr/logr"
 
@@ -17,6 +18,9 @@ type quoter struct {
 	reader  *logs.Reader
 	sender  *events.Sender
 	waiting chan unquoted
+
+	mutex   sync.Mutex
+	stopped bool
 }
 
 type unquoted struct {
@@ -38,6 +42,11 @@ func (q *quoter) take(event events.Event, report *diagnose.Report) bool {
 	if row == nil || row.Witness == nil {
 		return false
 	}
+	q.mutex.Lock()
+	defer q.mutex.Unlock()
+	if q.stopped {
+		return false
+	}
 	select {
 	case q.waiting <- unquoted{event, *row.Witness}:
 		return true
@@ -46,18 +55,35 @@ func (q *quoter) take(event events.Event, report *diagnose.Report) bool {
 	}
 }
 
-func (q *quoter) work(ctx context.Context) {
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case next := <-q.waiting:
-			if excerpt, err := q.reader.Quote(ctx, next.log); excerpt != nil {
-				next.Event = announce.WithLogLine(next.Event, excerpt.Lines[0])
-			} else if err != nil {
-				logr.FromContextOrDiscard(ctx).Info("Cannot read a log; the Warning is sent without it", "namespace", next.log.Namespace, "err", live.Describe(err))
+// run quotes until ctx ends. It then hands the Warnings that still wait to the sender, as they are.
+func (q *quoter) run(ctx context.Context) {
+	const logReaders = 4
+	var readers sync.WaitGroup
+	for range logReaders {
+		readers.Go(func() {
+			for next := range q.waiting {
+				q.sender.Send(ctx, q.quote(ctx, next))
 			}
-			q.sender.Send(ctx, next.Event)
-		}
+		})
 	}
+	<-ctx.Done()
+	q.mutex.Lock()
+	q.stopped = true
+	close(q.waiting)
+	q.mutex.Unlock()
+	readers.Wait()
+}
+
+func (q *quoter) quote(ctx context.Context, next unquoted) events.Event {
+	if ctx.Err() != nil {
+		return next.Event
+	}
+	excerpt, err := q.reader.Quote(ctx, next.log)
+	if excerpt != nil {
+		return announce.WithLogLine(next.Event, excerpt.Lines[0])
+	}
+	if err != nil {
+		logr.FromContextOrDiscard(ctx).Info("Cannot read a log; the Warning is sent without it", "namespace", next.log.Namespace, "err", live.Describe(err))
+	}
+	return next.Event
 }

@@ -58,6 +58,8 @@ type subjectState struct {
 func (r *reconciler) Reconcile(ctx context.Context, subject watchers.Subject) (reconcile.Result, error) {
 	pass := r.cluster.Pass(subject)
 	v, now := &view.View{Source: pass}, time.Now()
+	// Only the leader reconciles.
+	r.announce.Leading = when.FirstKnown(r.announce.Leading, now)
 	look := r.request
 	if subject.Kind == view.SubscriptionKind.Kind {
 		look = r.subscription

@@ -23,6 +23,7 @@ import (
 	"github.com/opreqstatus/opreq-status/internal/metrics"
 	"github.com/opreqstatus/opreq-status/internal/report"
 	"github.com/opreqstatus/opreq-status/internal/view"
+	"github.com/opreqstatus/opreq-status/internal/wake"
 	"github.com/opreqstatus/opreq-status/internal/when"
 	"github.com/opreqstatus/opreq-status/internal/writer"
 	"github.com/opreqstatus/opreq-status/pkg/events"
@@ -49,12 +50,12 @@ type Options struct {
 func Setup(ctx context.Context, mgr manager.Manager, options Options, log *report.Log) error {
 	queue := priorityqueue.New[watchers.Subject](Name)
 	// A change that touches a thousand requests must not hold up one that touches one.
-	wake := func(subjects []watchers.Subject) {
+	enqueue := func(subjects []watchers.Subject) {
 		queue.AddWithOpts(priorityqueue.AddOpts{Priority: new(-len(subjects))}, subjects...)
 	}
 	required := options.requiredKinds()
 	cluster, err := live.New(ctx, mgr.GetConfig(), live.Options{
-		Namespaces: options.Namespaces, ClusterWide: len(options.Namespaces) == 0, Required: required, Wake: wake,
+		Namespaces: options.Namespaces, ClusterWide: len(options.Namespaces) == 0, Required: required, Wake: enqueue,
 	})
 	if err != nil {
 		return err
@@ -63,7 +64,7 @@ func Setup(ctx context.Context, mgr manager.Manager, options Options, log *repor
 	if err != nil {
 		return err
 	}
-	options.follow(cluster, wake)
+	options.follow(cluster, enqueue)
 	readiness := &readiness{cluster: cluster, kinds: required, optional: options.optionalKinds(), namespaces: options.scopes(), subjectKind: options.subjectKind()}
 	go readiness.logUntilReady(ctx)
 	go logOutages(ctx, cluster)
@@ -116,21 +117,44 @@ func newReconciler(mgr manager.Manager, cluster *live.Cluster, options Options, 
 		if err != nil {
 			return nil, err
 		}
-		r.writer = writer.New(statusClient.Store, writer.Limits{MaxHold: options.MaxHold, MaxDebt: options.Diagnosis.ErrorAfter})
+		waker, err := wake.New(mgr.GetConfig(), lookOnce(cluster), options.Namespaces)
+		if err != nil {
+			return nil, err
+		}
+		r.writer = writer.New(statusClient.Store, waker, options.MaxHold)
 	}
 	return r, nil
+}
+
+// lookOnce reads the caches for a caller that no change should wake.
+func lookOnce(cluster *live.Cluster) wake.Look {
+	var mutex sync.Mutex
+	return func(read func(*view.View)) {
+		mutex.Lock()
+		defer mutex.Unlock()
+		self := watchers.Subject{Kind: "wake"}
+		pass := cluster.Pass(self)
+		read(&view.View{Source: pass})
+		pass.Done()
+		cluster.Pass(self).Done()
+	}
 }
 
 func (r *reconciler) runOutlets(ctx context.Context, reportInterval time.Duration) {
 	var running sync.WaitGroup
 	defer running.Wait()
-	running.Go(func() { r.sender.Run(ctx) })
+	// The sender stops after the quoter, which hands it the last Warnings.
+	sending, stopSending := context.WithCancel(context.WithoutCancel(ctx))
+	running.Go(func() { r.sender.Run(sending) })
+	running.Go(func() {
+		defer stopSending()
+		if r.quoter != nil {
+			r.quoter.run(ctx)
+		}
+		<-ctx.Done()
+	})
 	if r.writer != nil {
 		running.Go(func() { r.writer.Run(ctx) })
-	}
-	const logReaders = 4
-	for i := 0; r.quoter != nil && i < logReaders; i++ {
-		running.Go(func() { r.quoter.work(ctx) })
 	}
 	// With an interval of zero there is no tick.
 	for ticks := time.Tick(reportInterval); ; {
@@ -187,7 +211,7 @@ func (o Options) subjectKind() schema.GroupVersionKind {
 	return view.RequestKind
 }
 
-func (o Options) follow(cluster *live.Cluster, wake func([]watchers.Subject)) {
+func (o Options) follow(cluster *live.Cluster, enqueue func([]watchers.Subject)) {
 	kinds := slices.Concat(live.ODLMKinds, live.OLMKinds, []schema.GroupVersionKind{view.DeploymentKind})
 	if o.Diagnosis.Installer == checks.Helm {
 		kinds = live.ODLMKinds
@@ -196,7 +220,7 @@ func (o Options) follow(cluster *live.Cluster, wake func([]watchers.Subject)) {
 		var changed func(namespace, name string)
 		if kind == view.RequestKind || kind == o.subjectKind() {
 			changed = func(namespace, name string) {
-				wake([]watchers.Subject{{Kind: kind.Kind, Namespace: namespace, Name: name}})
+				enqueue([]watchers.Subject{{Kind: kind.Kind, Namespace: namespace, Name: name}})
 			}
 		}
 		for _, namespace := range o.scopes() {

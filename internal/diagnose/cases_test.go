@@ -63,7 +63,7 @@ func assertRow(t *testing.T, row *diagnose.Row, want fixture.Expected) {
 		assert.NotContains(t, row.Advice+steps.String(), words)
 	}
 	for _, pattern := range want.Remedy.NeverRuns {
-		for _, action := range remedy.Actions(row.Remedy, true) {
+		for _, action := range remedy.Actions(row.Remedy) {
 			assert.NotRegexp(t, glob(pattern), action.Command())
 		}
 	}

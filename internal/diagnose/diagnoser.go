@@ -68,7 +68,8 @@ func (d *Diagnoser) Request(v *view.View, request *odlm.Request, previous *Repor
 	if v.Loading() {
 		return nil
 	}
-	report.Debts, report.Phase, report.Deleting = answer.Debts, text.Clean(request.Status.Phase), request.DeletionTimestamp != nil
+	report.PendingUpdates, report.ODLMHasNoPod = answer.PendingUpdates, answer.ODLMHasNoPod
+	report.Phase, report.Deleting = text.Clean(request.Status.Phase), request.DeletionTimestamp != nil
 	report.Machinery, report.Recheck, report.Conditions = answer.Machinery, when.Earliest(report.Recheck, recheck), fold(report)
 	d.stamp(report, previous, stored, now)
 	return report

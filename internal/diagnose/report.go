@@ -35,8 +35,9 @@ type Report struct {
 	Created         time.Time        `json:"-"`
 	// Recheck is when time alone would change a verdict, or zero.
 	Recheck time.Time `json:"-"`
-	// Debts lists the news that ODLM still has to write to the request's status.
-	Debts []odlm.Debt `json:"-"`
+	// PendingUpdates and ODLMHasNoPod are as in checks.Answer.
+	PendingUpdates []odlm.PendingUpdate `json:"-"`
+	ODLMHasNoPod   bool                 `json:"-"`
 }
 
 // Row returns the service's row. It returns nil if there is none, or no report.

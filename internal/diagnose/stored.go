@@ -77,7 +77,7 @@ func StoredAvailable(stored []metav1.Condition, generation int64) bool {
 	return available != nil && available.Status == metav1.ConditionTrue && strings.HasPrefix(available.Message, generationPrefix(generation))
 }
 
-// StoredCause reports whether the stored conditions name the cause with its culprit, which means that its Event was sent.
+// StoredCause reports whether the stored conditions name the cause with its culprit.
 func StoredCause(stored []metav1.Condition, cause Cause) bool {
 	return slices.ContainsFunc(stored, func(c metav1.Condition) bool {
 		return slices.ContainsFunc(strings.Split(c.Message, reasonTag(cause.Reason))[1:], func(rest string) bool {

@@ -72,7 +72,10 @@ type (
 	// ChannelNotMoved is a change of channel that ODLM never makes.
 	ChannelNotMoved struct{}
 	// ODLMStopped has left work undone, and no object shows why.
-	ODLMStopped struct{}
+	ODLMStopped struct {
+		// WriteLost is set if ODLM is so silent that it has probably lost its write of Running, and sleeps.
+		WriteLost bool
+	}
 	// PrerequisiteMissing holds ODLM up, and ODLM is not woken when it arrives.
 	PrerequisiteMissing struct {
 		// API is set if that is what is missing.

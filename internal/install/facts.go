@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
+	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/opreqstatus/opreq-status/internal/finding"
@@ -33,10 +34,14 @@ type Facts struct {
 	// Offer is what OLM would install for the Subscription as it is, and EntryOffer for a new one of ODLM's.
 	Offer, EntryOffer Known[Offer]
 	Holders           Known[[]Holder]
+	// Deployments are those that OLM has made in Home.
+	Deployments Known[[]*appsv1.Deployment]
+	// Wakes has the request's registry first, and then every other that shares the operator.
+	Wakes []Wake
 }
 
 // FactsFor reads what the cause's steps need, and no more. The manager asks for brief facts, because it only tells whether there is a repair.
-// Those take it that no other request shares the Subscription, and that no operator holds its upgrade.
+// Those take it that no other request shares the Subscription, that no operator holds its upgrade, and that a wake deletes no operand.
 func FactsFor(v *view.View, site finding.Site, cause finding.Cause, brief bool) *Facts {
 	f := &Facts{Site: site, Home: site.Namespace}
 	if duplicate, ok := cause.(finding.Duplicate); ok {
@@ -50,21 +55,26 @@ func FactsFor(v *view.View, site finding.Site, cause finding.Cause, brief bool) 
 	g := gatherer{f, v, brief}
 	v.Speculating(func() {
 		switch cause := cause.(type) {
-		case nil, finding.ODLMStopped:
+		case nil:
+			return
+		case finding.ODLMStopped:
 		case finding.UnpackFailed:
 			g.Catalogs = known(g.view.Catalogs(view.CatalogOf(g.Subscription).Namespace))
+			return
 		case finding.PrerequisiteMissing:
 			f.APIServed = g.serves(cause.API)
 		case finding.PlanFailed:
 			f.APIServed = g.serves(cause.MissingAPI)
 			g.readHome()
 		case finding.StuckVersion:
-			if cause.MaybeLeft {
-				g.readAll()
+			if !cause.MaybeLeft {
+				return
 			}
+			g.readAll()
 		default:
 			g.readAll()
 		}
+		g.Wakes = g.wakes()
 	})
 	return f
 }
@@ -94,6 +104,7 @@ func (g gatherer) namespaces() []string {
 func (g gatherer) readAll() {
 	g.readHome()
 	g.describeOwnCSVs()
+	g.Deployments = known(g.view.OperatorDeployments(g.Home))
 	for _, neighbour := range g.Subscriptions.SoFar() {
 		g.GlobalNamespace = cmp.Or(g.GlobalNamespace, globalNamespace(neighbour))
 	}

@@ -13,7 +13,7 @@ import (
 
 const requestResource = "operandrequests"
 
-// StatusClient makes the only change that we ever make to an object: our conditions on a request.
+// StatusClient stores our conditions on a request.
 type StatusClient struct{ client *rest.RESTClient }
 
 // NewStatusClient returns a StatusClient.

@@ -41,7 +41,7 @@ var (
 // Choose returns at most five lines, masked and safe to print. The first is the best. With none that fits, a container's own log gives its last two, the last first.
 func Choose(log []byte, focus Focus) (lines []string) {
 	entries := parse(text.MaskKeys(string(Last(log))))
-	chosen := deciding(slices.DeleteFunc(slices.Clone(entries), func(e *entry) bool { return !focus.accepts(e) }))
+	chosen := deciding(slices.DeleteFunc(slices.Clone(focus.sinceSuccess(entries)), func(e *entry) bool { return !focus.accepts(e) }))
 	if len(chosen) == 0 && focus == (Focus{}) {
 		chosen = entries[max(len(entries)-2, 0):]
 		slices.Reverse(chosen)
@@ -70,6 +70,17 @@ func (e *entry) lines() []string {
 	default:
 		return append([]string{e.text}, details...)
 	}
+}
+
+// sinceSuccess leaves out all that ODLM logged before it last finished a reconcile of the request. Those errors are over.
+func (f Focus) sinceSuccess(entries []*entry) []*entry {
+	success := "Finished reconciling OperandRequest: " + f.Namespace + "/" + f.Name
+	for i, e := range slices.Backward(entries) {
+		if strings.HasSuffix(e.text, success) {
+			return entries[i+1:]
+		}
+	}
+	return entries
 }
 
 func (f Focus) accepts(e *entry) bool {

@@ -43,6 +43,9 @@ func TestSharedLogGivesOnlyThisRequestsLines(t *testing.T) {
 	const ours, theirs = "E0101 10:00:00.000000 1 a.go:1] failed for OperandRequest a/services: ours\n", "E0101 10:00:01.000000 1 a.go:1] failed for OperandRequest aa/services-2: theirs\n"
 	focus := logs.Focus{Namespace: "a", Name: "services"}
 	assert.Equal(t, []string{"failed for OperandRequest a/services: ours"}, choose(theirs+ours+theirs, focus))
+	const finished = "I0101 10:00:02.000000 1 a.go:1] Finished reconciling OperandRequest: a/services\n"
+	assert.Empty(t, choose(ours+finished, focus), "an error before a success is over")
+	assert.NotEmpty(t, choose(finished+ours, focus))
 	assert.Empty(t, choose(theirs, focus))
 	assert.Len(t, choose(theirs+"E0101 10:00:02.000000 1 a.go:1] leader election lost\n", focus), 1)
 }

@@ -3,7 +3,12 @@
 // field that diagnosis does not read, and with them any secret in a spec.
 package odlm
 
-import "k8s.io/apimachinery/pkg/runtime/schema"
+import (
+	"path"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/runtime/schema"
+)
 
 // GroupVersion is ODLM's API.
 var GroupVersion = schema.GroupVersion{Group: "operator.ibm.com", Version: "v1alpha1"}
@@ -21,6 +26,12 @@ const (
 	PackageAnnotation  = "packageName"
 	ExamplesAnnotation = "alm-examples"
 )
+
+// WritesAnnotation reports whether ODLM itself sets that annotation on a Subscription.
+func WritesAnnotation(key string) bool {
+	prefix, name := path.Split(key)
+	return prefix != "" && slices.Contains([]string{"request", "registry", "config", "operatorNamespace"}, name)
+}
 
 // Annotations of a registry. Each is a list with commas.
 const (

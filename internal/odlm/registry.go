@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
+	"github.com/tidwall/gjson"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 )
@@ -14,7 +15,32 @@ import (
 type Registry struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata"`
-	Spec              RegistrySpec `json:"spec"`
+	Spec              RegistrySpec   `json:"spec"`
+	Status            RegistryStatus `json:"status,omitzero"`
+}
+
+// RegistryStatus keeps only the namespaces of the requests that ODLM lists, so that one more request seldom changes it.
+type RegistryStatus struct {
+	// RequestNamespaces is not ODLM's field.
+	RequestNamespaces []string `json:"requestNamespaces,omitempty"`
+}
+
+// UnmarshalJSON reads ODLM's list of requests, or the namespaces that a dump has saved.
+func (s *RegistryStatus) UnmarshalJSON(data []byte) error {
+	var namespaces []string
+	for _, path := range []string{"requestNamespaces", "operatorsStatus.@values.#.reconcileRequests.#.namespace|@flatten"} {
+		for _, namespace := range gjson.GetBytes(data, path).Array() {
+			namespaces = append(namespaces, strings.Clone(namespace.Str))
+		}
+	}
+	slices.Sort(namespaces)
+	s.RequestNamespaces = slices.Clone(slices.Compact(namespaces))
+	return nil
+}
+
+// Key is the registry's namespace and name.
+func (r *Registry) Key() types.NamespacedName {
+	return types.NamespacedName{Namespace: r.Namespace, Name: r.Name}
 }
 
 // RegistrySpec lists the operators that can be requested.

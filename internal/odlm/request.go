@@ -9,6 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/opreqstatus/opreq-status/internal/text"
 	"github.com/opreqstatus/opreq-status/pkg/conditions"
@@ -173,6 +174,29 @@ func (r *Request) Reconciled() bool {
 // RegistryNamespace is where the order's registry, and its config, are.
 func (r *Request) RegistryNamespace(order Order) string {
 	return cmp.Or(order.RegistryNamespace, r.Namespace)
+}
+
+// Registries lists those that the request uses, each once.
+func (r *Request) Registries() (registries []types.NamespacedName) {
+	for _, order := range r.Spec.Requests {
+		key := types.NamespacedName{Namespace: r.RegistryNamespace(order), Name: order.Registry}
+		if !slices.Contains(registries, key) {
+			registries = append(registries, key)
+		}
+	}
+	return registries
+}
+
+// RecreatedOperands lists the inline operands that have no instanceName. ODLM deletes and creates them again on each reconcile.
+func (r *Request) RecreatedOperands() (operands []Resource) {
+	for _, order := range r.Spec.Requests {
+		for index, operand := range order.Operands {
+			if operand.Kind != "" && operand.InstanceName == "" {
+				operands = append(operands, r.InlineOperand(operand, index).Resource)
+			}
+		}
+	}
+	return operands
 }
 
 // ChannelAnnotation is the key under which ODLM records the request on the operand's Subscription.

@@ -20,6 +20,7 @@ const (
 	NamespaceMissing      Situation = "the operator's namespace does not exist"
 	UserManaged           Situation = "the entry is user-managed"
 	StaysPending          Situation = "the request stays in phase Pending"
+	WriteLost             Situation = "every operator is there, and ODLM does not write the phase Running"
 	NeverSeenByOLM        Situation = "the Subscription has no status"
 	DefaultCatalog        Situation = "it is one of OpenShift's default catalogs"
 	CatalogLoading        Situation = "a catalog has just started, and the package server may not have read it yet"

@@ -21,7 +21,7 @@ var requestReasons = []Reason{
 	},
 	{
 		Name: conditions.ReasonRequestNotReconciled, Stage: Request, Patience: Slow, FailsRequest: true, OfODLM: true,
-		Meaning: "ODLM has never reconciled the request, or has not acted on a change of the request or of its channel.",
+		Meaning: "ODLM has never reconciled the request, has not acted on a change of the request or of its channel, or has not written the phase Running.",
 		Fix:     "Check that ODLM runs, and that it watches the request's namespace.",
 		Confirm: `kubectl get deployments.apps --all-namespaces --field-selector metadata.name=operand-deployment-lifecycle-manager`,
 		Link:    linkRequest,
@@ -29,6 +29,7 @@ var requestReasons = []Reason{
 			{When: OutOfScope, Fix: addToScope, Confirm: describeCulprit, Link: linkScope},
 			{When: OldVersionServes, Serves: true},
 			{When: StaysPending, Fix: "Fix the error in ODLM's log. It ends each reconcile of the request early.", Confirm: readODLMsLog},
+			{When: WriteLost, Fix: "Check that ODLM runs, and look in its log for an error that ends each reconcile of the request early.", Confirm: readODLMsLog},
 		},
 	},
 	{

@@ -11,7 +11,7 @@ var subscriptionReasons = []Reason{
 		Then:    wakeODLM,
 		Link:    linkRegistry,
 		Exceptions: []Exception{
-			{When: ODLMAsleep, Patience: Short, Fix: "If the operator's CSV still exists, delete it with --cascade=orphan, which keeps its pod. The new Subscription would otherwise make an orphan of it.", Confirm: `kubectl get "$KIND" -n "$NS"`},
+			{When: ODLMAsleep, Patience: Short, Fix: "If the operator's CSV still exists, the new Subscription must adopt it, or it becomes an orphan. `kubectl opreq fix` gives the steps once it can read the CSVs.", Confirm: `kubectl get "$KIND" -n "$NS"`},
 			{When: NamespaceMissing, Patience: Short, Fix: "Create the namespace, because ODLM has not.", Confirm: "kubectl get namespaces"},
 		},
 	},
@@ -119,7 +119,7 @@ var subscriptionReasons = []Reason{
 	{
 		Name: conditions.ReasonOrphanedCSV, Stage: Subscription, Patience: Short, FailsRequest: true,
 		Meaning: "A CSV belongs to no Subscription, and is of the same package or provides the same API. OLM does not install the package while that CSV exists.",
-		Fix:     "If the CSV is of the same package and is not newer than the channel, delete it with --cascade=orphan, which keeps its pod. The operator has no cluster permissions and no webhooks until OLM installs it again, so first check that its catalog is READY and that plans need no approval.",
+		Fix:     "If the CSV is of the same package and works, have the Subscription adopt it, which deletes nothing. `kubectl opreq fix` gives the command. Do not delete a CSV that works: its edits are lost, and the operator has no cluster permissions and no webhooks until OLM installs it again.",
 		Link:    linkRefresh,
 	},
 	{

@@ -26,6 +26,8 @@ const (
 	Patch
 	PatchStatus
 	Annotate
+	// Label is a Patch that only adds labels.
+	Label
 )
 
 // Action is one change of one object. The printed command and the API call are both made from it.
@@ -35,7 +37,11 @@ type Action struct {
 	Namespace, Name string
 	// UID is that of the object that was diagnosed. It is empty for a kind that diagnosis never reads.
 	UID types.UID
-	// Patch is for Patch and PatchStatus. It is a merge patch, unless JSONPatch is set.
+	// Awaited is set if ODLM creates the object in answer to an earlier step.
+	Awaited bool
+	// TrackedBy names the GitOps tool that manages the object.
+	TrackedBy string
+	// Patch is for Patch, PatchStatus and Label. It is a merge patch, unless JSONPatch is set.
 	Patch     string
 	JSONPatch bool
 	// Key and Value are for Annotate.
@@ -43,7 +49,7 @@ type Action struct {
 }
 
 func on(verb Verb, kind schema.GroupVersionKind, object metav1.Object) Action {
-	return Action{Verb: verb, Kind: kind, Namespace: object.GetNamespace(), Name: object.GetName(), UID: object.GetUID()}
+	return Action{Verb: verb, Kind: kind, Namespace: object.GetNamespace(), Name: object.GetName(), UID: object.GetUID(), TrackedBy: view.TrackedBy(object)}
 }
 
 // with takes a struct of this package, which always encodes.
@@ -98,6 +104,16 @@ func touch(kind schema.GroupVersionKind, object metav1.Object) Action {
 	return action
 }
 
+func label(kind schema.GroupVersionKind, object metav1.Object, labels map[string]string) Action {
+	var patch struct {
+		Metadata struct {
+			Labels map[string]string `json:"labels"`
+		} `json:"metadata"`
+	}
+	patch.Metadata.Labels = labels
+	return on(Label, kind, object).with(patch)
+}
+
 // Deletes reports whether the object is gone afterwards.
 func (a Action) Deletes() bool { return a.Verb == Delete || a.Verb == DeleteAndOrphan }
 
@@ -122,7 +138,7 @@ func (a Action) Command() string {
 		return "kubectl delete " + object
 	case DeleteAndOrphan:
 		return "kubectl delete " + object + " --cascade=orphan"
-	case Patch:
+	case Patch, Label:
 		return "kubectl patch " + object + patch
 	case PatchStatus:
 		return "kubectl patch " + object + " --subresource=status" + patch

@@ -1,8 +1,6 @@
 package remedy
 
 import (
-	"slices"
-
 	"github.com/blang/semver/v4"
 
 	"github.com/opreqstatus/opreq-status/internal/finding"
@@ -10,6 +8,7 @@ import (
 
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/opreqstatus/opreq-status/internal/view"
 )
@@ -26,17 +25,19 @@ func (p *planner) wake() (steps []Step) {
 	if p.odlmIgnoresAnnotations() {
 		return []Step{byPerson("Delete ODLM's pod in namespace " + p.ODLMNamespace() + ". This version looks at its requests again only when it restarts.")}
 	}
-	steps = append(steps, run(touch(view.RegistryKind, p.Registry), "Wake ODLM, so that it reconciles every request of this registry now."))
-	for _, holder := range p.Holders.SoFar() {
-		if holder.Registry == nil {
-			continue
+	for i, wake := range p.Wakes {
+		explanation := "Wake ODLM, so that it reconciles every request of this registry now."
+		if i > 0 {
+			explanation = "Wake ODLM for " + finding.RefOf(view.RegistryKind, wake.Registry).String() + " too, which shares the operator."
 		}
-		step := run(touch(view.RegistryKind, holder.Registry), "Wake ODLM for "+finding.RefOf(view.RegistryKind, holder.Registry).String()+" too, which shares the operator.")
-		if !slices.ContainsFunc(steps, func(earlier Step) bool { return earlier.Command == step.Command }) {
-			steps = append(steps, step)
-		}
+		steps = append(steps, run(touch(view.RegistryKind, wake.Registry), explanation).noting(recreatedOperands(wake)))
 	}
 	return steps
+}
+
+// futureSubscription is the one that ODLM creates for the entry.
+func (p *planner) futureSubscription() *olm.Subscription {
+	return &olm.Subscription{ObjectMeta: metav1.ObjectMeta{Namespace: p.Namespace, Name: p.Entry.PackageName}}
 }
 
 type statusPatch[T any] struct {
@@ -51,17 +52,13 @@ func deletePlan(plan *olm.InstallPlan, why string) Step {
 	return run(on(Delete, view.InstallPlanKind, plan), "Delete InstallPlan "+plan.Name+", "+why+". What it has installed stays.")
 }
 
-func deleteSubscription(sub *olm.Subscription) Step {
-	explanation := "Delete Subscription " + sub.Name + ". That stops no pod."
-	if fields := view.ConfigFields(sub); fields != "" {
-		explanation += " Its spec.config (" + fields + ") is lost, unless the registry sets it too. Copy it to the Subscription that takes its place."
-	}
-	return run(on(Delete, view.SubscriptionKind, sub), explanation)
+func deleteSubscription(sub *olm.Subscription, lostLabels map[string]string) Step {
+	return run(on(Delete, view.SubscriptionKind, sub), "Delete Subscription "+sub.Name+". That stops no pod.").noting(lostWithSubscription(sub, lostLabels))
 }
 
 // deleteCSV keeps the Deployment, because an older pod of that may still serve.
 func deleteCSV(csv install.CSV) Step {
-	step := run(on(DeleteAndOrphan, view.CSVKind, csv), "Delete CSV "+csv.Name+", and keep its Deployment.")
+	step := run(on(DeleteAndOrphan, view.CSVKind, csv), "Delete CSV "+csv.Name+", and keep its Deployment.").noting(lostWithCSV + leftByCSV)
 	if !csv.MayServe() {
 		return step
 	}

@@ -35,6 +35,8 @@ type change struct {
 	unread string
 	// deletedPlan is the name of a plan that goes.
 	deletedPlan string
+	// tracked is the obstacle if a GitOps tool manages one of the objects.
+	tracked string
 
 	dropsSubscription, movesChannel, retriesPlan, retriesUnpack bool
 	// adopts is set if a Subscription is told of a CSV that it did not install.
@@ -44,7 +46,11 @@ type change struct {
 func (p *planner) changeOf(steps []Step) change {
 	c := change{planner: p}
 	var pointsAtCSV bool
-	for _, action := range Actions(steps, true) {
+	for _, action := range Actions(steps) {
+		// Such a tool leaves alone an annotation that is not in Git.
+		if action.TrackedBy != "" && action.Verb != Annotate {
+			c.tracked = action.TrackedBy + " tracks " + action.Kind.Kind + " " + action.Name + ", so make the change in Git, or suspend " + action.TrackedBy + "'s sync first"
+		}
 		switch kind, verb := action.Kind, action.Verb; {
 		case kind == view.CSVKind && action.Deletes():
 			if csv, exists := p.CSV(action.Name); exists && action.Namespace == p.Home {
@@ -65,19 +71,6 @@ func (p *planner) changeOf(steps []Step) change {
 	c.kept = slices.DeleteFunc(p.OwnCSVs(), func(csv install.CSV) bool { return slices.Contains(view.Names(c.deleted), csv.Name) })
 	c.adopts = pointsAtCSV && len(c.deleted) == 0 && len(c.kept) > 0
 	return c
-}
-
-// Actions lists what the steps do, and with next also what must follow them.
-func Actions(steps []Step, next bool) (actions []Action) {
-	for _, step := range steps {
-		if step.Action != nil {
-			actions = append(actions, *step.Action)
-		}
-		if step.Next != nil && next {
-			actions = append(actions, *step.Next)
-		}
-	}
-	return actions
 }
 
 // removes reports whether the operator loses something that OLM or ODLM must then replace.
@@ -104,7 +97,7 @@ func (c change) offer() install.Known[install.Offer] {
 
 // obstacles lists what completes "because ...". The conditions are those of docs/repair.md. The first, that the steps treat the cause, is up to the checks.
 func (c change) obstacles() (all []string) {
-	if why := c.unseenObjects(); why != "" {
+	if why := cmp.Or(c.tracked, c.unseenObjects()); why != "" {
 		return []string{why}
 	}
 	for _, why := range []string{
@@ -126,7 +119,12 @@ func (c change) obstacles() (all []string) {
 
 func (c change) unseenObjects() string {
 	if c.removes() || c.adopts || c.retriesPlan || c.deletedPlan != "" || c.unread != "" {
-		return cmp.Or(c.Subscriptions.Unseen(), c.CSVs.Unseen(), c.Plans.Unseen(), c.Groups.Unseen())
+		why := cmp.Or(c.Subscriptions.Unseen(), c.CSVs.Unseen(), c.Plans.Unseen(), c.Groups.Unseen())
+		// A Deployment that is not seen could be left with no owner, and with no word.
+		if len(c.deleted) > 0 && len(c.kept) > 0 {
+			return cmp.Or(why, c.Deployments.Unseen())
+		}
+		return why
 	}
 	if c.retriesUnpack {
 		return c.Catalogs.Unseen()

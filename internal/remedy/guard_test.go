@@ -15,9 +15,13 @@ func secondTenant(o objects, entry string) objects {
 			Patch("OperandRegistry", "spec: {operators: [{name: pager-operator, packageName: pager-operator, namespace: ops, %s}]}", entry))
 }
 
+// cannotBeAdopted takes a requirement from each CSV, which only a new plan creates.
+func cannotBeAdopted(o objects) objects {
+	return patchAny(o, "ClusterServiceVersion", "status: {phase: Pending, reason: RequirementsNotMet}")
+}
+
 func TestGuardNamesWhatStandsInTheWay(t *testing.T) {
-	// An orphan that has not succeeded cannot be adopted, so the refusal to replace it shows.
-	orphan := func(o objects) objects { return o.Patch("ClusterServiceVersion", "status: {phase: Installing}") }
+	orphan := cannotBeAdopted
 	holds := func(o objects) objects {
 		return o.Patch("OperatorCondition", `status: {conditions: [{type: Upgradeable, status: "False", message: migrating}]}`)
 	}

@@ -2,7 +2,6 @@ package remedy_test
 
 import (
 	"math/rand/v2"
-	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -38,9 +37,7 @@ func TestHidingAKindAddsNoAction(t *testing.T) {
 			}
 			for kind := range view.KnownKinds() {
 				for _, action := range actionsIn(c, hiding{snapshot, kind}) {
-					// To adopt a CSV deletes less than to replace it.
-					adopts := action.Verb == remedy.PatchStatus && action.Kind == view.SubscriptionKind && slices.ContainsFunc(seen, remedy.Action.Deletes)
-					if action.Verb != remedy.Annotate && !adopts {
+					if action.Verb != remedy.Annotate {
 						assert.Contains(t, seen, action, "%s, with %s hidden", cluster.name, kind.Kind)
 					}
 				}

@@ -59,7 +59,8 @@ func clustersOf(c fixture.Case, random *rand.Rand) []cluster {
 	i := random.IntN(len(c.Objects))
 	all := []cluster{{c.Name, c.Objects}, {c.Name + " without " + c.Objects[i].GetName(), slices.Delete(slices.Clone(c.Objects), i, i+1)}}
 	if has(c.Objects, "Subscription") {
-		all = append(all, cluster{c.Name + " without Subscriptions", c.Objects.Without("Subscription")})
+		all = append(all, cluster{c.Name + " without Subscriptions", c.Objects.Without("Subscription")},
+			cluster{c.Name + " with orphans that cannot be adopted", cannotBeAdopted(c.Objects.Without("Subscription"))})
 	}
 	return all
 }
@@ -71,7 +72,7 @@ func actionsOf(c fixture.Case, objects fixture.Objects) []remedy.Action {
 func actionsIn(c fixture.Case, source view.Source) (actions []remedy.Action) {
 	for _, report := range fixture.Judge(source, c.Options(), c.Now) {
 		for _, row := range report.Rows {
-			actions = append(actions, remedy.Actions(row.Remedy, true)...)
+			actions = append(actions, remedy.Actions(row.Remedy)...)
 		}
 	}
 	return actions
@@ -88,8 +89,8 @@ func operatorServes(objects fixture.Objects, action remedy.Action) bool {
 
 func TestNoActionBreaksTheLimits(t *testing.T) {
 	allowed := map[string][]remedy.Verb{
-		"Subscription":          {remedy.Delete, remedy.Patch, remedy.PatchStatus, remedy.Annotate},
-		"ClusterServiceVersion": {remedy.DeleteAndOrphan, remedy.Delete, remedy.PatchStatus},
+		"Subscription":          {remedy.Delete, remedy.Patch, remedy.PatchStatus, remedy.Annotate, remedy.Label},
+		"ClusterServiceVersion": {remedy.DeleteAndOrphan, remedy.Delete, remedy.PatchStatus, remedy.Label},
 		"InstallPlan":           {remedy.Delete, remedy.PatchStatus},
 		"OperandRegistry":       {remedy.Annotate},
 		"Job":                   {remedy.Delete},

@@ -5,27 +5,36 @@ import (
 
 	"github.com/blang/semver/v4"
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/opreqstatus/opreq-status/internal/install"
 	"github.com/opreqstatus/opreq-status/internal/odlm"
-	"github.com/opreqstatus/opreq-status/internal/text"
 	"github.com/opreqstatus/opreq-status/internal/view"
 )
 
 // reinstall has ODLM create the Subscription again. Whichever step it stops at, the state that is left leads to the rest.
-func (p *planner) reinstall() (steps []Step) {
-	if sub := p.Subscription; sub != nil {
-		step := deleteSubscription(sub).leaving("Package " + p.Package + " has no Subscription in namespace " + p.Home + ".")
+func (p *planner) reinstall() []Step {
+	sub := p.Subscription
+	byODLM := p.Entry != nil && (sub == nil || odlm.Owns(sub))
+	var steps, afterwards []Step
+	if sub != nil {
+		lostLabels, state := addedLabels(sub), "Package "+p.Package+" has no Subscription in namespace "+p.Home+"."
+		if byODLM && len(lostLabels) > 0 {
+			keep := run(label(view.SubscriptionKind, p.futureSubscription(), lostLabels), "Give it the labels of the old one: "+keysOf(lostLabels)+".")
+			state += " The new one needs the labels " + labels.Set(lostLabels).String() + "."
+			afterwards, lostLabels = []Step{keep.onceCreated()}, nil
+		}
+		step := deleteSubscription(sub, lostLabels).leaving(state)
 		if start := sub.Spec.StartingCSV; start != "" && p.Entry != nil && p.Entry.StartingCSV != start {
-			step.Text += text.Clean(" The new one will not have its startingCSV, " + start + ".")
+			step = step.noting(" The new one will not have its startingCSV, " + start + ".")
 		}
 		steps = append(steps, step)
 	}
 	steps = p.replaceCSVs(steps, p.EntryOffer)
-	if p.Entry == nil || (p.Subscription != nil && !odlm.Owns(p.Subscription)) {
+	if !byODLM {
 		return append(steps, byPerson("Create the Subscription again."))
 	}
-	return append(steps, p.wake()...)
+	return slices.Concat(steps, p.wake(), afterwards)
 }
 
 // moves reports whether the operator is wanted in another namespace than its Subscription's.
@@ -35,15 +44,21 @@ func (p *planner) moves() bool { return p.Namespace != p.Home }
 func (p *planner) replaceCSVs(steps []Step, offer install.Known[install.Offer]) []Step {
 	moves := len(steps) > 0 && p.moves()
 	for _, csv := range p.OwnCSVs() {
-		step := deleteCSV(csv)
+		step := deleteCSV(csv).noting(leftUnlessAdopted(csv, offer.SoFar()))
 		if moves {
 			// No CSV will adopt a Deployment here, and two operators must not run.
-			step = run(on(Delete, view.CSVKind, csv), "Delete CSV "+csv.Name+" with its Deployment, because the operator moves to namespace "+p.Namespace+".")
+			step = run(on(Delete, view.CSVKind, csv), "Delete CSV "+csv.Name+" with its Deployment, because the operator moves to namespace "+p.Namespace+".").
+				noting(" The bundle's other objects, such as ConfigMaps, go with it." + lostWithCSV)
 		}
 		steps = append(steps, step)
 	}
-	if len(steps) > 0 {
-		steps[len(steps)-1].Text += text.Clean(p.versionChange(offer.SoFar()))
+	if len(steps) == 0 {
+		return nil
+	}
+	last := &steps[len(steps)-1]
+	*last = last.noting(p.versionChange(offer.SoFar()))
+	if installed, _ := p.newestInstalled(); installed.name != "" {
+		last.Text += lostWithInstall
 	}
 	return steps
 }
@@ -90,4 +105,12 @@ func (p *planner) versionChange(offer install.Offer) string {
 	default:
 		return " OLM then installs " + offer.First + " directly. It goes past any version in between, with no check that " + installed.name + " may be upgraded to it."
 	}
+}
+
+// upgradeAfter says what OLM does with a version that it manages again. It is empty if the channel has no newer one.
+func upgradeAfter(csv *olm.ClusterServiceVersion, offer install.Offer) string {
+	if !releaseOf(csv).olderThan(release{version: offer.Newest}) {
+		return ""
+	}
+	return " OLM then upgrades it as channel " + offer.Channel + " says, up to version " + offer.Newest.String() + ". An upgrade overwrites edits to the CSV and to the bundle's objects."
 }

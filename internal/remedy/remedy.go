@@ -1,6 +1,7 @@
 package remedy
 
 import (
+	"fmt"
 	"strings"
 
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
@@ -26,6 +27,16 @@ type planner struct {
 // For returns the steps for a fault. The facts are needed only if there is a cause.
 func For(reason *reasons.Reason, cause finding.Cause, facts *install.Facts, target reasons.Target) []Step {
 	p := &planner{Facts: facts, target: target, general: generalStep(reason, target)}
+	steps := p.stepsFor(cause)
+	for i, step := range steps {
+		if step.Action != nil {
+			steps[i].LeadsTo = fmt.Sprint(p.Offer.SoFar(), p.EntryOffer.SoFar())
+		}
+	}
+	return steps
+}
+
+func (p *planner) stepsFor(cause finding.Cause) []Step {
 	switch cause := cause.(type) {
 	case finding.StuckVersion:
 		return p.fixOrLeave(cause)
@@ -46,7 +57,7 @@ func For(reason *reasons.Reason, cause finding.Cause, facts *install.Facts, targ
 	case finding.InstallModeMismatch:
 		return p.moveOrWiden(cause)
 	case finding.Orphan:
-		return p.replaceOrAdopt(cause)
+		return p.adoptOrReplace(cause)
 	case finding.Duplicate:
 		return p.deleteDuplicate(cause)
 	case finding.SubscriptionMissing:
@@ -54,7 +65,7 @@ func For(reason *reasons.Reason, cause finding.Cause, facts *install.Facts, targ
 	case finding.ChannelNotMoved:
 		return p.firstSafe(append([]Step{moveChannel(p.Subscription, p.Entry.Channel)}, p.wake()...))
 	case finding.ODLMStopped:
-		return p.wakeODLM()
+		return p.wakeODLM(cause)
 	case finding.PrerequisiteMissing:
 		return p.provideThenWake(cause)
 	default:
@@ -92,8 +103,8 @@ func Advice(steps []Step, reason *reasons.Reason, target reasons.Target) string 
 }
 
 // wakeODLM comes first only if ODLM sleeps. After an error it tries again by itself, but waits up to 17 minutes.
-func (p *planner) wakeODLM() []Step {
-	if p.Request.Status.Phase != odlm.Running {
+func (p *planner) wakeODLM(cause finding.ODLMStopped) []Step {
+	if p.Request.Status.Phase != odlm.Running && !cause.WriteLost {
 		return append([]Step{p.general.unverifiable()}, p.wake()...)
 	}
 	second := p.general

@@ -49,6 +49,7 @@ func TestStepsFitTheState(t *testing.T) {
 	const (
 		wake         = "annotate operandregistries/common-service"
 		deleteNew    = "delete clusterserviceversions/booking-operator.v1.1.0"
+		adopt        = "patch subscriptions/page-operator"
 		pointAtOld   = "patch subscriptions/booking-operator"
 		reinstateOld = "patch clusterserviceversions/booking-operator.v1.0.0"
 	)
@@ -76,15 +77,23 @@ func TestStepsFitTheState(t *testing.T) {
 		"the channel has dropped the version": {of: "channel-number-is-not-the-version",
 			want: []string{"delete clusterserviceversions/booking-operator.v5.0.1", pointAtOld, "patch clusterserviceversions/booking-operator.v5.0.0"},
 			edit: func(o objects) objects { return offering(o, "v3", "5.0.2", "5.0.0") }},
-		"a deleted Subscription": {of: "orphaned-csv", want: []string{"delete clusterserviceversions/page-operator.v1.0.0", wake},
+		"a deleted Subscription": {of: "orphaned-csv", want: []string{wake, adopt},
 			edit: func(o objects) objects {
 				return o.Without("Subscription").Patch("OperandRequest", "status: {phase: Running}")
 			}},
-		"a deleted Subscription that needs approval": {of: "orphaned-csv", want: []string{wake},
+		"a deleted Subscription that needs approval": {of: "orphaned-csv", want: []string{wake, adopt},
 			edit: func(o objects) objects {
 				return manual(o.Without("Subscription").Patch("OperandRequest", "status: {phase: Running}"))
 			}},
-		"an orphan that needs approval": {of: "orphaned-csv", edit: manual, want: []string{"patch subscriptions/page-operator", wake}},
+		"an orphan":                     {of: "orphaned-csv", want: []string{adopt, wake}},
+		"an orphan that needs approval": {of: "orphaned-csv", edit: manual, want: []string{adopt, wake}},
+		"an orphan whose pod restarts": {of: "orphaned-csv", want: []string{adopt, wake},
+			edit: func(o objects) objects { return o.Patch("ClusterServiceVersion", "status: {phase: Installing}") }},
+		"an orphan that lacks a requirement": {of: "orphaned-csv", edit: cannotBeAdopted, want: []string{"delete clusterserviceversions/page-operator.v1.0.0"}},
+		"an orphan that ODLM would delete": {of: "orphaned-csv", want: []string{"patch clusterserviceversions/page-operator.v1.0.0", adopt, wake},
+			edit: func(o objects) objects { return o.Patch("ClusterServiceVersion", "metadata: {labels: null}") }},
+		"a Subscription that was deleted during an upgrade": {of: "upgrade-image-pull", want: []string{wake, "patch subscriptions/booking-operator"},
+			edit: func(o objects) objects { return o.Without("Subscription") }},
 		"a person's own Subscription is never deleted": {of: "csv-deleted", want: []string{"you", "you", "you"},
 			edit: func(o objects) objects { return o.Patch("Subscription", "metadata: {labels: null}") }},
 		"an older channel for a first install": {of: "installplan-api-missing", want: []string{"delete subscriptions/probe-operator", "delete clusterserviceversions/probe-operator.v1.0.0", wake},

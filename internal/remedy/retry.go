@@ -64,7 +64,7 @@ func (r retry) step() Step {
 	names := slices.DeleteFunc(slices.Clone(r.plan.Spec.ClusterServiceVersionNames), func(name string) bool { return slices.Contains(r.unwanted, name) })
 	explanation := "Have OLM carry out the plan again, for " + text.List(names, namesShown) + "."
 	if len(r.deleted) > 0 {
-		explanation += " It creates the missing CSV " + text.List(r.deleted, namesShown) + " again."
+		explanation += " It creates the missing CSV " + text.List(r.deleted, namesShown) + " again." + lostWithInstall
 	}
 	if len(r.unwanted) > 0 {
 		explanation += " It skips " + text.List(r.unwanted, namesShown) + ", which no Subscription names any more."

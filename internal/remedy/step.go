@@ -18,8 +18,8 @@ type Step struct {
 
 	// Action is what Command does.
 	Action *Action `json:"-"`
-	// Next is an action that must follow, on an object that does not exist yet.
-	Next *Action `json:"-"`
+	// LeadsTo names the versions that the catalog offers for the step. The same command gives another result if they change.
+	LeadsTo string `json:"-"`
 	// Leaves says what is missing after the step, until the repair is complete.
 	Leaves string `json:"-"`
 	// Check is a command that only reads. Text ends with it.
@@ -51,9 +51,32 @@ func run(action Action, explanation string) Step {
 	return Step{Text: text.Clean(explanation), Command: action.Command(), Action: &action}
 }
 
+// noting adds sentences to the text. Each begins with a space.
+func (s Step) noting(sentences string) Step {
+	s.Text += text.Clean(sentences)
+	return s
+}
+
+// onceCreated is for a step on the Subscription that ODLM creates when it is woken.
+func (s Step) onceCreated() Step {
+	s.Action.Awaited = true
+	s.Text = "Wait until ODLM has created the Subscription. " + s.Text
+	return s
+}
+
 func (s Step) leaving(state string) Step {
 	s.Leaves = text.Clean(state)
 	return s
+}
+
+// Actions lists what the steps do.
+func Actions(steps []Step) (actions []Action) {
+	for _, step := range steps {
+		if step.Action != nil {
+			actions = append(actions, *step.Action)
+		}
+	}
+	return actions
 }
 
 // handedOver makes a person's steps of those that the plugin would run.

@@ -32,6 +32,7 @@ func (p *planner) backOut(attempt finding.Attempt) (steps []Step) {
 		step.Text += " The CRDs stay as that version has changed them."
 		steps = append(steps, step)
 	}
+	steps = append(steps, p.removeLeftDeployments(attempt.Name, old)...)
 	if sub.Status.InstalledCSV != old.Name || sub.Status.CurrentCSV != old.Name {
 		steps = append(steps, pointAt(sub, old))
 	}
@@ -42,10 +43,9 @@ func (p *planner) backOut(attempt finding.Attempt) (steps []Step) {
 		return []Step{p.general}
 	}
 	steps[0].Text = text.Clean("Roll back to version "+cmp.Or(install.VersionOf(old), old.Name)+". ") + steps[0].Text
-	switch last, offer := &steps[len(steps)-1], p.Offer.SoFar(); {
-	case releaseOf(old).olderThan(release{version: offer.Newest}):
-		last.Text += text.Clean(" OLM then upgrades it as channel " + offer.Channel + " says.")
-	case offer.Newest == nil && view.ChannelExcludes(sub.Spec.Channel, old.Spec.Version.Version):
+	last, offer := &steps[len(steps)-1], p.Offer.SoFar()
+	*last = last.noting(upgradeAfter(old, offer))
+	if offer.Newest == nil && view.ChannelExcludes(sub.Spec.Channel, old.Spec.Version.Version) {
 		last.UpgradesFrom = old.Name
 	}
 	return steps
@@ -69,7 +69,6 @@ func (p *planner) fixOrLeave(cause finding.StuckVersion) []Step {
 func (p *planner) releaseSuccessor(cause finding.BrokenPredecessor) []Step {
 	old, _ := p.CSV(cause.Old.Name)
 	old.ClusterServiceVersion = cause.Old
-	step := deleteCSV(old)
-	step.Text += text.Clean(" OLM then goes on with " + cause.Name + ".")
-	return p.firstSafe([]Step{step})
+	step := deleteCSV(old).noting(" OLM then goes on with " + cause.Name + ".")
+	return p.firstSafe(append([]Step{step}, p.removeLeftDeployments(old.Name, cause.CSV)...))
 }

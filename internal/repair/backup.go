@@ -28,7 +28,7 @@ func (r *Repair) Backup(ctx context.Context) (backup Backup, err error) {
 	var objects []unstructured.Unstructured
 	// Backwards, so that a CSV is there before its Subscription has OLM install one.
 	for i, action := range slices.Backward(r.actions) {
-		if r.before[i] == nil || action.Verb == remedy.Annotate {
+		if r.before[i] == nil || action.Verb == remedy.Annotate || action.Verb == remedy.Label {
 			continue
 		}
 		if action.Kind == view.CSVKind && action.Deletes() {

@@ -29,7 +29,7 @@ func (r *Repair) Confirm(ctx context.Context) error {
 func (r *Repair) patchUntilKept(ctx context.Context, action remedy.Action, before *unstructured.Unstructured) error {
 	const maxWrites, resolution = 3, 2 * time.Second
 	overwritten := targetOf(before)
-	if gjson.Get(action.Patch, "status.currentCSV").Str == overwritten.csv {
+	if wantedCSV(action) == overwritten.csv {
 		return nil
 	}
 	for writes := 1; ; writes++ {
@@ -59,4 +59,11 @@ func targetOf(sub *unstructured.Unstructured) (t target) {
 	t.csv, _, _ = unstructured.NestedString(sub.Object, "status", "currentCSV")
 	t.plan, _, _ = unstructured.NestedString(sub.Object, "status", "installPlanRef", "name")
 	return t
+}
+
+func wantedCSV(action remedy.Action) string { return gjson.Get(action.Patch, "status.currentCSV").Str }
+
+func resolutionEnded(sub *unstructured.Unstructured) bool {
+	raw, _ := sub.MarshalJSON() // It was read from JSON.
+	return targetOf(sub).csv != "" || gjson.GetBytes(raw, `status.conditions.#(type=="ResolutionFailed").status`).Str == "True"
 }

@@ -31,6 +31,11 @@ var ErrMoved = errors.New("the cluster has changed since the steps were made")
 // ErrStillDeleting means that the deletion was accepted, and that a finalizer still holds the object.
 var ErrStillDeleting = errors.New("a finalizer still holds the object")
 
+// ErrNotCreated means that ODLM has not created, in time, the object that a step waits for.
+var ErrNotCreated = errors.New("ODLM has not created it in time, or OLM has not acted on it")
+
+const pollInterval = 500 * time.Millisecond
+
 // deletionWait is how long a step waits for its object to go.
 const deletionWait = time.Minute
 
@@ -39,7 +44,7 @@ type Repair struct {
 	actions []remedy.Action
 	objects dynamic.Interface
 	reviews authorizationclient.SelfSubjectAccessReviewInterface
-	// before has an entry for each action. It is nil for an object that is to be deleted and is gone already.
+	// before has an entry for each action. It is nil for an object that is to be deleted and is gone already, or that is still awaited.
 	before []*unstructured.Unstructured
 }
 
@@ -61,10 +66,9 @@ func (r *Repair) resource(action remedy.Action) dynamic.ResourceInterface {
 }
 
 // CheckPermissions names every call that would be forbidden, so that a repair never stops half-way for that.
-// The actions may include those that must follow later.
-func (r *Repair) CheckPermissions(ctx context.Context, actions []remedy.Action) error {
+func (r *Repair) CheckPermissions(ctx context.Context) error {
 	var missing []string
-	for _, action := range actions {
+	for _, action := range r.actions {
 		read := authorizationv1.ResourceAttributes{Verb: "get", Group: action.Kind.Group, Resource: action.Resource().Resource, Namespace: action.Namespace, Name: action.Name}
 		write := read
 		if write.Verb = "patch"; action.Deletes() {
@@ -92,6 +96,9 @@ func (r *Repair) CheckPermissions(ctx context.Context, actions []remedy.Action) 
 func (r *Repair) Read(ctx context.Context) error {
 	r.before = make([]*unstructured.Unstructured, len(r.actions))
 	for i, action := range r.actions {
+		if action.Awaited {
+			continue
+		}
 		object, err := r.resource(action).Get(ctx, action.Name, metav1.GetOptions{})
 		switch gone := apierrors.IsNotFound(err); {
 		case gone && action.UID == "" && action.Deletes():
@@ -112,7 +119,13 @@ func moved(action remedy.Action) error {
 
 // Run carries out one action, by its place in the list. It needs Read first.
 func (r *Repair) Run(ctx context.Context, i int) (err error) {
-	action, before := r.actions[i], r.before[i]
+	action := r.actions[i]
+	if action.Awaited {
+		if r.before[i], err = r.await(ctx, action); err != nil {
+			return err
+		}
+	}
+	before := r.before[i]
 	switch {
 	case before == nil:
 		return nil
@@ -122,6 +135,29 @@ func (r *Repair) Run(ctx context.Context, i int) (err error) {
 		err = r.patch(ctx, action, before)
 	}
 	return explain(action, err)
+}
+
+// await waits for the Subscription that ODLM creates. Before a patch of its status it also waits for OLM, whose first resolution would overwrite that.
+func (r *Repair) await(ctx context.Context, action remedy.Action) (sub *unstructured.Unstructured, err error) {
+	patchesStatus := action.Verb == remedy.PatchStatus
+	err = wait.PollUntilContextCancel(ctx, pollInterval, true, func(ctx context.Context) (done bool, err error) {
+		sub, err = r.resource(action).Get(ctx, action.Name, metav1.GetOptions{})
+		if apierrors.IsNotFound(err) {
+			return false, nil
+		}
+		return err == nil && (!patchesStatus || resolutionEnded(sub)), err
+	})
+	switch {
+	case err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded):
+		return nil, fmt.Errorf("%s: %w", action.Object(), ErrNotCreated)
+	case err != nil:
+		return nil, err
+	case patchesStatus && targetOf(sub).csv != "" && targetOf(sub).csv != wantedCSV(action):
+		// OLM has begun to install another version, which the patch would make an orphan.
+		return nil, moved(action)
+	default:
+		return sub, nil
+	}
 }
 
 func explain(action remedy.Action, err error) error {
@@ -143,7 +179,7 @@ func (r *Repair) delete(ctx context.Context, action remedy.Action, uid types.UID
 	} else if err != nil {
 		return err
 	}
-	err = wait.PollUntilContextTimeout(ctx, 500*time.Millisecond, deletionWait, true, func(context.Context) (bool, error) {
+	err = wait.PollUntilContextTimeout(ctx, pollInterval, deletionWait, true, func(context.Context) (bool, error) {
 		object, err := r.resource(action).Get(ctx, action.Name, metav1.GetOptions{})
 		if apierrors.IsNotFound(err) {
 			return true, nil

@@ -17,6 +17,7 @@ type Process struct {
 	command *exec.Cmd
 	exited  chan struct{}
 	result  error
+	killed  bool
 
 	mutex  sync.Mutex
 	output bytes.Buffer
@@ -81,6 +82,17 @@ func (p *Process) Stop() error {
 		return errors.Join(errors.New("the process ignored SIGTERM"), p.command.Process.Kill())
 	}
 }
+
+// Kill sends SIGKILL, and waits for the end.
+func (p *Process) Kill() error {
+	p.killed = true
+	err := p.command.Process.Kill()
+	<-p.exited
+	return err
+}
+
+// Killed reports whether Kill was called.
+func (p *Process) Killed() bool { return p.killed }
 
 // FreeAddress returns a loopback address on which nothing listens.
 func FreeAddress() (string, error) {

@@ -109,7 +109,8 @@ func usedAnnotations(all map[string]string) map[string]string {
 			value = slimExamples(value)
 		case propertiesAnnotation:
 			value = slimProperties(value)
-		case WakeAnnotation, configAnnotation, watchesAnnotation, managerAnnotation, odlm.PackageAnnotation, odlm.ExcludedCatalogsAnnotation, odlm.MonitoredAnnotation,
+		case WakeAnnotation, configAnnotation, addedAnnotation, argoAnnotation, watchesAnnotation, managerAnnotation,
+			odlm.PackageAnnotation, odlm.ExcludedCatalogsAnnotation, odlm.MonitoredAnnotation,
 			ExcludeGlobalCatalogsAnnotation, olmv1.OperatorGroupNamespaceAnnotationKey:
 		default:
 			if !strings.HasSuffix(key, odlm.ChannelAnnotationSuffix) {

@@ -51,6 +51,12 @@ func PackageOf(csv *olm.ClusterServiceVersion) string {
 	return ""
 }
 
+// HasDependencies reports whether a CSV needs any other operator.
+func HasDependencies(csv *olm.ClusterServiceVersion) bool {
+	return len(csv.Spec.CustomResourceDefinitions.Required) > 0 ||
+		slices.ContainsFunc(readProperties(csv.Annotations[propertiesAnnotation]), func(p property) bool { return p.Type != ownPackage })
+}
+
 // Requires reports whether a CSV depends on the package, or on one of the CRDs.
 func Requires(csv *olm.ClusterServiceVersion, pkg string, crds []olm.CRDDescription) bool {
 	needs := readProperties(csv.Annotations[propertiesAnnotation])

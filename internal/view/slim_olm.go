@@ -13,6 +13,8 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/opreqstatus/opreq-status/internal/odlm"
 )
 
 func slimSubscription(sub *olm.Subscription) {
@@ -20,6 +22,7 @@ func slimSubscription(sub *olm.Subscription) {
 		sub.Spec = &olm.SubscriptionSpec{}
 	}
 	dropConfig(sub)
+	noteAddedAnnotations(sub)
 	status := &sub.Status
 	status.LastUpdated = metav1.Time{}
 	if status.InstallPlanRef == nil && status.Install != nil {
@@ -55,6 +58,26 @@ func dropConfig(sub *olm.Subscription) {
 
 // ConfigFields names the fields that are set in a Subscription's spec.config.
 func ConfigFields(sub *olm.Subscription) string { return sub.Annotations[configAnnotation] }
+
+// addedAnnotation stands for the annotations that people have added to a Subscription. It has their keys, and is never written to a cluster.
+const addedAnnotation = "opreq-status/annotations"
+
+func noteAddedAnnotations(sub *olm.Subscription) {
+	var keys []string
+	for key := range sub.Annotations {
+		fromTool := strings.HasPrefix(key, "olm.") || strings.HasPrefix(key, "opreq-status/") || key == corev1.LastAppliedConfigAnnotation
+		if !fromTool && !odlm.WritesAnnotation(key) {
+			keys = append(keys, key)
+		}
+	}
+	if len(keys) > 0 {
+		slices.Sort(keys)
+		metav1.SetMetaDataAnnotation(&sub.ObjectMeta, addedAnnotation, strings.Join(keys, ", "))
+	}
+}
+
+// AddedAnnotations names a Subscription's annotations that neither ODLM nor OLM writes.
+func AddedAnnotations(sub *olm.Subscription) string { return sub.Annotations[addedAnnotation] }
 
 func nameOnly(ref *corev1.ObjectReference) *corev1.ObjectReference {
 	if ref == nil {

@@ -16,6 +16,11 @@ func (v *View) Deployments(namespace string) ([]*appsv1.Deployment, *Gap) {
 	return list[*appsv1.Deployment](v, Query{Kind: DeploymentKind, Namespace: namespace, Thorough: true})
 }
 
+// OperatorDeployments lists the Deployments that OLM has made.
+func (v *View) OperatorDeployments(namespace string) ([]*appsv1.Deployment, *Gap) {
+	return list[*appsv1.Deployment](v, Query{Kind: DeploymentKind, Namespace: namespace})
+}
+
 // Deployment finds one of OLM's Deployments, or with thorough, any.
 func (v *View) Deployment(namespace, name string, thorough bool) (*appsv1.Deployment, *Gap) {
 	return get[*appsv1.Deployment](v, Query{Kind: DeploymentKind, Namespace: namespace, Name: name, Thorough: thorough})

@@ -1,162 +1,190 @@
 package writer
 
 import (
-	"cmp"
-	"maps"
 	"slices"
 	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/opreqstatus/opreq-status/internal/diagnose"
 	"github.com/opreqstatus/opreq-status/internal/odlm"
 	"github.com/opreqstatus/opreq-status/internal/when"
+	"github.com/opreqstatus/opreq-status/pkg/conditions"
 )
 
-// ODLM drops its own status update when it meets a conflict, and may not try
-// again for three hours. Nothing shows that it is in a reconcile, so we write just after one ends.
+// ODLM drops its own status update when it meets a conflict. Nothing shows that it is in a reconcile, so we write just after one ends.
+// These times only make a conflict less likely. None of them ends a wait for an update whose loss cannot be repaired.
 const (
 	afterODLMWrite = 2 * time.Second
 	// momentLength is how late a write may be and still count as just after ODLM's.
 	momentLength     = 3 * time.Second
 	whenODLMIsDone   = 5 * time.Second
 	beforeODLMWrites = 30 * time.Second
-	// A debt is never paid if, for example, the inline operand existed already.
-	unpaidWritesLimit = 2
 )
 
-// Limits say how long a write may wait.
-type Limits struct {
+// Hold decides when the status of one request may be written, and when ODLM must be woken for it. It is given the time, and has no clock.
+type Hold struct {
 	// MaxHold limits the wait for a quiet moment. Zero turns all waiting off.
 	MaxHold time.Duration
-	// MaxDebt limits the wait for news that ODLM still has to write.
-	MaxDebt time.Duration
-}
 
-// Hold decides when the status of one request may be written. It is given the time, and has no clock.
-type Hold struct {
-	Limits
-
-	seen       bool
-	generation int64
-	digest     uint64
-
-	odlmHasWritten bool
-	lastWrite      time.Time
+	// request is the version that was last seen.
+	request   *odlm.Request
+	lastWrite time.Time
 	// edited is set from an edit of the spec until ODLM's next write.
-	edited   bool
-	odlmDone bool
-
-	debts map[odlm.Debt]debt
-	// lastPaid is when a debt last ended.
-	lastPaid time.Time
-	// urgent is set while a row has reached its Warning. A person then needs the conditions more than ODLM needs its write.
+	edited       bool
+	odlmHasNoPod bool
+	// urgent is set while a row has reached its Warning.
 	urgent bool
 
+	pending []pendingUpdate
+	// pendingChanged is when the updates, or what they allow, last changed. The wait for a quiet moment then starts again.
+	pendingChanged time.Time
 	// waitingSince is when a write was first needed, or zero.
 	waitingSince time.Time
-}
-
-type debt struct {
-	firstSeen time.Time
-	// unpaidWrites counts ODLM's writes of Running that did not hold the news.
-	unpaidWrites int
+	silence
 }
 
 // Observe takes in each version of the request that is seen, with its report, or nil if that is not known yet.
 func (h *Hold) Observe(request *odlm.Request, report *diagnose.Report, now time.Time) {
-	others, digest := request.Status.Stored.Others()
-	h.odlmHasWritten = others > 0
-	switch {
-	case !h.seen:
-	case request.Generation != h.generation:
-		h.edited, h.lastWrite = true, time.Time{}
-	case digest != h.digest && h.odlmHasWritten:
-		// ODLM's first write, of Pending alone, comes before the real work and does not count.
-		h.edited, h.lastWrite = false, now
-		if request.Status.Phase == odlm.Running {
-			h.countUnpaidWrite(now)
-		}
-	}
-	h.seen, h.generation, h.digest = true, request.Generation, digest
-	h.odlmDone = request.DeletionTimestamp != nil || (request.Status.Phase == odlm.Running && !h.edited)
+	before := slices.Clone(h.pending)
+	h.observeWrite(request, now)
 	if report != nil {
-		h.urgent = report.Warns()
-		h.observeDebts(report.Debts, now)
+		h.urgent, h.odlmHasNoPod = report.Warns(), report.ODLMHasNoPod
+		h.pending = carryOver(h.pending, report)
+	}
+	if !slices.EqualFunc(before, h.pending, pendingUpdate.allowsSameAs) {
+		h.pendingChanged = now
+	}
+	if h.pendingPhase() == nil {
+		h.wakes = 0
 	}
 }
 
-func (h *Hold) countUnpaidWrite(now time.Time) {
-	for news, d := range h.debts {
-		if d.unpaidWrites++; d.unpaidWrites == unpaidWritesLimit {
-			h.lastPaid = now
+func (h *Hold) observeWrite(request *odlm.Request, now time.Time) {
+	previous := h.request
+	h.request = request
+	if previous == nil {
+		// An earlier manager may have made the last write.
+		if len(request.Status.Stored.Ours()) > 0 {
+			h.silentSince = now
 		}
-		h.debts[news] = d
+		return
 	}
-}
-
-func (h *Hold) observeDebts(owed []odlm.Debt, now time.Time) {
-	var debts map[odlm.Debt]debt
-	for _, news := range owed {
-		if debts == nil {
-			debts = map[odlm.Debt]debt{}
-		}
-		debts[news] = cmp.Or(h.debts[news], debt{firstSeen: now})
-	}
-	for news := range h.debts {
-		if _, open := debts[news]; !open {
-			h.lastPaid = now
+	others, digest := request.Status.Stored.Others()
+	_, previousDigest := previous.Status.Stored.Others()
+	switch {
+	case request.Generation != previous.Generation:
+		h.edited, h.lastWrite = true, time.Time{}
+	// ODLM's first write, of Pending alone, comes before the real work and does not count.
+	case digest != previousDigest && others > 0:
+		h.edited, h.lastWrite, h.silentSince = false, now, time.Time{}
+		for i := range h.pending {
+			h.pending[i].countWrite(&request.Status)
 		}
 	}
-	h.debts = debts
 }
 
 // Need says whether a write is needed now. The wait starts at the first of a row of calls with true.
 func (h *Hold) Need(needed bool, now time.Time) {
-	if h.waitingSince = when.FirstKnown(h.waitingSince, now); !needed {
+	if needed {
+		h.waitingSince = when.FirstKnown(h.waitingSince, now)
+	} else {
 		h.waitingSince = time.Time{}
 	}
 }
 
-// Due returns when to write, if nothing changes, or zero if no write is needed.
-func (h *Hold) Due(now time.Time) time.Time {
+// WaitingSince is zero unless a write is needed.
+func (h *Hold) WaitingSince() time.Time { return h.waitingSince }
+
+// Writing notes a write of ours. Whatever comes of it, the next one waits by the same rules from the start.
+func (h *Hold) Writing(now time.Time) {
+	h.waitingSince = time.Time{}
+	h.silentSince = now
+}
+
+// NeedsWake reports whether a write now could cost ODLM the phase Running, so that it matters whether ODLM can be woken.
+func (h *Hold) NeedsWake() bool {
+	return h.MaxHold > 0 && !h.odlmHasNoPod && h.request.Status.Phase != odlm.Running && h.pendingPhase() != nil
+}
+
+func (h *Hold) pendingPhase() *pendingUpdate {
+	for i, update := range h.pending {
+		if update.IsPhase() && !update.neverComes() {
+			return &h.pending[i]
+		}
+	}
+	return nil
+}
+
+// Awaited lists the updates that a write could lose for good. No time limit ends the wait for them.
+func (h *Hold) Awaited(canWake bool) (awaited []odlm.PendingUpdate) {
+	for _, update := range h.atRisk(canWake) {
+		awaited = append(awaited, update.PendingUpdate)
+	}
+	return awaited
+}
+
+func (h *Hold) atRisk(canWake bool) []pendingUpdate {
+	if h.MaxHold == 0 || h.odlmHasNoPod {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(h.pending), func(update pendingUpdate) bool {
+		repairable := update.IsPhase() && (canWake || h.request.Status.Phase == odlm.Running)
+		return repairable || update.neverComes() || (update.Blocked && update.faulty)
+	})
+}
+
+// Due returns when to write want, if nothing changes. It is zero if no write is needed, or if no time is safe.
+func (h *Hold) Due(now time.Time, want []metav1.Condition, canWake bool) time.Time {
 	if h.waitingSince.IsZero() || h.MaxHold == 0 {
 		return h.waitingSince
 	}
-	due := h.quietMoment(now)
-	if h.urgent {
-		return due
+	if atRisk := h.atRisk(canWake); len(atRisk) > 0 {
+		mayStillCome := func(update pendingUpdate) bool { return !update.keepsFailing() }
+		if slices.ContainsFunc(atRisk, mayStillCome) || sameVerdict(h.request.Status.Stored.Ours(), want) {
+			return time.Time{}
+		}
+		return h.justAfterODLM(now)
 	}
-	for _, d := range h.debts {
-		due = when.Latest(due, h.lapse(d))
+	start := when.Latest(h.waitingSince, h.pendingChanged)
+	if phase := h.pendingPhase(); phase != nil && !phase.Blocked && !h.urgent && !h.odlmHasNoPod {
+		return start.Add(h.MaxHold)
 	}
-	// After a long debt the limit has passed, and the write must still not follow ODLM's at once.
-	return when.Latest(due, h.lastPaid.Add(min(afterODLMWrite, h.MaxHold)))
+	return h.quietMoment(start, now)
 }
 
-// Awaited lists the news that the write waits for, in a fixed order.
-func (h *Hold) Awaited(now time.Time) []odlm.Debt {
-	awaited := slices.SortedFunc(maps.Keys(h.debts), func(a, b odlm.Debt) int { return cmp.Compare(a.String(), b.String()) })
-	return slices.DeleteFunc(awaited, func(news odlm.Debt) bool { return h.urgent || !h.lapse(h.debts[news]).After(now) })
+// sameVerdict ignores the messages, so that one fault is written once.
+func sameVerdict(stored, want []metav1.Condition) bool {
+	for _, conditionType := range []string{conditions.Stalled, conditions.Available} {
+		a, b := meta.FindStatusCondition(stored, conditionType), meta.FindStatusCondition(want, conditionType)
+		if a == nil || b == nil || a.Status != b.Status || a.Reason != b.Reason {
+			return false
+		}
+	}
+	return true
 }
 
-func (h *Hold) lapse(d debt) time.Time {
-	if d.unpaidWrites >= unpaidWritesLimit {
+// justAfterODLM is zero if that moment has passed.
+func (h *Hold) justAfterODLM(now time.Time) time.Time {
+	moment := h.lastWrite.Add(afterODLMWrite)
+	if !now.Before(moment.Add(momentLength)) {
 		return time.Time{}
 	}
-	return d.firstSeen.Add(h.MaxDebt)
+	return moment
 }
 
-func (h *Hold) quietMoment(now time.Time) time.Time {
+func (h *Hold) quietMoment(start, now time.Time) time.Time {
 	limit := h.MaxHold
-	if !h.odlmHasWritten {
+	if others, _ := h.request.Status.Stored.Others(); others == 0 {
 		limit = min(limit, beforeODLMWrites)
 	}
-	due := h.waitingSince.Add(limit)
-	moment := h.lastWrite.Add(afterODLMWrite)
-	if !h.waitingSince.After(moment) && now.Before(moment.Add(momentLength)) {
+	due := start.Add(limit)
+	if moment := h.justAfterODLM(now); !start.After(moment) {
 		return when.Earliest(due, moment)
 	}
-	if h.odlmDone {
-		return when.Earliest(due, h.waitingSince.Add(whenODLMIsDone))
+	if h.odlmHasNoPod || h.request.DeletionTimestamp != nil || (h.request.Status.Phase == odlm.Running && !h.edited) {
+		return when.Earliest(due, start.Add(whenODLMIsDone))
 	}
 	return due
 }

@@ -1,4 +1,4 @@
-// Package writer stores our conditions on a request, at a moment when that cannot harm ODLM.
+// Package writer stores our conditions on a request, at a moment when that cannot harm ODLM, and wakes ODLM if it may have lost a write.
 package writer
 
 import (
@@ -16,6 +16,7 @@ import (
 	"github.com/opreqstatus/opreq-status/internal/brake"
 	"github.com/opreqstatus/opreq-status/internal/diagnose"
 	"github.com/opreqstatus/opreq-status/internal/odlm"
+	"github.com/opreqstatus/opreq-status/internal/text"
 	"github.com/opreqstatus/opreq-status/internal/when"
 )
 
@@ -25,7 +26,8 @@ const (
 	firstRetry   = 200 * time.Millisecond
 	slowestRetry = 30 * time.Second
 	// After a conflict or a 404 the watch normally brings the reason: a new version, or the deletion.
-	waitForWatch = 5 * time.Second
+	waitForWatch  = 5 * time.Second
+	tellWaitAfter = 5 * time.Minute
 )
 
 // Store replaces our conditions with want. It fails with a conflict if the request has changed since it was read.
@@ -34,13 +36,17 @@ type Store func(ctx context.Context, request *odlm.Request, want []metav1.Condit
 // Writer has workers of its own, so that Events, logs and metrics never wait for a write.
 type Writer struct {
 	store    Store
-	limits   Limits
+	waker    Waker
+	maxHold  time.Duration
 	queue    workqueue.TypedDelayingInterface[types.NamespacedName]
 	failures *brake.Brake
 	rivalLog rate.Sometimes
+	wakeLog  rate.Sometimes
 
 	mutex   sync.Mutex
 	targets map[types.NamespacedName]*target
+	// wakes has the last wake of each registry.
+	wakes map[types.NamespacedName]wakeTimes
 }
 
 type target struct {
@@ -48,6 +54,8 @@ type target struct {
 	rivalry rivalry
 	request *odlm.Request
 	want    []metav1.Condition
+	// toldWait is the start of the wait that the log has told of.
+	toldWait time.Time
 	// patchedVersion is the resourceVersion that the last write replaced. The watch will bring the next.
 	patchedVersion string
 
@@ -58,11 +66,12 @@ type target struct {
 }
 
 // New returns a Writer. Run it to write.
-func New(store Store, limits Limits) *Writer {
+func New(store Store, waker Waker, maxHold time.Duration) *Writer {
 	return &Writer{
-		store: store, limits: limits, targets: map[types.NamespacedName]*target{},
+		store: store, waker: waker, maxHold: maxHold,
+		targets: map[types.NamespacedName]*target{}, wakes: map[types.NamespacedName]wakeTimes{},
 		queue:    workqueue.NewTypedDelayingQueueWithConfig(workqueue.TypedDelayingQueueConfig[types.NamespacedName]{Name: "conditions"}),
-		failures: brake.New(), rivalLog: rate.Sometimes{Interval: time.Minute},
+		failures: brake.New(), rivalLog: rate.Sometimes{Interval: time.Minute}, wakeLog: rate.Sometimes{Interval: time.Minute},
 	}
 }
 
@@ -73,11 +82,12 @@ func (w *Writer) Offer(ctx context.Context, request *odlm.Request, report *diagn
 	defer w.mutex.Unlock()
 	t := w.targets[key]
 	if t == nil || t.request.UID != request.UID {
-		t = &target{hold: Hold{Limits: w.limits}}
+		t = &target{hold: Hold{MaxHold: w.maxHold}}
 		w.targets[key] = t
 	}
 	t.request, t.want = request, nil
-	if t.hold.Observe(request, report, now); report == nil {
+	t.hold.Observe(request, report, now)
+	if report == nil {
 		return
 	}
 	t.want = report.Conditions
@@ -105,6 +115,7 @@ func (w *Writer) Run(ctx context.Context) {
 			for key, shutdown := w.queue.Get(); !shutdown; key, shutdown = w.queue.Get() {
 				if ctx.Err() == nil {
 					w.write(ctx, key)
+					w.wakeIfSilent(ctx, key)
 				}
 				w.queue.Done(key)
 			}
@@ -115,15 +126,29 @@ func (w *Writer) Run(ctx context.Context) {
 	running.Wait()
 }
 
-// schedule needs the mutex.
+// schedule needs the mutex. It counts on a wake, and the worker checks that before it writes.
 func (w *Writer) schedule(key types.NamespacedName, t *target, now time.Time) {
-	if due := t.due(now); !due.IsZero() {
-		w.queue.AddAfter(key, due.Sub(now))
+	w.addAt(key, when.Earliest(t.due(now, true), t.hold.WakeDue(), t.tellWaitAt()))
+}
+
+// tellWaitAt is when to log that the conditions are out of date, or zero.
+func (t *target) tellWaitAt() time.Time {
+	since := t.hold.WaitingSince()
+	if since.IsZero() || since.Equal(t.toldWait) {
+		return time.Time{}
+	}
+	return since.Add(tellWaitAfter)
+}
+
+// addAt does nothing if the time is zero.
+func (w *Writer) addAt(key types.NamespacedName, due time.Time) {
+	if !due.IsZero() {
+		w.queue.AddAfter(key, time.Until(due))
 	}
 }
 
-// due returns when to write, or zero if there is nothing to write.
-func (t *target) due(now time.Time) time.Time {
+// due returns when to write, or zero if there is nothing to write or no time is safe.
+func (t *target) due(now time.Time, canWake bool) time.Time {
 	if t.want == nil || t.request.ResourceVersion == t.patchedVersion {
 		return time.Time{}
 	}
@@ -133,38 +158,52 @@ func (t *target) due(now time.Time) time.Time {
 		notBefore = when.Latest(notBefore, t.retryAt)
 	}
 	// The hold starts after those waits, so that the write still comes at a quiet moment.
-	if t.hold.Need(differs && !notBefore.After(now), now); differs && notBefore.After(now) {
+	t.hold.Need(differs && !notBefore.After(now), now)
+	if differs && notBefore.After(now) {
 		return notBefore
 	}
-	return t.hold.Due(now)
+	return t.hold.Due(now, t.want, canWake)
 }
 
 // claim returns what to write if that is due now. It asks again, because the queue may have been long.
-func (w *Writer) claim(key types.NamespacedName) (t *target, request *odlm.Request, want []metav1.Condition) {
+func (w *Writer) claim(ctx context.Context, key types.NamespacedName, canWake bool) (t *target, request *odlm.Request, want []metav1.Condition) {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
 	now := time.Now()
-	if t = w.targets[key]; t == nil {
+	t = w.targets[key]
+	if t == nil {
 		return nil, nil, nil
 	}
-	if due := t.due(now); due.IsZero() || due.After(now) {
-		w.schedule(key, t, now)
+	if due := t.due(now, canWake); due.IsZero() || due.After(now) {
+		w.addAt(key, due)
+		w.tellLongWait(ctx, key, t, canWake)
 		return nil, nil, nil
 	}
-	// Whatever comes of this write, the next one waits by the same rule from the start.
-	t.hold.Need(false, now)
+	t.hold.Writing(now)
 	t.patchedVersion = t.request.ResourceVersion
 	t.rivalry.sending(t.want)
 	return t, t.request, t.want
 }
 
+// tellLongWait logs once that the stored conditions are out of date. It needs the mutex.
+func (w *Writer) tellLongWait(ctx context.Context, key types.NamespacedName, t *target, canWake bool) {
+	if at := t.tellWaitAt(); at.IsZero() || at.After(time.Now()) {
+		w.addAt(key, at)
+		return
+	}
+	t.toldWait = t.hold.WaitingSince()
+	if awaited := t.hold.Awaited(canWake); len(awaited) > 0 {
+		logr.FromContextOrDiscard(ctx).Info("The conditions are out of date, and wait for ODLM", "request", key.String(), "waitingFor", text.Clean(awaited[0].String()))
+	}
+}
+
 func (w *Writer) write(ctx context.Context, key types.NamespacedName) {
-	t, request, want := w.claim(key)
+	attempt, cancel := context.WithTimeout(ctx, writeTimeout)
+	defer cancel()
+	t, request, want := w.claim(ctx, key, w.canWake(attempt, key))
 	if t == nil {
 		return
 	}
-	attempt, cancel := context.WithTimeout(ctx, writeTimeout)
-	defer cancel()
 	if err := w.finish(key, t, w.store(attempt, request, want)); err != nil {
 		w.failures.Failed(ctx, err, "Cannot write conditions; will retry", "request", key.String())
 	}

@@ -50,7 +50,7 @@ func verdict(reason string) *diagnose.Report {
 
 // start runs a manager whose verdict is the reason.
 func (s *scene) start(reason string) *manager {
-	m := &manager{Writer: writer.New(s.store, writer.Limits{}), reason: reason}
+	m := &manager{Writer: writer.New(s.store, nil, 0), reason: reason}
 	go m.Run(s.Context())
 	s.edit(func() { s.managers = append(s.managers, m) })
 	return m

@@ -32,8 +32,10 @@ func Read(status []byte) Stored {
 	var others maphash.Hash
 	others.SetSeed(digestSeed)
 	for key, value := range root.ForEach {
+		if key.Str == "phase" {
+			_, _ = others.WriteString(value.Raw) // A hash never fails.
+		}
 		if key.Str != "conditions" {
-			_, _ = others.WriteString(key.Str + value.Raw) // A hash never fails.
 			continue
 		}
 		if stored.hasList = value.IsArray(); !stored.hasList {
@@ -71,8 +73,8 @@ func readCondition(entry gjson.Result) metav1.Condition {
 // Ours returns the entries of our eight types, as stored. Do not change them.
 func (s Stored) Ours() []metav1.Condition { return s.ours }
 
-// Others returns how many conditions are not ours, and a digest of the whole
-// status without ours. Digests compare only within one process.
+// Others returns how many conditions are not ours, and a digest of those and of the phase.
+// It changes when ODLM writes, and not when IBM's licensing operator adds a member. Digests compare only within one process.
 func (s Stored) Others() (count int, digest uint64) { return s.total - len(s.ours), s.digest }
 
 // Differs reports whether storing want would change anything that matters.

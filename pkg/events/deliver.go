@@ -30,6 +30,7 @@ type delivery struct {
 	event *corev1.Event
 	// patch is set if the Event repeats an earlier one.
 	patch    []byte
+	earlier  *Earlier
 	flow     string
 	priority int
 }
@@ -107,6 +108,9 @@ func retryPriority(d *delivery) int {
 func (s *Sender) write(ctx context.Context, d *delivery) error {
 	ctx, cancel := context.WithTimeout(ctx, attemptTimeout)
 	defer cancel()
+	if found, err := s.wasDelivered(ctx, d); found || err != nil {
+		return err
+	}
 	client := s.client.Events(d.event.Namespace)
 	if d.patch != nil {
 		_, err := client.Patch(ctx, d.event.Name, types.StrategicMergePatchType, d.patch, metav1.PatchOptions{})

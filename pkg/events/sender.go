@@ -26,6 +26,8 @@ type Event struct {
 	Reason, Message string
 	// Flow groups the Events of one cause. A flow with a long backlog does not hold up the others.
 	Flow string
+	// Unless, if set, keeps a Warning from being sent if the API server has that earlier one.
+	Unless *Earlier
 }
 
 const (
@@ -48,6 +50,7 @@ type Sender struct {
 	waiting, dropped tally
 	lastSent         time.Time
 	stopped          bool
+	delivered        map[string]*delivered
 }
 
 type tally struct{ warnings, normal int }
@@ -66,7 +69,7 @@ func (t *tally) total() int { return t.warnings + t.normal }
 func NewSender(client typedcorev1.EventsGetter, component string) *Sender {
 	const remembered = 512
 	return &Sender{
-		client: client, component: component, flows: map[string]int{},
+		client: client, component: component, flows: map[string]int{}, delivered: map[string]*delivered{},
 		correlator: record.NewEventCorrelatorWithOptions(record.CorrelatorOptions{
 			LRUCacheSize: remembered, BurstSize: math.MaxInt32, QPS: math.MaxInt32,
 			// Only an exact repeat is counted on an earlier Event.
@@ -92,7 +95,7 @@ func (s *Sender) Send(_ context.Context, event Event) {
 	}
 	s.waiting.add(event.Warning, 1)
 	s.flows[event.Flow]++
-	d := &delivery{event: s.build(event), flow: event.Flow, priority: -s.flows[event.Flow]}
+	d := &delivery{event: s.build(event), earlier: event.Unless, flow: event.Flow, priority: -s.flows[event.Flow]}
 	// If a repeat's patch cannot be made, it goes as a new Event.
 	if result, err := s.correlator.EventCorrelate(d.event); err == nil && !result.Skip {
 		d.event, d.patch = result.Event, result.Patch

@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/opreqstatus/opreq-status/internal/testbed/fixture"
+	"github.com/opreqstatus/opreq-status/internal/wake"
 )
 
 func build(t *testing.T, overlay string) fixture.Objects {
@@ -32,14 +33,17 @@ func TestRolesWriteLittleAndReadNoSecrets(t *testing.T) {
 		for _, rule := range role.Rules {
 			assert.NotContains(t, slices.Concat(rule.APIGroups, rule.Resources, rule.Verbs), "*")
 			assert.NotContains(t, rule.Resources, "secrets")
-			assert.NotContains(t, rule.Resources, "configmaps")
+			if slices.Contains(rule.Resources, "configmaps") {
+				assert.Equal(t, []string{wake.ConfigMapName}, rule.ResourceNames)
+				assert.Equal(t, []string{"create", "patch"}, rule.Verbs)
+			}
 			if slices.ContainsFunc(rule.Verbs, func(verb string) bool { return verb != "get" && verb != "list" && verb != "watch" }) {
 				writable = append(writable, rule.Resources...)
 			}
 		}
 	}
 	slices.Sort(writable)
-	assert.Equal(t, []string{"events", "leases", "operandrequests/status", "subjectaccessreviews", "tokenreviews"}, slices.Compact(writable))
+	assert.Equal(t, []string{"configmaps", "events", "leases", "operandrequests/status", "subjectaccessreviews", "tokenreviews"}, slices.Compact(writable))
 }
 
 func TestOverlays(t *testing.T) {
@@ -47,6 +51,7 @@ func TestOverlays(t *testing.T) {
 	for _, object := range build(t, "tenant") {
 		assert.NotContains(t, object.GetKind(), "Cluster")
 	}
+	assert.NotContains(t, string(build(t, "tenant-events").YAML()), "configmaps")
 	monitor := string(build(t, "openshift").Only("ServiceMonitor").YAML())
 	assert.Contains(t, monitor, "openshift-service-ca.crt")
 	assert.NotContains(t, monitor, "File:", "user-workload monitoring rejects files")

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/opreqstatus/opreq-status/internal/testbed"
 	"github.com/opreqstatus/opreq-status/internal/testbed/fixture"
 )
 
@@ -83,6 +84,19 @@ func TestRecordedCases(t *testing.T) {
 		}
 	})
 
+	t.Run("each command that needs a cluster prints them all", func(t *testing.T) {
+		w := w.sub(t)
+		for _, command := range []string{"wait --timeout=0", "wait --timeout=0 --for=delete", "fix --apply --timeout=0", "status", "tree", "timeline", "check"} {
+			got := w.kubectl(slices.Concat([]string{"opreq"}, strings.Fields(command), []string{"-A"}, shortWaits)...)
+			assert.NotContains(t, got.errors, "panic", command)
+			assert.NotEmpty(t, got.out, "%s: %s", command, got.errors)
+		}
+		watching, err := testbed.Run(w.Kubectl(t.Context(), binaries, "opreq", "status", "-A", "--watch"))
+		require.NoError(t, err)
+		w.awaitOutput(watching, "Healthy services")
+		require.NoError(t, watching.Kill())
+	})
+
 	t.Run("a dump gives the same rows", func(t *testing.T) {
 		w := w.sub(t)
 		dumped := w.kubectl("opreq", "dump", "-A")
@@ -114,7 +128,7 @@ func TestRecordedCases(t *testing.T) {
 	t.Run("cleanup removes our conditions and nothing else", func(t *testing.T) {
 		w := w.sub(t)
 		assert.Contains(t, w.kubectl("opreq", "cleanup", "-A", "--dry-run").out, "would be cleaned")
-		cleaned := w.kubectl("opreq", "cleanup", "-A", "--max-hold=1s", "--error-after=1s")
+		cleaned := w.kubectl("opreq", "cleanup", "-A", "--max-hold=0")
 		assert.Zero(t, cleaned.status, cleaned.errors)
 		assert.Equal(t, len(expected), strings.Count(cleaned.out, " cleaned\n"))
 		for name, status := range before {

@@ -31,7 +31,7 @@ func TestFixStopsAtADeletionThatDoesNotFinish(t *testing.T) {
 	w := inSharedCluster(t)
 	w.apply(w.recorded("csv-deleted"))
 	require.Zero(t, w.kubectl("patch", "subscription/pager-operator", "-n", w.namespace, "--type=merge", "-p", `{"metadata":{"finalizers":["example.com/hold"]}}`).status)
-	got := w.kubectl(w.fixArgs("--apply", "--yes", "--timeout=0")...)
+	got := w.kubectl(w.fixArgs("--apply", "--yes", "--timeout=0", "--grace=0s")...)
 	assert.Equal(t, 1, got.status)
 	assert.Contains(t, got.errors, "is not gone after 1m0s")
 	assert.Contains(t, got.out, "made these changes")

@@ -147,6 +147,9 @@ func TestFixStopsIfTheClusterMovesWhileItAsks(t *testing.T) {
 		meanwhile   func()
 	}{
 		"no": {"n", "nothing was changed", func() {}},
+		"an annotation that the step would drop": {"y", "cluster has changed", func() {
+			require.Zero(t, w.kubectl("annotate", "subscription/pager-operator", "-n", w.namespace, "example.com/note=1").status)
+		}},
 		"another object of the same name": {"y", "cluster has changed", func() {
 			w.remove(objects.Only("Subscription"))
 			w.apply(objects.Only("Subscription"))
@@ -183,6 +186,31 @@ func TestFixGoesOnAfterAnInterruption(t *testing.T) {
 	assert.Equal(t, 1, second.status, "no ODLM answers here")
 	assert.Equal(t, 1, strings.Count(second.out, "Running: "), second.out)
 	assert.Equal(t, "1", w.kubectl("get", "operandregistry/common-service", "-n", w.namespace, "-o", "jsonpath={.metadata.annotations.opreq-status/wake}").out)
+}
+
+func TestFixActsOnTheSubscriptionThatODLMCreates(t *testing.T) {
+	for name, test := range map[string]struct {
+		edit       func(fixture.Objects) fixture.Objects
+		path, want string
+	}{
+		"orphaned-csv": {path: "{.status.installedCSV}", want: "page-operator.v1.0.0", edit: func(o fixture.Objects) fixture.Objects {
+			return o.Without("Subscription").Patch("OperandRequest", "status: {phase: Running}")
+		}},
+		"csv-deleted": {path: "{.metadata.labels.team}", want: "blue", edit: func(o fixture.Objects) fixture.Objects {
+			return o.Patch("Subscription", "metadata: {labels: {team: blue}}")
+		}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := inSharedCluster(t)
+			objects := w.recorded(name)
+			w.apply(test.edit(objects))
+			w.awaitOutput(w.background(w.fixArgs("--apply", "--yes")...), "Running: kubectl annotate(?s:.*)Running: kubectl patch subscriptions")
+			w.apply(objects.Only("Subscription"))
+			w.eventually(func(t *assert.CollectT) {
+				assert.Equal(t, test.want, w.kubectl("get", "subscription", objects.Only("Subscription")[0].GetName(), "-n", w.namespace, "-o=jsonpath="+test.path).out)
+			})
+		})
+	}
 }
 
 func (w *world) currentCSV(t require.TestingT, sub fixture.Objects) string {

@@ -17,8 +17,8 @@ var (
 	fourRequests = []string{"r0", "r1", "r2", "r3"}
 
 	defaultRule = []string{"--max-hold=2m", "--grace=30s", "--error-after=5m"}
-	// With no time to pay a debt, only the timing is left.
-	timingAlone = []string{"--max-hold=2m", "--grace=30s", "--error-after=0s"}
+	// With these, ODLM's reconciles outlast every timer of the manager.
+	shortTimers = []string{"--max-hold=1s", "--grace=1s", "--error-after=1s"}
 )
 
 func (w *world) workingManager(flags ...string) *testbed.Process {
@@ -69,7 +69,7 @@ func TestNoWriteOfODLMsIsLost(t *testing.T) {
 }
 
 func TestBacklogRetriesAndARestartHarmNoRequest(t *testing.T) {
-	for name, flags := range map[string][]string{"the whole rule": defaultRule, "timing alone harms": timingAlone} {
+	for name, flags := range map[string][]string{"default timers": defaultRule, "short timers": shortTimers} {
 		for moment, play := range map[string]func(*odlmStandIn, *testbed.Process){
 			// The write that follows ODLM's error lands in the retry.
 			"retries": func(o *odlmStandIn, _ *testbed.Process) {
@@ -102,10 +102,6 @@ func TestBacklogRetriesAndARestartHarmNoRequest(t *testing.T) {
 				manager := w.workingManager(flags...)
 				w.awaitGeneration(1, fourRequests)
 				play(o, manager)
-				if name == "timing alone harms" {
-					assert.NotEmpty(t, o.harmed(fourRequests))
-					return
-				}
 				assert.Empty(t, o.harmed(fourRequests))
 				w.awaitGeneration(2, fourRequests)
 			})
@@ -113,7 +109,7 @@ func TestBacklogRetriesAndARestartHarmNoRequest(t *testing.T) {
 	}
 }
 
-func TestCleanupWaitsForWhatODLMOwes(t *testing.T) {
+func TestCleanupWaitsForTheRecordOfAnInlineOperand(t *testing.T) {
 	w := inSharedCluster(t)
 	w.apply(fixture.Installed(w.namespace, "db"))
 	manager := w.manager()
@@ -123,8 +119,8 @@ func TestCleanupWaitsForWhatODLMOwes(t *testing.T) {
 	// The reconcile outlasts the 5 s that timing alone would wait.
 	o := w.startODLM(1, 7*time.Second)
 	o.ask("services", "a")
-	cleanup := w.background("opreq", "cleanup", "-n", w.namespace)
-	w.awaitOutput(cleanup, "services: waiting up to 5m0s for ODLM to write the record of Table services-a")
+	cleanup := w.background("opreq", "cleanup", "-n", w.namespace, "--max-hold=1s", "--error-after=1s")
+	w.awaitOutput(cleanup, "services: waiting for ODLM to write the record of Table services-a")
 	o.wake("services", false)
 	assert.Zero(t, w.awaitExit(cleanup))
 	assert.Empty(t, o.harmed([]string{"services"}))

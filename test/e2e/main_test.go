@@ -148,7 +148,9 @@ func (w *world) managerAs(config *rest.Config, flags ...string) *testbed.Process
 	manager, err := w.RunManager(filepath.Join(binaries, "manager"), config, slices.Concat(shortWaits, []string{"--max-hold=0"}, w.scope, flags)...)
 	require.NoError(w, err)
 	w.Cleanup(func() {
-		assert.NoError(w, manager.Stop())
+		if !manager.Killed() {
+			assert.NoError(w, manager.Stop())
+		}
 		assert.NotContains(w, manager.Output(), "panic")
 		if w.Failed() {
 			w.Log(manager.Output())

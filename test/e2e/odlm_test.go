@@ -2,16 +2,20 @@ package e2e
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/util/workqueue"
 
 	"github.com/opreqstatus/opreq-status/internal/odlm"
@@ -26,16 +30,19 @@ type odlmStandIn struct {
 	queue *workqueue.Typed[string]
 	// busy counts the reconciles that are queued or in progress.
 	busy sync.WaitGroup
+	// woken counts the wakes through a ConfigMap.
+	woken atomic.Int32
 
 	mutex sync.Mutex
 	// failNext holds the requests whose next reconcile ends early with an error, and is retried.
 	failNext map[string]bool
+	queued   map[string]bool
 	created  map[string]bool
 	dropped  int
 }
 
 func (w *world) startODLM(workers int, work time.Duration) *odlmStandIn {
-	o := &odlmStandIn{world: w, work: work, queue: workqueue.NewTyped[string](), failNext: map[string]bool{}, created: map[string]bool{}}
+	o := &odlmStandIn{world: w, work: work, queue: workqueue.NewTyped[string](), failNext: map[string]bool{}, queued: map[string]bool{}, created: map[string]bool{}}
 	require.NoError(w, w.InstallOperandKindsOf(w.Context(), o.table("any")))
 	w.Cleanup(o.queue.ShutDown)
 	for range workers {
@@ -67,22 +74,59 @@ func (o *odlmStandIn) wake(name string, failFirst bool) {
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
 	o.failNext[name] = failFirst
-	o.busy.Add(1)
-	o.queue.Add(name)
+	// The queue holds a name once.
+	if !o.queued[name] {
+		o.queued[name] = true
+		o.busy.Add(1)
+		o.queue.Add(name)
+	}
+}
+
+// followConfigMaps wakes every request as ODLM does: for new data or a deletion, if the ConfigMap names the registry before or after that.
+func (o *odlmStandIn) followConfigMaps() {
+	changes, err := o.Client.CoreV1().ConfigMaps(o.namespace).Watch(o.Context(), metav1.ListOptions{LabelSelector: "operator.ibm.com/watched-by-odlm=true", ResourceVersion: "0"})
+	require.NoError(o, err)
+	namesRegistry := func(configMap *corev1.ConfigMap) bool {
+		return configMap.Annotations["operator.ibm.com/referenced-by-odlm-resource"] == "OperandRegistry."+o.namespace+".registry"
+	}
+	go func() {
+		before := &corev1.ConfigMap{}
+		for change := range changes.ResultChan() {
+			after, ok := change.Object.(*corev1.ConfigMap)
+			if !ok {
+				return
+			}
+			if (change.Type == watch.Deleted || !maps.Equal(before.Data, after.Data)) && (namesRegistry(before) || namesRegistry(after)) {
+				o.wakeAll()
+			}
+			before = after
+		}
+	}()
+}
+
+func (o *odlmStandIn) wakeAll() {
+	requests, err := o.requests(o.namespace).List(o.Context(), metav1.ListOptions{})
+	if assert.NoError(o, err) {
+		for _, request := range requests.Items {
+			o.wake(request.GetName(), false)
+		}
+	}
+	o.woken.Add(1)
 }
 
 func (o *odlmStandIn) reconcile(name string) error {
+	o.mutex.Lock()
+	fails := o.failNext[name]
+	delete(o.queued, name)
+	o.mutex.Unlock()
 	request, err := o.requests(o.namespace).Get(o.Context(), name, metav1.GetOptions{})
 	if err != nil {
 		return err
 	}
-	o.mutex.Lock()
-	fails := o.failNext[name]
-	o.mutex.Unlock()
 	status, _, _ := unstructured.NestedMap(request.Object, "status")
 	switch {
 	case status["phase"] == nil:
-		status = map[string]any{"phase": "Pending"}
+		status = map[string]any{"phase": "Pending", "conditions": status["conditions"]}
 		defer o.wake(name, fails)
 	case fails:
 		stamp(status, odlm.Failed, listedBy(request))

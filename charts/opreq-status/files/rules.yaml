@@ -17,6 +17,15 @@
   verbs:
   - patch
 - apiGroups:
+  - ""
+  resourceNames:
+  - opreq-status-wake
+  resources:
+  - configmaps
+  verbs:
+  - create
+  - patch
+- apiGroups:
   - operators.coreos.com
   resources:
   - subscriptions

@@ -2,7 +2,8 @@
 {{- $tenant := .Values.tenant }}
 {{- $rules := list }}
 {{- range .Files.Get "files/rules.yaml" | fromYamlArray }}
-{{- if or (not $tenant.namespaces) (and (not (has "nodes" .resources)) (or $tenant.conditions (not (has "operandrequests/status" .resources)))) }}
+{{- $forConditions := or (has "operandrequests/status" .resources) (has "configmaps" .resources) }}
+{{- if or (not $tenant.namespaces) (and (not (has "nodes" .resources)) (or $tenant.conditions (not $forConditions))) }}
 {{- $rules = append $rules . }}
 {{- end }}
 {{- end }}

@@ -15,8 +15,8 @@ patches:
     options: {allowKindChange: true}
     patch: |
       - {op: replace, path: /kind, value: Role}
-      - {op: test, path: /rules/8/resources/0, value: nodes}
-      - {op: remove, path: /rules/8}
+      - {op: test, path: /rules/9/resources/0, value: nodes}
+      - {op: remove, path: /rules/9}
   - target: {kind: ClusterRoleBinding, name: opreq-status}
     options: {allowKindChange: true}
     patch: |

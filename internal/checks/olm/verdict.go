@@ -52,7 +52,9 @@ func newSubject(v *view.View, sub *olm.Subscription) *subject {
 }
 
 // Judge follows a Subscription to its operator, or to the cause that holds it up.
-func Judge(v *view.View, sub *olm.Subscription) Verdict {
+func Judge(v *view.View, sub *olm.Subscription) Verdict { return judge(v, sub, nil) }
+
+func judge(v *view.View, sub *olm.Subscription, dependents []string) Verdict {
 	in := newSubject(v, sub)
 	result := Verdict{Install: &in.Install, Result: finding.Result{
 		Finding: in.progress(), Details: in.details(), Site: in.Site(),
@@ -76,6 +78,7 @@ func Judge(v *view.View, sub *olm.Subscription) Verdict {
 			f.AsOldAs = in.CSV.CreationTimestamp.Time
 		}
 	}
+	in.addDependency(&result.Result, dependents)
 	result.Restarts, result.Deployments = in.Workload.BetweenCrashes(), in.Workload.Items
 	if gap := in.Workload.Gap; result.Running && gap != nil && gap.Obstacle != view.NotCollected && !result.Reason.FailsRequest {
 		// A CSV can stay Succeeded while its pod is down, so it alone does not prove that the operator runs.

@@ -1,0 +1,56 @@
+package checks
+
+import (
+	"slices"
+	"time"
+
+	"github.com/opreqstatus/opreq-status/internal/finding"
+	"github.com/opreqstatus/opreq-status/internal/odlm"
+	"github.com/opreqstatus/opreq-status/internal/reasons"
+	"github.com/opreqstatus/opreq-status/internal/when"
+	"github.com/opreqstatus/opreq-status/pkg/conditions"
+)
+
+// A longer silence than these means that ODLM sleeps.
+const (
+	// ODLM writes every 20 s while it waits for an install.
+	silenceWhileInstalling = time.Minute
+	// After an error it waits for up to 17 minutes.
+	silenceAfterError = 20 * time.Minute
+)
+
+// odlmSilentFor reports whether ODLM has written conditions, and none for that long.
+func (c *requestCheck) odlmSilentFor(duration time.Duration) bool {
+	last := c.request.Status.LastCondition
+	return !last.IsZero() && c.view.Passed(last.Add(duration))
+}
+
+// addUnwrittenPhase keeps a request from being Available while its phase stays behind. IBM's operators wait for the phase Running.
+// Rows is as in addODLMsWord.
+func (c *requestCheck) addUnwrittenPhase(services []*service, rows [][]finding.Result) {
+	status := &c.request.Status
+	if status.Phase == odlm.Running || status.Phase == odlm.Failed || status.Phase == "" {
+		return
+	}
+	noMember := status.Phase == odlm.Pending && len(status.Members) == 0
+	couldRun := !pendingPhase(services).Blocked
+	// A row that waits for ODLM's work says more than the phase does.
+	workLeft := slices.ContainsFunc(slices.Concat(rows...), func(r finding.Result) bool { return r.Reason.OfODLM })
+	if !noMember && (!couldRun || workLeft || !c.odlmSilentFor(silenceWhileInstalling)) {
+		return
+	}
+	for i, s := range services {
+		operator := &rows[i][0]
+		if !operator.Running || operator.Reason.IsFault() {
+			continue
+		}
+		f := finding.New(conditions.ReasonRequestNotReconciled, c.requestCulprit(), "The operator runs, but the request stays in phase %s.", status.Phase)
+		if couldRun {
+			f = f.WithNote("ODLM has probably lost its write of Running, and then looks again only after three hours.").
+				In(reasons.WriteLost).Because(finding.ODLMStopped{WriteLost: true})
+		} else {
+			f = f.WithNote("ODLM has recorded no member.").In(reasons.StaysPending)
+		}
+		operator.Finding = f.WithNotBefore(when.Latest(s.lastChange(), status.LastCondition)).WithFallback(operator.Finding)
+	}
+}
