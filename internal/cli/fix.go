@@ -21,6 +21,8 @@ type fixCommand struct {
 	// done lists the steps that have changed something, and backups the files that hold the objects from before.
 	done    []remedy.Step
 	backups []string
+	// afterwards lists the person's steps that are left once the others have run.
+	afterwards []remedy.Step
 	// treated holds the causes that the steps were for.
 	treated []diagnose.Cause
 	// catchSignals makes the first Ctrl-C end the run in order.

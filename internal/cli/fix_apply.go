@@ -48,6 +48,9 @@ func (c *fixCommand) runApply(args []string) error {
 	if err != nil && len(c.done) > 0 {
 		err = cmp.Or(c.tellChanges(), err)
 	}
+	if len(c.done) > 0 {
+		err = cmp.Or(c.tellAfterwards(), err)
+	}
 	if errors.Is(err, exitUnknown) {
 		return exitUnavailable
 	}

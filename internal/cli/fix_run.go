@@ -52,6 +52,7 @@ func (c *fixCommand) carryOut(w work, reports []*diagnose.Report) error {
 	for _, report := range reports {
 		for _, row := range report.Rows {
 			c.treated = append(c.treated, row.Cause())
+			c.afterwards = append(c.afterwards, slices.DeleteFunc(slices.Clone(row.Remedy), func(step remedy.Step) bool { return !step.Afterwards })...)
 		}
 	}
 	// From here on, Ctrl-C must not end the command before it has said what it changed.
@@ -172,6 +173,15 @@ func (c *fixCommand) unchanged() string {
 		return "nothing more was changed"
 	}
 	return "nothing was changed"
+}
+
+// tellAfterwards is needed because no row shows those steps once the others have run.
+func (c *fixCommand) tellAfterwards() error {
+	var output string
+	for _, step := range distinct(c.afterwards) {
+		output += c.style().Paragraph("Left to you: ", step.Text) + "  " + step.Command + "\n"
+	}
+	return c.print(output)
 }
 
 // tellChanges ends a run that has changed something and has not succeeded.

@@ -14,8 +14,9 @@ func TestDependencyCanBeTheCauseOfARow(t *testing.T) {
 	needs := func(o objects, pkg string) objects {
 		return o.Patch("ClusterServiceVersion", `metadata: {annotations: {operatorframework.io/properties: '{"properties": [{"type": "olm.package.required", "value": {"packageName": "%s"}}]}'}}`, pkg)
 	}
+	const generated = "metadata: {labels: null, annotations: {olm.generated-by: install-app}}"
 	byOLM := func(name string) objects {
-		return fixture.Operator("ns", name).Patch("Subscription", "metadata: {labels: null}")
+		return fixture.Operator("ns", name).Patch("Subscription", generated)
 	}
 	plain := fixture.Installed("ns", "app")
 	app, lib := needs(plain, "lib"), byOLM("lib")
@@ -34,7 +35,8 @@ func TestDependencyCanBeTheCauseOfARow(t *testing.T) {
 		"it has no Subscription yet":     {unsubscribed, "Error InstallPlanFailed install-app"},
 		"it was subscribed later":        {unsubscribed.With(lib), "Installed Succeeded "},
 		"its own dependency has failed":  {app.With(needs(lib, "base"), byOLM("base").Applying().PlanFailed("no")), "Error InstallPlanFailed install-base"},
-		"the two need each other":        {app.With(needs(lib, "app")).Patch("Subscription", "metadata: {labels: null}"), "Installed Succeeded "},
+		"the two need each other":        {app.With(needs(lib, "app")).Patch("Subscription", generated), "Installed Succeeded "},
+		"a person has installed it":      {app.With(lib.Applying().PlanFailed("no").Patch("Subscription", "metadata: {annotations: null}")), "Installed Succeeded "},
 		"a neighbour that is not needed": {plain.With(lib.Applying().PlanFailed("no")), "Installed Succeeded "},
 	} {
 		created := c.cluster.Patch("OperandRequest", "metadata: {creationTimestamp: %q}", time.Now().UTC().Format(time.RFC3339))

@@ -71,7 +71,8 @@ func (p *planner) removeLeftDeployments(deleted string, stays *olm.ClusterServic
 		}
 		step := run(on(Delete, view.DeploymentKind, d), "Delete Deployment "+d.Name+", because "+stays.Name+" does not have it.")
 		if d.Status.AvailableReplicas > 0 {
-			step = byPerson(step.Text + " It has a pod that serves, so this step is yours. Two versions run until you do it.").withCommand(step.Command).unverifiable()
+			step = byPerson(step.Text + " It has a pod that serves, so this step is yours. Two versions run until you do it.").withCommand(step.Command)
+			step.Afterwards = true
 		}
 		steps = append(steps, step)
 	}

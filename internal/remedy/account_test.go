@@ -99,7 +99,8 @@ status: {availableReplicas: %d}`, available)
 
 	serving := c.Edited(func(o objects) objects { return o.With(helper(1)) })
 	assert.NotContains(t, outline(c, serving.Snapshot()), remove)
-	assert.Contains(t, serving.Judge()[0].Rows[0].Advice, "Delete Deployment booking-helper")
+	steps := serving.Judge()[0].Rows[0].Remedy
+	assert.Contains(t, steps[len(steps)-1].Command, "delete deployments.apps/booking-helper")
 }
 
 func TestWakeNamesTheOperandThatODLMRecreates(t *testing.T) {

@@ -26,6 +26,8 @@ type Step struct {
 	Check string `json:"-"`
 	// Unverifiable marks a person's step that no object shows as done.
 	Unverifiable bool `json:"-"`
+	// Afterwards marks a person's step that is still open when the request is available.
+	Afterwards bool `json:"-"`
 	// UpgradesFrom names a CSV that OLM is expected to replace after the step.
 	UpgradesFrom string `json:"-"`
 }

@@ -109,7 +109,7 @@ func usedAnnotations(all map[string]string) map[string]string {
 			value = slimExamples(value)
 		case propertiesAnnotation:
 			value = slimProperties(value)
-		case WakeAnnotation, configAnnotation, addedAnnotation, argoAnnotation, watchesAnnotation, managerAnnotation,
+		case WakeAnnotation, configAnnotation, addedAnnotation, argoAnnotation, generatedByAnnotation, watchesAnnotation, managerAnnotation,
 			odlm.PackageAnnotation, odlm.ExcludedCatalogsAnnotation, odlm.MonitoredAnnotation,
 			ExcludeGlobalCatalogsAnnotation, olmv1.OperatorGroupNamespaceAnnotationKey:
 		default:

@@ -51,6 +51,16 @@ func PackageOf(csv *olm.ClusterServiceVersion) string {
 	return ""
 }
 
+// generatedByAnnotation names the plan that has created a dependency's Subscription.
+const generatedByAnnotation = "olm.generated-by"
+
+// CreatedByOLM reports whether OLM has made the Subscription for a dependency. Older dumps lack the annotation, but have OLM's form of name.
+func CreatedByOLM(sub *olm.Subscription) bool {
+	spec := sub.Spec
+	return sub.Annotations[generatedByAnnotation] != "" ||
+		sub.Name == strings.Join([]string{spec.Package, spec.Channel, spec.CatalogSource, spec.CatalogSourceNamespace}, "-")
+}
+
 // HasDependencies reports whether a CSV needs any other operator.
 func HasDependencies(csv *olm.ClusterServiceVersion) bool {
 	return len(csv.Spec.CustomResourceDefinitions.Required) > 0 ||

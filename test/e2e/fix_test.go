@@ -213,6 +213,17 @@ func TestFixActsOnTheSubscriptionThatODLMCreates(t *testing.T) {
 	}
 }
 
+func TestFixEndsWithTheStepThatIsLeftToAPerson(t *testing.T) {
+	w := inSharedCluster(t)
+	objects := w.recorded("old-olm-unapproved-plan-deleted")
+	w.apply(objects)
+	abandoned := w.currentCSV(t, objects.Only("Subscription"))
+	w.apply(fixture.Operator(w.namespace, "helper").Only("Deployment").Patch("Deployment", "metadata: {labels: {olm.owner: %s}}", abandoned))
+	got := w.kubectl(w.fixArgs("--apply", "--yes", "--timeout=2s", "--grace=0s")...)
+	assert.Regexp(t, `Running: (?s:.*)Left to you: Delete Deployment helper`, got.out)
+	assert.Zero(t, w.kubectl("get", "deployment/helper", "-n", w.namespace).status)
+}
+
 func (w *world) currentCSV(t require.TestingT, sub fixture.Objects) string {
 	stored, err := w.Resource(sub[0]).Get(w.Context(), sub[0].GetName(), metav1.GetOptions{})
 	require.NoError(t, err)

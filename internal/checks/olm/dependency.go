@@ -8,7 +8,6 @@ import (
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
 
 	"github.com/opreqstatus/opreq-status/internal/finding"
-	"github.com/opreqstatus/opreq-status/internal/odlm"
 	"github.com/opreqstatus/opreq-status/internal/text"
 	"github.com/opreqstatus/opreq-status/internal/view"
 	"github.com/opreqstatus/opreq-status/pkg/conditions"
@@ -29,11 +28,11 @@ func (in *subject) addDependency(result *finding.Result, dependents []string) {
 	result.Finding = f.Each(func(f *finding.Finding) { f.Interrupts = true })
 }
 
-// dependencyDown leaves out ODLM's Subscriptions, because each of those has a row of its own.
+// dependencyDown looks only at what OLM has installed by itself. Whoever made any other Subscription also watches over it.
 func (in *subject) dependencyDown(csv *olm.ClusterServiceVersion, dependents []string) *finding.Finding {
 	dependents = append(slices.Clone(dependents), in.Sub.Name)
 	for _, sub := range in.Neighbours {
-		if odlm.Owns(sub) || slices.Contains(dependents, sub.Name) || !in.needs(csv, sub) {
+		if !view.CreatedByOLM(sub) || slices.Contains(dependents, sub.Name) || !in.needs(csv, sub) {
 			continue
 		}
 		dependency := judge(in.View, sub, dependents)
