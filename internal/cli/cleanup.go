@@ -50,8 +50,8 @@ func (a *app) cleanupCommand() *cobra.Command {
 		Use:   "cleanup [NAME]",
 		Short: "Remove our conditions from the requests, and our ConfigMap",
 		Long: "Remove our conditions from the requests, so that none stays stale after an uninstall.\n" +
-			"It also removes the ConfigMap " + wake.ConfigMapName + ", and changes nothing else.\n" +
-			"Stop the manager first, or it writes them again. Like the manager, this waits for a\nmoment when a write cannot harm ODLM.",
+			"Stop the manager first, or it writes them again. Like the manager, this waits for a\nmoment when a write cannot harm ODLM. " +
+			"It also removes the ConfigMap " + wake.ConfigMapName + ".",
 		Example: "  kubectl opreq cleanup -A",
 	}
 	c := &cleanupCommand{session: a.newSession(command), pending: map[types.UID]*removal{}, wakes: map[types.NamespacedName]registryWake{}}

@@ -131,7 +131,7 @@ func (h *Hold) atRisk(canWake bool) []pendingUpdate {
 	}
 	return slices.DeleteFunc(slices.Clone(h.pending), func(update pendingUpdate) bool {
 		repairable := update.IsPhase() && (canWake || h.request.Status.Phase == odlm.Running)
-		return repairable || update.neverComes() || (update.Blocked && update.faulty)
+		return repairable || update.neverComes() || update.stuck
 	})
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/opreqstatus/opreq-status/internal/diagnose"
 	"github.com/opreqstatus/opreq-status/internal/odlm"
 	"github.com/opreqstatus/opreq-status/internal/writer"
+	"github.com/opreqstatus/opreq-status/pkg/conditions"
 )
 
 const (
@@ -78,8 +79,10 @@ func TestHoldWaitsForPendingUpdates(t *testing.T) {
 	}
 	awaits := func(updates ...odlm.PendingUpdate) *diagnose.Report { return &diagnose.Report{PendingUpdates: updates} }
 	warns := func(service string, update odlm.PendingUpdate) *diagnose.Report {
-		return &diagnose.Report{PendingUpdates: []odlm.PendingUpdate{update}, Rows: []*diagnose.Row{{Service: service, Warn: true}}}
+		return &diagnose.Report{PendingUpdates: []odlm.PendingUpdate{update}, Rows: []*diagnose.Row{{Service: service, Reason: conditions.ReasonCatalogSourceNotFound, Warn: true}}}
 	}
+	late := warns("db", blocked(record))
+	late.Rows[0].Reason = conditions.ReasonRequestNotReconciled
 	stopped := &diagnose.Report{PendingUpdates: []odlm.PendingUpdate{record, phase}, ODLMHasNoPod: true}
 	otherFailed, otherFailed2 := strings.ReplaceAll(failed, "db", "ui"), strings.ReplaceAll(failed2, "db", "ui")
 	faultStored := strings.Replace(failed2, `[{"type"`, `[{"type":"Stalled","status":"True"},{"type":"Available","status":"False"},{"type"`, 1)
@@ -112,6 +115,7 @@ func TestHoldWaitsForPendingUpdates(t *testing.T) {
 		"Failed twice, and the fault is stored": {[]look{{0, installing, warns("db", record)}, {9, failed, warns("db", record)}, {20, faultStored, warns("db", record)}}, never, never},
 
 		"the operator may come at any time": {[]look{{0, installing, awaits(blocked(record))}, {9, again, warns("ui", blocked(record))}}, never, never},
+		"ODLM is only late":                 {[]look{{0, pending, late}}, never, never},
 		"the operator is stuck":             {[]look{{0, installing, awaits(blocked(record))}, {900, again, warns("db", blocked(record))}}, 902, 902},
 
 		"the phase":                           {[]look{{0, installing, awaits(phase)}, {9, again, awaits(phase)}}, 120, never},

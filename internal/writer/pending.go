@@ -5,6 +5,7 @@ import (
 
 	"github.com/opreqstatus/opreq-status/internal/diagnose"
 	"github.com/opreqstatus/opreq-status/internal/odlm"
+	"github.com/opreqstatus/opreq-status/internal/reasons"
 )
 
 // One write of ODLM's proves nothing, because its reconcile may have begun before the update was possible.
@@ -15,6 +16,8 @@ type pendingUpdate struct {
 	odlm.PendingUpdate
 	// faulty is set while a row of one of its members reports a problem.
 	faulty bool
+	// stuck is set if that problem also keeps the operator from coming. A row that only says that ODLM is late proves nothing.
+	stuck bool
 	// runningWrites counts the writes of Running, and failedWrites the latest writes in a row that failed one of its members.
 	runningWrites, failedWrites int
 }
@@ -26,9 +29,12 @@ func carryOver(before []pendingUpdate, report *diagnose.Report) (pending []pendi
 		if i := slices.IndexFunc(before, next.isSame); i >= 0 {
 			next.runningWrites, next.failedWrites = before[i].runningWrites, before[i].failedWrites
 		}
-		next.faulty = slices.ContainsFunc(report.Rows, func(row *diagnose.Row) bool {
-			return row.IsProblem() && (slices.Contains(update.Members, row.Service) || slices.Contains(update.Members, row.OperandOf))
-		})
+		for _, row := range report.Select((*diagnose.Row).IsProblem) {
+			if slices.Contains(update.Members, row.Service) || slices.Contains(update.Members, row.OperandOf) {
+				next.faulty = true
+				next.stuck = next.stuck || (update.Blocked && !reasons.Get(row.Reason).OfODLM)
+			}
+		}
 		pending = append(pending, next)
 	}
 	return pending
@@ -39,7 +45,7 @@ func (u pendingUpdate) isSame(other pendingUpdate) bool {
 }
 
 func (u pendingUpdate) allowsSameAs(other pendingUpdate) bool {
-	return u.isSame(other) && u.faulty == other.faulty && u.neverComes() == other.neverComes()
+	return u.isSame(other) && u.stuck == other.stuck && u.neverComes() == other.neverComes()
 }
 
 func (u *pendingUpdate) countWrite(status *odlm.RequestStatus) {

@@ -83,7 +83,7 @@ func (in *install) request(name string) *odlm.Request {
 
 func (in *install) report() *diagnose.Report {
 	report := verdict(fmt.Sprint(in.phase, in.hasCSV, in.impatient))
-	report.Rows = []*diagnose.Row{{Service: "db", Warn: in.impatient && in.hasCSV}}
+	report.Rows = []*diagnose.Row{{Service: "db", Reason: conditions.ReasonRequestNotReconciled, Warn: in.impatient}}
 	update := odlm.PendingUpdate{Blocked: !in.hasCSV, Members: []string{"db"}}
 	if in.phase != odlm.Running {
 		report.PendingUpdates = append(report.PendingUpdates, update)
