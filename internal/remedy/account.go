@@ -64,19 +64,22 @@ func recreatedOperands(wake install.Wake) (sentences string) {
 
 // removeLeftDeployments is for the Deployments of a deleted CSV that the CSV which stays does not have. They could start later, and then two versions would run.
 // It goes by OLM's label, so that it also finds them after a run that was interrupted.
-func (p *planner) removeLeftDeployments(deleted string, stays *olm.ClusterServiceVersion) (steps []Step) {
+// The steps for those that serve are a person's. They go last, so that they hold up no other step.
+func (p *planner) removeLeftDeployments(deleted string, stays *olm.ClusterServiceVersion) (idle, serving []Step) {
 	for _, d := range p.Deployments.SoFar() {
 		if deleted == stays.Name || d.Labels["olm.owner"] != deleted || slices.Contains(install.DeploymentNames(stays), d.Name) {
 			continue
 		}
 		step := run(on(Delete, view.DeploymentKind, d), "Delete Deployment "+d.Name+", because "+stays.Name+" does not have it.")
-		if d.Status.AvailableReplicas > 0 {
-			step = byPerson(step.Text + " It has a pod that serves, so this step is yours. Two versions run until you do it.").withCommand(step.Command)
-			step.Afterwards = true
+		if d.Status.AvailableReplicas == 0 {
+			idle = append(idle, step)
+			continue
 		}
-		steps = append(steps, step)
+		step = byPerson(step.Text + " It has a pod that serves, so this step is yours. Two versions run until you do it.").withCommand(step.Command)
+		step.Afterwards = true
+		serving = append(serving, step)
 	}
-	return steps
+	return idle, serving
 }
 
 // leftUnlessAdopted is for a new install of a version whose Deployments are not known.

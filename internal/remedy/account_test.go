@@ -97,10 +97,13 @@ status: {availableReplicas: %d}`, available)
 	interrupted := c.Objects.With(helper(0)).Without("ClusterServiceVersion/booking-operator.v1.1.0")
 	assert.Equal(t, remove, outline(c, interrupted.Snapshot())[0])
 
-	serving := c.Edited(func(o objects) objects { return o.With(helper(1)) })
-	assert.NotContains(t, outline(c, serving.Snapshot()), remove)
-	steps := serving.Judge()[0].Rows[0].Remedy
-	assert.Contains(t, steps[len(steps)-1].Command, "delete deployments.apps/booking-helper")
+	for _, stage := range []objects{c.Objects, c.Objects.Without("ClusterServiceVersion/booking-operator.v1.1.0")} {
+		serving := c.Edited(func(objects) objects { return stage.With(helper(1)) })
+		assert.NotContains(t, outline(c, serving.Snapshot()), remove)
+		steps := serving.Judge()[0].Rows[0].Remedy
+		assert.Contains(t, steps[0].Text, "Roll back")
+		assert.Contains(t, steps[len(steps)-1].Command, "delete deployments.apps/booking-helper")
+	}
 }
 
 func TestWakeNamesTheOperandThatODLMRecreates(t *testing.T) {

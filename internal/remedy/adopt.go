@@ -28,7 +28,8 @@ func (p *planner) adoptOrReplace(cause finding.Orphan) []Step {
 		return []Step{byPerson("Decide which of the two operators stays, because CSV " + orphan.Name + " is not of package " + p.Package +
 			". Either remove this operator from the request, or uninstall the other one with its vendor's steps.")}
 	case installedExists:
-		return p.firstSafe(append([]Step{deleteCSV(orphan)}, p.removeLeftDeployments(orphan.Name, installed.ClusterServiceVersion)...))
+		idle, serving := p.removeLeftDeployments(orphan.Name, installed.ClusterServiceVersion)
+		return p.firstSafe(slices.Concat([]Step{deleteCSV(orphan)}, idle, serving))
 	case namesAnother, p.canAdopt():
 		return p.firstSafe(slices.Concat(p.labelForODLM(), []Step{p.adopt(p.Subscription, p.Offer)}, p.wake()))
 	default:

@@ -2,7 +2,6 @@ package remedy
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
@@ -29,7 +28,6 @@ type planner struct {
 func For(reason *reasons.Reason, cause finding.Cause, facts *install.Facts, target reasons.Target) []Step {
 	p := &planner{Facts: facts, target: target, general: generalStep(reason, target)}
 	steps := p.stepsFor(cause)
-	slices.SortStableFunc(steps, func(a, b Step) int { return finding.FalseFirst(a.Afterwards, b.Afterwards) })
 	for i, step := range steps {
 		if step.Action != nil {
 			steps[i].LeadsTo = fmt.Sprint(p.Offer.SoFar(), p.EntryOffer.SoFar())

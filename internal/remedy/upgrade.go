@@ -2,6 +2,7 @@ package remedy
 
 import (
 	"cmp"
+	"slices"
 
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
 
@@ -32,7 +33,8 @@ func (p *planner) backOut(attempt finding.Attempt) (steps []Step) {
 		step.Text += " The CRDs stay as that version has changed them."
 		steps = append(steps, step)
 	}
-	steps = append(steps, p.removeLeftDeployments(attempt.Name, old)...)
+	idle, serving := p.removeLeftDeployments(attempt.Name, old)
+	steps = append(steps, idle...)
 	if sub.Status.InstalledCSV != old.Name || sub.Status.CurrentCSV != old.Name {
 		steps = append(steps, pointAt(sub, old))
 	}
@@ -40,7 +42,7 @@ func (p *planner) backOut(attempt finding.Attempt) (steps []Step) {
 		steps = append(steps, reinstate(old))
 	}
 	if len(steps) == 0 {
-		return []Step{p.general}
+		return append([]Step{p.general}, serving...)
 	}
 	steps[0].Text = text.Clean("Roll back to version "+cmp.Or(install.VersionOf(old), old.Name)+". ") + steps[0].Text
 	last, offer := &steps[len(steps)-1], p.Offer.SoFar()
@@ -48,7 +50,7 @@ func (p *planner) backOut(attempt finding.Attempt) (steps []Step) {
 	if offer.Newest == nil && view.ChannelExcludes(sub.Spec.Channel, old.Spec.Version.Version) {
 		last.UpgradesFrom = old.Name
 	}
-	return steps
+	return append(steps, serving...)
 }
 
 // fixOrLeave offers the way back from a version that does not work.
@@ -70,5 +72,6 @@ func (p *planner) releaseSuccessor(cause finding.BrokenPredecessor) []Step {
 	old, _ := p.CSV(cause.Old.Name)
 	old.ClusterServiceVersion = cause.Old
 	step := deleteCSV(old).noting(" OLM then goes on with " + cause.Name + ".")
-	return p.firstSafe(append([]Step{step}, p.removeLeftDeployments(old.Name, cause.CSV)...))
+	idle, serving := p.removeLeftDeployments(old.Name, cause.CSV)
+	return p.firstSafe(slices.Concat([]Step{step}, idle, serving))
 }
