@@ -37,12 +37,13 @@ func TestRecordedCases(t *testing.T) {
 			before[namespace+"/"+name] = theirs(request)
 		}
 	}
-	proxy := w.proxy()
-	manager := w.managerAs(proxy.Config)
 	// The server has just set each creationTimestamp, and the plugin counts patience from that.
 	time.Sleep(quiet)
 	live := w.kubectl(append([]string{"opreq", "status", "-A", "-o", "json"}, shortWaits...)...).parsed(t)
 	require.Len(t, live.Requests, len(expected))
+	// The manager starts only now, because the plugin would count patience from the dates that it stores.
+	proxy := w.proxy()
+	manager := w.managerAs(proxy.Config)
 
 	t.Run("the live plugin gives the right answers", func(t *testing.T) {
 		for _, report := range live.Requests {

@@ -69,6 +69,7 @@ func TestCommandsStartFromAnyObjectWithNoODLM(t *testing.T) {
 	w := inOwnCluster(t)
 	w.apply(fixture.Widget(w.namespace, "top").With(fixture.CrashingSet(w.namespace, "store", "").OwnedByWidget("top")))
 	// The pod was made a moment ago, so its crash must first outlast the patience.
+	time.Sleep(quiet)
 	for _, command := range []string{"wait", "status", "tree"} {
 		assert.Contains(t, w.opreq(command, "widget/top").out, "Pod "+w.namespace+"/store-0", command)
 	}
