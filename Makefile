@@ -31,7 +31,8 @@ test: ## Run every test, with the race detector.
 	@$(WITH_ENVTEST) tools="$$(hack/tools.sh)"; export PATH="$$tools:$$PATH"; set -x; go test -race -count=1 -parallel 4 -timeout 30m ./...
 
 golden: ## Write the golden files of testdata/golden again. Then read their diff.
-	@$(WITH_ENVTEST) go test ./internal/diagnose ./internal/announce ./test/e2e -run Golden -update
+	rm -rf testdata/golden/*/
+	@$(WITH_ENVTEST) go test ./internal/diagnose ./internal/announce ./internal/cli ./test/e2e -run Golden -update
 
 lint: $(GOLANGCI_LINT) ## Run golangci-lint and go vet on all code.
 	$(GOLANGCI_LINT) run ./...

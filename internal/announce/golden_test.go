@@ -18,10 +18,9 @@ import (
 func TestGoldenTraces(t *testing.T) {
 	files, err := filepath.Glob(fixture.Path("testdata", "traces", "*.jsonl"))
 	require.NoError(t, err)
-	var out strings.Builder
 	for _, file := range files {
 		name := strings.TrimSuffix(filepath.Base(file), ".jsonl")
-		fmt.Fprintf(&out, "# %s\n", name)
+		var out strings.Builder
 		var before moment
 		for _, m := range play(name).history {
 			for _, row := range m.Rows {
@@ -34,7 +33,6 @@ func TestGoldenTraces(t *testing.T) {
 			}
 			before = m
 		}
-		out.WriteString("\n")
+		golden.Assert(t, out.String(), fixture.Golden("traces", name))
 	}
-	golden.Assert(t, out.String(), fixture.Golden("traces"))
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 	"golang.org/x/text/encoding/unicode"
+	"gotest.tools/v3/golden"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 
 	"github.com/opreqstatus/opreq-status/internal/cli"
@@ -43,7 +44,7 @@ metadata: {name: header}
 kubernetesVersion: v1.30.2+abc
 apis: [{groupVersion: v1, kinds: [Pod]}]`
 
-func TestForecasts(t *testing.T) {
+func TestGoldenForecasts(t *testing.T) {
 	recorded := func(requests ...string) fixture.Objects {
 		return fixture.Operator("ns", "db").Patch("Subscription", "metadata: {annotations: {%s.db/request: v1}}", strings.Join(requests, ".db/request: v1, "))
 	}
@@ -100,6 +101,7 @@ func TestForecasts(t *testing.T) {
 		for _, row := range gjson.Get(got.out, "requests.#.services|@flatten").Array() {
 			rows = append(rows, fmt.Sprint(row.Get("outcome"), " ", row.Get("reason"), " ", row.Get("wantedVersion"), " ", row.Get("message")))
 		}
+		golden.Assert(t, strings.Join(rows, "\n")+"\n", fixture.Golden("forecasts", name))
 		assert.Regexp(t, "^"+c.want, strings.Join(rows, "\n"), "%s: %s", name, got.errors)
 		assert.Equal(t, strings.HasPrefix(c.want, "Fail") || strings.HasPrefix(c.want, "Unknown"), got.status == 1, name)
 	}

@@ -2,22 +2,29 @@ package diagnose_test
 
 import (
 	"fmt"
+	"io"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/require"
 	"gotest.tools/v3/golden"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/cli-runtime/pkg/genericiooptions"
 
+	"github.com/opreqstatus/opreq-status/internal/cli"
 	"github.com/opreqstatus/opreq-status/internal/diagnose"
 	"github.com/opreqstatus/opreq-status/internal/testbed/fixture"
+	"github.com/opreqstatus/opreq-status/internal/view"
 	"github.com/opreqstatus/opreq-status/pkg/conditions"
 )
 
 // describe puts a verdict on unindented lines and its words on indented ones, so that a diff shows which has changed.
-func describe(out *strings.Builder, name string, reports []*diagnose.Report) {
+func describe(out *strings.Builder, reports []*diagnose.Report) {
 	for _, r := range reports {
-		fmt.Fprintf(out, "# %s: %s/%s\n%s\n", name, r.Namespace, r.Name, states(r))
+		fmt.Fprintf(out, "# %s/%s\n%s\n", r.Namespace, r.Name, states(r))
 		// The messages of the other conditions are constant, or repeat those of the rows.
 		for _, c := range r.Conditions {
 			if c.Type == conditions.Available || (c.Status == metav1.ConditionTrue && (c.Type == conditions.InstallPlansReady || c.Type == conditions.CSVsReady)) {
@@ -44,18 +51,63 @@ func describe(out *strings.Builder, name string, reports []*diagnose.Report) {
 	}
 }
 
-func TestGoldenRowsOfTheCases(t *testing.T) {
-	var out strings.Builder
-	for _, c := range fixture.Cases() {
-		describe(&out, c.Name, c.Judge())
-	}
-	golden.Assert(t, out.String(), fixture.Golden("cases"))
+// readLog notes each query. Reads decide what the manager watches, and what a dump holds.
+type readLog struct {
+	view.Source
+	queries sets.Set[string]
 }
 
-func TestGoldenRowsOfTheVariants(t *testing.T) {
-	var out strings.Builder
-	for _, v := range variants {
-		describe(&out, v.of+", "+v.name, v.judge())
+func (l readLog) Read(q view.Query) ([]metav1.Object, *view.Gap) {
+	line := fmt.Sprintln(q.Kind.Kind, q.Namespace+"/"+q.Name, q.Labels, q.About.Kind, q.About.Name)
+	if q.Thorough {
+		line += " thorough"
 	}
-	golden.Assert(t, out.String(), fixture.Golden("variants"))
+	if q.Optional {
+		line += " optional"
+	}
+	l.queries.Insert(strings.Join(strings.Fields(line), " "))
+	return l.Source.Read(q)
+}
+
+func describeReads(out *strings.Builder, c fixture.Case) {
+	reads := readLog{c.Snapshot(), sets.New[string]()}
+	fixture.Judge(reads, c.Options(), c.Now)
+	fmt.Fprintf(out, "# reads\n%s\n\n", strings.Join(sets.List(reads.queries), "\n"))
+}
+
+func describeForecast(t *testing.T, out *strings.Builder, c fixture.Case, files ...string) {
+	args := slices.Concat([]string{"check"}, files, c.Arguments())
+	out.WriteString(strings.TrimSpace("# check "+strings.Repeat("change.yaml", len(files))) + "\n")
+	status := cli.Run(t.Context(), args, genericiooptions.IOStreams{Out: out, ErrOut: io.Discard})
+	fmt.Fprintf(out, "exit status %d\n\n", status)
+}
+
+func TestGoldenCases(t *testing.T) {
+	t.Setenv("COLUMNS", "")
+	for _, c := range fixture.Cases() {
+		t.Run(c.Name, func(t *testing.T) {
+			var out strings.Builder
+			describe(&out, c.Judge())
+			describeReads(&out, c)
+			describeForecast(t, &out, c)
+			if c.Forecast != nil {
+				describeForecast(t, &out, c, c.ChangeFile())
+			}
+			golden.Assert(t, out.String(), fixture.Golden("cases", c.Name))
+		})
+	}
+}
+
+func TestGoldenVariants(t *testing.T) {
+	names := sets.New[string]()
+	for _, v := range variants {
+		t.Run(v.name, func(t *testing.T) {
+			file := fixture.Golden("variants", v.name)
+			require.NotContains(t, names, file, "two variants have this name")
+			names.Insert(file)
+			var out strings.Builder
+			describe(&out, v.judge())
+			golden.Assert(t, out.String(), file)
+		})
+	}
 }

@@ -239,8 +239,8 @@ func TestVariantsOfTheCases(t *testing.T) {
 func TestVariantsGiveTheSameRowsFromAFile(t *testing.T) {
 	for _, v := range variants {
 		var want, got strings.Builder
-		describe(&want, v.name, v.judge())
-		describe(&got, v.name, v.judgeFrom(func(o objects) *view.Snapshot {
+		describe(&want, v.judge())
+		describe(&got, v.judgeFrom(func(o objects) *view.Snapshot {
 			input, err := dump.Load([]string{"-"}, bytes.NewReader(o.JSON()))
 			require.NoError(t, err, v.name)
 			return &input.Snapshot

@@ -38,7 +38,7 @@ func TestGoldenPublicNames(t *testing.T) {
 		jsonFields("dump header ", reflect.TypeFor[dump.Header]()),
 	)
 	slices.Sort(names)
-	golden.Assert(t, strings.Join(names, "\n")+"\n", fixture.Golden("public-names"))
+	golden.Assert(t, strings.Join(names, "\n")+"\n", fixture.Golden("", "public-names"))
 }
 
 var (
