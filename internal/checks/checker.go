@@ -6,12 +6,11 @@ import (
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/opreqstatus/opreq-status/internal/workload"
-
 	olmchecks "github.com/opreqstatus/opreq-status/internal/checks/olm"
 	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/odlm"
 	"github.com/opreqstatus/opreq-status/internal/view"
+	"github.com/opreqstatus/opreq-status/internal/workload"
 )
 
 // Options say how ODLM is set up, and what may be shown.
@@ -44,7 +43,7 @@ type Answer struct {
 	PendingUpdates []odlm.PendingUpdate
 	// ODLMHasNoPod is set if an update is pending, and ODLM is known not to run.
 	ODLMHasNoPod bool
-	Machinery    []Machine
+	Controllers  []Controller
 	// InTenant tells whether a namespace's text may be shown on the request.
 	InTenant func(namespace string) bool
 }

@@ -162,7 +162,7 @@ func (s *service) unservedOperands(services []*service) (results []finding.Resul
 
 func (c *requestCheck) odlmDown(result finding.Result) *finding.Finding {
 	result.Finding = c.waitingForODLM()
-	if f := c.blameMachinery([]finding.Result{result})[0].Finding; f.Definite() {
+	if f := c.blameControllers([]finding.Result{result})[0].Finding; f.Definite() {
 		return f
 	}
 	return nil
@@ -213,7 +213,7 @@ func ReadForChange(v *view.View, registry *odlm.Registry, options Options) {
 	if slices.ContainsFunc(registry.Spec.Operators, func(entry odlm.Entry) bool { return entry.InstallMode == "cluster" }) {
 		namespaces = append(namespaces, options.ClusterOperatorNamespace)
 	}
-	v.Speculating(func() {
+	v.Optional(func() {
 		v.Config(registry.Namespace, registry.Name)
 		for _, namespace := range namespaces {
 			v.Namespace(namespace)

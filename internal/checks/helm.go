@@ -110,7 +110,7 @@ func (s *service) comesFromHelm() bool {
 		return true
 	}
 	var deployments []*appsv1.Deployment
-	s.view.Speculating(func() { deployments, _ = s.view.Deployments(s.helmNamespace()) })
+	s.view.Optional(func() { deployments, _ = s.view.Deployments(s.helmNamespace()) })
 	return deploymentOfPackage(deployments, s.entry.PackageName) != nil
 }
 

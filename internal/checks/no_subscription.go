@@ -50,7 +50,7 @@ func behindEarlierError(s *service) *finding.Finding {
 	if s.stop == nil {
 		return nil
 	}
-	return finding.Behind(s.stop)
+	return s.stop.Inherited()
 }
 
 func entryNamesNoPackage(s *service) *finding.Finding {
@@ -85,7 +85,7 @@ func subscriptionDeleted(s *service) *finding.Finding {
 // stillRunning names the version that the deleted Subscription has left, or returns nothing.
 func (s *service) stillRunning() string {
 	var csvs []*olm.ClusterServiceVersion
-	s.view.Speculating(func() { csvs, _ = s.view.CSVs(s.namespace) })
+	s.view.Optional(func() { csvs, _ = s.view.CSVs(s.namespace) })
 	for _, csv := range csvs {
 		ours := view.PackageOf(csv) == s.entry.PackageName || (view.PackageOf(csv) == "" && strings.HasPrefix(csv.Name, s.entry.PackageName+"."))
 		if ours && csv.Status.Phase == olm.CSVPhaseSucceeded {
@@ -118,7 +118,7 @@ func subscriptionNotFound(s *service) *finding.Finding {
 // packageServerDown explains what ODLM leaves undone, because each of its reconciles begins with a read of the PackageManifests.
 func packageServerDown(s *service) *finding.Finding {
 	if f := install.OLMFault(s.view, install.PackageServer); f != nil {
-		return f.WithFallback(s.meanwhile())
+		return f.WithFallback(s.untilReported())
 	}
 	return nil
 }
@@ -130,7 +130,7 @@ func usersCSVMissing(s *service) *finding.Finding {
 	}
 	var csvs []*olm.ClusterServiceVersion
 	var gap *view.Gap
-	s.view.Speculating(func() { csvs, gap = s.view.CSVsAndCopies(s.namespace) })
+	s.view.Optional(func() { csvs, gap = s.view.CSVsAndCopies(s.namespace) })
 	if i := slices.IndexFunc(csvs, func(csv *olm.ClusterServiceVersion) bool { return view.PackageOf(csv) == s.entry.PackageName }); i >= 0 {
 		s.usersCSV = csvs[i]
 	}

@@ -43,7 +43,7 @@ func (s *service) expectedOperands() ([]odlm.Expected, *odlm.Config, *view.Gap) 
 // withBindInfos adds those that the config does not list, because an operator may create its own.
 func (s *service) withBindInfos(expected []odlm.Expected) []odlm.Expected {
 	var infos []*view.BindInfo
-	s.view.Speculating(func() { infos, _ = s.view.BindInfos(s.registry.Namespace) })
+	s.view.Optional(func() { infos, _ = s.view.BindInfos(s.registry.Namespace) })
 	for _, info := range infos {
 		if info.Spec.Operand != s.operand.Name || info.Spec.Registry != s.registry.Name || cmp.Or(info.Spec.RegistryNamespace, info.Namespace) != s.registry.Namespace {
 			continue

@@ -110,7 +110,7 @@ func operandBlocked(m *missingOperand) *finding.Finding {
 	if blocker == nil {
 		return nil
 	}
-	held := finding.Behind(blocker)
+	held := blocker.Inherited()
 	held.Stage = reasons.Operand
 	return held.WithFallback(m.waiting())
 }
@@ -130,9 +130,7 @@ func operandKindNotServed(m *missingOperand) *finding.Finding {
 	if m.service.view.Lacks(kind) {
 		why = "The cluster does not serve " + finding.DescribeAPI(kind) + "."
 	}
-	f := m.notCreated(why).In(reasons.KindNotServed).Because(finding.PrerequisiteMissing{API: kind})
-	f.OfWholeKind = true
-	return f
+	return m.notCreated(why).In(reasons.KindNotServed).Because(finding.PrerequisiteMissing{API: kind})
 }
 
 func templateSourceMissing(m *missingOperand) *finding.Finding {

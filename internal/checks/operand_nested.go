@@ -3,14 +3,12 @@ package checks
 import (
 	"slices"
 
-	"github.com/opreqstatus/opreq-status/internal/when"
-
 	"github.com/opreqstatus/opreq-status/internal/checks/operand"
-
 	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/odlm"
 	"github.com/opreqstatus/opreq-status/internal/reasons"
 	"github.com/opreqstatus/opreq-status/internal/view"
+	"github.com/opreqstatus/opreq-status/internal/when"
 )
 
 func requestResource(request *odlm.Request) odlm.Resource {
@@ -40,7 +38,7 @@ func (c *requestCheck) causeIn(d *operand.Descent, ref finding.Ref) *finding.Fin
 			return nil
 		}
 		worst := slices.MinFunc(held, func(a, b finding.Result) int { return finding.Compare(a.Finding, b.Finding) })
-		return worst.Borrowed(nested.requestCulprit()).Each(func(f *finding.Finding) { f.NotBefore = when.Latest(f.NotBefore, request.CreationTimestamp.Time) })
+		return worst.InheritedThrough(nested.requestCulprit()).Each(func(f *finding.Finding) { f.NotBefore = when.Latest(f.NotBefore, request.CreationTimestamp.Time) })
 	}
 	return d.Deeper(func() *finding.Finding { return d.Once(requestResource(request), explain, nil) })
 }

@@ -5,9 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/opreqstatus/opreq-status/internal/health"
-
 	"github.com/opreqstatus/opreq-status/internal/finding"
+	"github.com/opreqstatus/opreq-status/internal/health"
 	"github.com/opreqstatus/opreq-status/internal/odlm"
 	"github.com/opreqstatus/opreq-status/internal/reasons"
 	"github.com/opreqstatus/opreq-status/internal/view"
@@ -27,8 +26,8 @@ const (
 	unrelated
 )
 
-// gives is how deep the row's own cause is.
-func (r *operandRow) gives() depth {
+// causeDepth is how deep the row's own cause is.
+func (r *operandRow) causeDepth() depth {
 	switch {
 	case !r.Definite(), r.Is(conditions.ReasonOperandFailed), r.Is(conditions.ReasonDeletionBlocked):
 		return unrelated
@@ -41,11 +40,11 @@ func (r *operandRow) gives() depth {
 	}
 }
 
-// takes reports whether a sibling's cause of that depth explains the row.
-func (r *operandRow) takes(sibling depth) bool {
+// canInherit reports whether a sibling's cause of that depth explains the row.
+func (r *operandRow) canInherit(sibling depth) bool {
 	switch {
 	case !r.exists:
-		return r.gives() != unrelated && sibling < r.gives()
+		return r.causeDepth() != unrelated && sibling < r.causeDepth()
 	case r.GroupVersionKind() == view.BindInfoKind:
 		return r.Depth == finding.Symptom && sibling != unrelated
 	default:
@@ -65,15 +64,15 @@ func (s *service) shareCauses(rows []*operandRow) []*operandRow {
 	}, len(rows))
 	for i, row := range rows {
 		shared[i].Finding, shared[i].Outage = row.Finding, row.Outage
-		if !row.takes(definiteCause) && !row.isClient() {
+		if !row.canInherit(definiteCause) && !row.isClient() {
 			continue
 		}
 		shared[i].Outage = view.OlderOutage(row.Outage, outage)
-		switch giver := giverFor(row, rows); {
+		switch sibling := siblingWithCause(row, rows); {
 		case nested.Definite():
 			shared[i].Finding = row.ExplainedBy(nested)
-		case giver != nil:
-			shared[i].Finding, shared[i].Outage = row.ExplainedBy(giver.Borrowed()), view.OlderOutage(shared[i].Outage, giver.Outage)
+		case sibling != nil:
+			shared[i].Finding, shared[i].Outage = row.ExplainedBy(sibling.InheritedThrough()), view.OlderOutage(shared[i].Outage, sibling.Outage)
 		case row.Is(conditions.ReasonOperandNotReady) && row.Culprit == finding.RefToResource(row.Resource):
 			shared[i].Finding = row.ExplainedBy(nested)
 		}
@@ -84,7 +83,7 @@ func (s *service) shareCauses(rows []*operandRow) []*operandRow {
 	if nested == nil || slices.ContainsFunc(rows, func(r *operandRow) bool { return r.Culprit == nested.Culprit }) {
 		return rows
 	}
-	request := nested.Through[0]
+	request := nested.NestedRequests[0]
 	created := finding.New(conditions.ReasonCreated, request, "ODLM has created OperandRequest %s.", request.Name)
 	row := &operandRow{Result: operandResult(s, odlm.Resource{Kind: request.Kind, Name: request.Name}, created.ContradictedBy(nested))}
 	row.Outage = outage
@@ -95,47 +94,48 @@ func (r *operandRow) isDatabase() bool { return health.DialectOf(r.GroupVersionK
 
 // isClient reports whether the row's own pod may only fail because a database is down.
 func (r *operandRow) isClient() bool {
-	return r.exists && r.MayLackAnother() && len(r.Through) == 0 && !r.isDatabase()
+	return r.exists && r.MayLackAnother() && len(r.NestedRequests) == 0 && !r.isDatabase()
 }
 
 // mergeFaultsOfAKind makes one cause of all the operands whose kind has no API, or no controller.
 func mergeFaultsOfAKind(rows []*operandRow) {
 	for i, row := range rows {
-		if !row.OfWholeKind || row.Culprit != finding.RefToResource(row.Resource) {
+		ofWholeKind := row.Reason.Situation == reasons.KindNotServed || row.Reason.Situation == reasons.NoController
+		if !ofWholeKind || row.Culprit != finding.RefToResource(row.Resource) {
 			continue
 		}
 		for _, later := range rows[i+1:] {
 			if later.Reason == row.Reason && later.Culprit == finding.RefToResource(later.Resource) && later.GroupVersionKind() == row.GroupVersionKind() {
-				later.Finding = row.Borrowed()
+				later.Finding = row.InheritedThrough()
 			}
 		}
 	}
 }
 
-// giverFor returns the sibling whose cause explains the row, or nil.
-func giverFor(row *operandRow, rows []*operandRow) *operandRow {
+// siblingWithCause returns the sibling whose cause explains the row, or nil.
+func siblingWithCause(row *operandRow, rows []*operandRow) *operandRow {
 	if row.isClient() {
-		if i := slices.IndexFunc(rows, func(r *operandRow) bool { return r.isDatabase() && r.gives() == definiteCause }); i >= 0 {
+		if i := slices.IndexFunc(rows, func(r *operandRow) bool { return r.isDatabase() && r.causeDepth() == definiteCause }); i >= 0 {
 			return rows[i]
 		}
 		return nil
 	}
-	giver := slices.MinFunc(rows, func(a, b *operandRow) int {
-		return cmp.Or(cmp.Compare(a.gives(), b.gives()), finding.Compare(a.Finding, b.Finding))
+	sibling := slices.MinFunc(rows, func(a, b *operandRow) int {
+		return cmp.Or(cmp.Compare(a.causeDepth(), b.causeDepth()), finding.Compare(a.Finding, b.Finding))
 	})
-	if !row.takes(giver.gives()) {
-		giver = row
+	if !row.canInherit(sibling.causeDepth()) {
+		sibling = row
 	}
 	// Each step goes to another row, so this many are enough, and end a cycle.
 	for range rows {
-		if giver.gives() == sourceMissing {
-			giver = cmp.Or(sourceOf(giver, rows), giver)
+		if sibling.causeDepth() == sourceMissing {
+			sibling = cmp.Or(sourceOf(sibling, rows), sibling)
 		}
 	}
-	if giver == row {
+	if sibling == row {
 		return nil
 	}
-	return giver
+	return sibling
 }
 
 // sourceOf finds the troubled sibling that a template waits for. By convention, the objects that an operand creates begin with its name.

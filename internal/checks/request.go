@@ -26,7 +26,7 @@ type requestCheck struct {
 	descent *operand.Descent
 	// registryNamespaces holds those whose registry has a public entry that the request uses.
 	registryNamespaces map[string]bool
-	machinery          []Machine
+	controllers        []Controller
 	// stop is an error that ends ODLM's reconcile: later orders get no Subscription, and no entry gets operands.
 	stop *finding.Finding
 }
@@ -61,7 +61,7 @@ func (c *requestCheck) run() Answer {
 	// Every row depends on the request itself.
 	outage := c.view.Outage(func() { c.view.Request(c.request.Namespace, c.request.Name) })
 	return Answer{
-		Results: finding.AffectedBy(outage, results), Machinery: c.machinery,
+		Results: finding.AffectedBy(outage, results), Controllers: c.controllers,
 		PendingUpdates: pending, ODLMHasNoPod: len(pending) > 0 && c.odlmHasNoPod(services[0].operator.Site.ODLM),
 		InTenant: func(namespace string) bool { return c.outside(namespace) == nil },
 	}
@@ -83,16 +83,16 @@ func (c *requestCheck) services() (services []*service) {
 		}
 		for _, s := range services[len(services)-len(order.Operands):] {
 			if c.stop == nil && s.stopsODLM() {
-				c.stop = s.operator.Borrowed()
+				c.stop = s.operator.InheritedThrough()
 			}
 		}
 	}
-	c.findMachinery(services)
+	c.findControllers(services)
 	return services
 }
 
 func (c *requestCheck) results(services []*service) []finding.Result {
-	return c.blameMachinery(c.ownResults(services))
+	return c.blameControllers(c.ownResults(services))
 }
 
 func (c *requestCheck) ownResults(services []*service) (results []finding.Result) {
@@ -109,7 +109,7 @@ func (c *requestCheck) ownResults(services []*service) (results []finding.Result
 	for i, s := range services {
 		rows[i] = s.results()
 	}
-	c.addODLMsWord(services, rows)
+	c.addFailedPhase(services, rows)
 	c.addUnwrittenPhase(services, rows)
 	return slices.Concat(append(rows, c.otherOperands(services))...)
 }

@@ -6,8 +6,6 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/opreqstatus/opreq-status/internal/when"
-
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
 
 	olmchecks "github.com/opreqstatus/opreq-status/internal/checks/olm"
@@ -16,6 +14,7 @@ import (
 	"github.com/opreqstatus/opreq-status/internal/odlm"
 	"github.com/opreqstatus/opreq-status/internal/reasons"
 	"github.com/opreqstatus/opreq-status/internal/view"
+	"github.com/opreqstatus/opreq-status/internal/when"
 	"github.com/opreqstatus/opreq-status/pkg/conditions"
 )
 
@@ -59,7 +58,7 @@ func (s *service) wasServed() bool {
 }
 
 // meanwhile is what a row shows until a fault of its channel or catalog is reported.
-func (s *service) meanwhile() *finding.Finding {
+func (s *service) untilReported() *finding.Finding {
 	switch {
 	case len(s.subscriptions) != 1:
 		return s.waitingForSubscription()

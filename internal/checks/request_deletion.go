@@ -32,7 +32,7 @@ func (c *requestCheck) deletionResults(services []*service) (results []finding.R
 		WithSince(c.request.DeletionTimestamp.Time)
 	if len(results) > 0 {
 		// The operand is the cause, so the request's own row never becomes a second error.
-		deleting.In(reasons.BehindOperand).AsBystander(true)
+		deleting.In(reasons.BehindOperand).InheritedIf(true)
 	} else if slices.Contains(c.request.Finalizers, odlm.RequestFinalizer) {
 		if f := finding.First(deletion{c, services}, deletionChecks()); f != nil {
 			deleting = f.WithSince(deleting.Since).WithFallback(deleting)
@@ -60,7 +60,7 @@ func finalizerKept(object finding.Ref, situation reasons.Situation, why string) 
 func cleanUpLacksRegistry(d deletion) *finding.Finding {
 	for _, s := range d.services {
 		if f := s.registryFault; f.Is(conditions.ReasonNotObservable) {
-			return finding.Behind(f)
+			return f.Inherited()
 		} else if f != nil && f.Culprit.Kind == view.RegistryKind.Kind {
 			return finalizerKept(f.Culprit, reasons.RegistryGone, "its clean-up needs "+f.Culprit.String()+", which does not exist")
 		}

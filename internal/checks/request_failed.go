@@ -3,14 +3,15 @@ package checks
 import (
 	"slices"
 
+	"github.com/opreqstatus/opreq-status/internal/durations"
 	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/odlm"
 	"github.com/opreqstatus/opreq-status/internal/reasons"
 	"github.com/opreqstatus/opreq-status/pkg/conditions"
 )
 
-// addODLMsWord makes sure that ODLM's phase Failed is never ignored. Rows holds each service's results, its operator's first.
-func (c *requestCheck) addODLMsWord(services []*service, rows [][]finding.Result) {
+// addFailedPhase makes sure that ODLM's phase Failed is never ignored. Rows holds each service's results, its operator's first.
+func (c *requestCheck) addFailedPhase(services []*service, rows [][]finding.Result) {
 	status := &c.request.Status
 	if status.Phase != odlm.Failed {
 		return
@@ -58,7 +59,7 @@ func (s *service) requestFailed(r finding.Result) *finding.Finding {
 	}
 	f := finding.New(conditions.ReasonRequestFailed, s.requestCulprit(),
 		"ODLM reports the phase Failed for %s, and gives the cause only in its log. %s", s.operand.Name, detail)
-	f.Stage, f.Depth, f.Cause = meanwhile.Stage, finding.Symptom, finding.ODLMStopped{WriteLost: s.odlmSilentFor(silenceAfterError)}
+	f.Stage, f.Depth, f.Cause = meanwhile.Stage, finding.Symptom, finding.ODLMStopped{WriteLost: s.odlmSilentFor(durations.ODLMSilentAfterError)}
 	return f.WithNotBefore(s.request.Status.LastCondition).WithFallback(meanwhile)
 }
 

@@ -2,9 +2,9 @@ package checks
 
 import (
 	"slices"
-	"time"
 
 	"github.com/opreqstatus/opreq-status/internal/checks/operand"
+	"github.com/opreqstatus/opreq-status/internal/durations"
 	"github.com/opreqstatus/opreq-status/internal/odlm"
 	"github.com/opreqstatus/opreq-status/internal/view"
 	"github.com/opreqstatus/opreq-status/pkg/conditions"
@@ -64,15 +64,13 @@ func (s *service) refused() bool {
 // neverRecorded is true if ODLM has written the status long after the operand was created. The reconcile that could record it is then over.
 // Without this, such a request would get no conditions for up to six hours after each restart of the manager.
 func (c *requestCheck) neverRecorded(inline odlm.Resource) bool {
-	// The two dates come from different machines.
-	const clockMargin = time.Hour
 	if c.request.Status.LastCondition.IsZero() || inline.APIVersion == "" || !operand.IsRead(inline) {
 		return false
 	}
 	var object *view.Operand
-	c.view.Speculating(func() { object, _ = c.readOperand(inline) })
+	c.view.Optional(func() { object, _ = c.readOperand(inline) })
 	if object == nil || object.CreationTimestamp.IsZero() {
 		return false
 	}
-	return c.request.Status.LastCondition.After(object.CreationTimestamp.Add(clockMargin))
+	return c.request.Status.LastCondition.After(object.CreationTimestamp.Add(durations.ClockMargin))
 }

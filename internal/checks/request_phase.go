@@ -4,19 +4,12 @@ import (
 	"slices"
 	"time"
 
+	"github.com/opreqstatus/opreq-status/internal/durations"
 	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/odlm"
 	"github.com/opreqstatus/opreq-status/internal/reasons"
 	"github.com/opreqstatus/opreq-status/internal/when"
 	"github.com/opreqstatus/opreq-status/pkg/conditions"
-)
-
-// A longer silence than these means that ODLM sleeps.
-const (
-	// ODLM writes every 20 s while it waits for an install.
-	silenceWhileInstalling = time.Minute
-	// After an error it waits for up to 17 minutes.
-	silenceAfterError = 20 * time.Minute
 )
 
 // odlmSilentFor reports whether ODLM has written conditions, and none for that long.
@@ -26,7 +19,7 @@ func (c *requestCheck) odlmSilentFor(duration time.Duration) bool {
 }
 
 // addUnwrittenPhase keeps a request from being Available while its phase stays behind. IBM's operators wait for the phase Running.
-// Rows is as in addODLMsWord.
+// Rows is as in addFailedPhase.
 func (c *requestCheck) addUnwrittenPhase(services []*service, rows [][]finding.Result) {
 	status := &c.request.Status
 	if status.Phase == odlm.Running || status.Phase == odlm.Failed || status.Phase == "" {
@@ -36,7 +29,7 @@ func (c *requestCheck) addUnwrittenPhase(services []*service, rows [][]finding.R
 	couldRun := !pendingPhase(services).Blocked
 	// A row that waits for ODLM's work says more than the phase does.
 	workLeft := slices.ContainsFunc(slices.Concat(rows...), func(r finding.Result) bool { return r.Reason.OfODLM })
-	if !noMember && (!couldRun || workLeft || !c.odlmSilentFor(silenceWhileInstalling)) {
+	if !noMember && (!couldRun || workLeft || !c.odlmSilentFor(durations.ODLMSilentWhileInstalling)) {
 		return
 	}
 	for i, s := range services {

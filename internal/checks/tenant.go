@@ -43,7 +43,7 @@ func (c *requestCheck) recordedIn(namespace string) bool {
 		return false
 	}
 	var subs []*olm.Subscription
-	c.view.Speculating(func() { subs, _ = c.view.Subscriptions(namespace) })
+	c.view.Optional(func() { subs, _ = c.view.Subscriptions(namespace) })
 	for _, order := range c.request.Spec.Requests {
 		for _, operand := range order.Operands {
 			if slices.ContainsFunc(subs, func(sub *olm.Subscription) bool {

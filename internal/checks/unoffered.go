@@ -7,14 +7,14 @@ import (
 	"strings"
 	"time"
 
-	"github.com/opreqstatus/opreq-status/internal/reasons"
-
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
 
 	olmchecks "github.com/opreqstatus/opreq-status/internal/checks/olm"
+	"github.com/opreqstatus/opreq-status/internal/durations"
 	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/install"
 	"github.com/opreqstatus/opreq-status/internal/odlm"
+	"github.com/opreqstatus/opreq-status/internal/reasons"
 	"github.com/opreqstatus/opreq-status/internal/view"
 	"github.com/opreqstatus/opreq-status/internal/when"
 	"github.com/opreqstatus/opreq-status/pkg/conditions"
@@ -36,12 +36,12 @@ func odlmFindsNoChannel(s *service) bool {
 	return !slices.ContainsFunc(install.ChannelsOf(s.allowedOffers()), s.entry.Accepts)
 }
 
-func (s *service) unoffered(reason string, object finding.Ref, what, detail string) *finding.Finding {
+func (s *service) notOffered(reason string, object finding.Ref, what, detail string) *finding.Finding {
 	effect := "creates no Subscription"
 	if len(s.subscriptions) == 1 {
 		effect = "leaves the Subscription on channel " + s.subscriptions[0].Spec.Channel
 	}
-	return finding.New(reason, object, "%s, so ODLM %s. %s", what, effect, detail).WithNotBefore(s.lastChange()).WithFallback(s.meanwhile())
+	return finding.New(reason, object, "%s, so ODLM %s. %s", what, effect, detail).WithNotBefore(s.lastChange()).WithFallback(s.untilReported())
 }
 
 // lastChange is the latest date of the request's creation and of an edit of the registry.
@@ -51,7 +51,7 @@ func (s *service) lastChange() time.Time {
 
 // allowedCatalogs lists those from which ODLM may take the package.
 func (s *service) allowedCatalogs() (catalogs []*olm.CatalogSource) {
-	s.view.Speculating(func() {
+	s.view.Optional(func() {
 		for _, namespace := range append([]string{s.namespace}, view.GlobalCatalogNamespaces...) {
 			more, _ := s.view.Catalogs(namespace)
 			catalogs = append(catalogs, more...)
@@ -62,14 +62,13 @@ func (s *service) allowedCatalogs() (catalogs []*olm.CatalogSource) {
 
 // unlessLoading gives more patience while the package server may not have caught up with a new or updated catalog.
 func (s *service) unlessLoading(f *finding.Finding) *finding.Finding {
-	const lag = 3 * time.Minute
 	for _, catalog := range s.allowedCatalogs() {
 		started := catalog.CreationTimestamp.Time
 		if service := catalog.Status.RegistryServiceStatus; service != nil {
 			started = when.Latest(started, service.CreatedAt.Time)
 		}
 		loaded := catalog.Generation <= 1 && len(install.OfferedBy(s.allowedOffers(), keyOf(catalog))) > 0
-		if !loaded && !s.view.Passed(started.Add(lag)) {
+		if !loaded && !s.view.Passed(started.Add(durations.PackageServerLag)) {
 			if len(s.subscriptions) == 0 {
 				f.Fallback.NotBefore = started
 			}
@@ -88,7 +87,7 @@ func catalogHidesPackage(s *service) *finding.Finding {
 			continue
 		}
 		detail, evidence := olmchecks.WhyUnreachable(s.view, catalog, "")
-		f := s.unoffered(conditions.ReasonCatalogSourceUnreachable, olmchecks.CatalogRef(ref),
+		f := s.notOffered(conditions.ReasonCatalogSourceUnreachable, olmchecks.CatalogRef(ref),
 			fmt.Sprintf("CatalogSource %s is down, and no other has channel %s of package %s", ref, cmp.Or(s.entry.Channel, "default"), s.entry.PackageName), detail)
 		if f.Evidence = evidence; view.IsDefaultCatalog(catalog) {
 			f.In(reasons.DefaultCatalog)
@@ -100,7 +99,7 @@ func catalogHidesPackage(s *service) *finding.Finding {
 
 func (s *service) channelMissing(detail string) *finding.Finding {
 	channels := strings.Join(append([]string{s.entry.Channel}, s.entry.FallbackChannels...), " or ")
-	return s.unlessLoading(s.unoffered(conditions.ReasonChannelNotFound, s.registryCulprit(), "Package "+s.entry.PackageName+" has no channel "+channels, detail))
+	return s.unlessLoading(s.notOffered(conditions.ReasonChannelNotFound, s.registryCulprit(), "Package "+s.entry.PackageName+" has no channel "+channels, detail))
 }
 
 func channelNotOffered(s *service) *finding.Finding {
@@ -135,10 +134,10 @@ func namedCatalogNotFound(s *service) *finding.Finding {
 		return nil
 	}
 	return finding.New(conditions.ReasonCatalogSourceNotFound, olmchecks.CatalogRef(ref), "The registry names CatalogSource %s for package %s, and it does not exist. %s",
-		ref, s.entry.PackageName, olmchecks.PackageOffers(s.view, s.namespace, s.entry.PackageName)).WithNotBefore(s.lastChange()).WithFallback(s.meanwhile())
+		ref, s.entry.PackageName, olmchecks.PackageOffers(s.view, s.namespace, s.entry.PackageName)).WithNotBefore(s.lastChange()).WithFallback(s.untilReported())
 }
 
 func packageNotOffered(s *service) *finding.Finding {
-	return s.unlessLoading(s.unoffered(conditions.ReasonPackageNotFound, s.registryCulprit(), "No catalog that the registry allows has package "+s.entry.PackageName,
+	return s.unlessLoading(s.notOffered(conditions.ReasonPackageNotFound, s.registryCulprit(), "No catalog that the registry allows has package "+s.entry.PackageName,
 		cmp.Or(s.excludedOffers(), olmchecks.PackageOffers(s.view, s.namespace, s.entry.PackageName))))
 }

@@ -8,10 +8,9 @@ import (
 	"strings"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"github.com/spf13/cobra"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/discovery"
 
 	"github.com/opreqstatus/opreq-status/internal/checks"
@@ -96,8 +95,8 @@ func (s *session) record(v *view.View, recorder *dump.Recorder) ([]*diagnose.Rep
 func quotations(reports []*diagnose.Report) (all []dump.Quotation) {
 	for _, r := range reports {
 		for _, row := range r.Rows {
-			if row.Log != nil && !slices.ContainsFunc(all, func(q dump.Quotation) bool { return q.Of == *row.Witness }) {
-				all = append(all, dump.Quotation{Of: *row.Witness, Excerpt: *row.Log})
+			if row.Log != nil && !slices.ContainsFunc(all, func(q dump.Quotation) bool { return q.Of == *row.LogQuery }) {
+				all = append(all, dump.Quotation{Of: *row.LogQuery, Excerpt: *row.Log})
 			}
 		}
 	}

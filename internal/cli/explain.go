@@ -8,11 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/opreqstatus/opreq-status/internal/checks"
-	"github.com/opreqstatus/opreq-status/internal/dump"
-
 	"github.com/spf13/cobra"
 
+	"github.com/opreqstatus/opreq-status/internal/checks"
+	"github.com/opreqstatus/opreq-status/internal/dump"
 	"github.com/opreqstatus/opreq-status/internal/reasons"
 	"github.com/opreqstatus/opreq-status/internal/text"
 )
@@ -82,10 +81,11 @@ func nearestReason(word string) string {
 func (a *app) reasonList() string {
 	var list strings.Builder
 	const line = "%-36s%-14s%s\n"
-	fmt.Fprintf(&list, line, "REASON", "STAGE", "PATIENCE")
+	fmt.Fprintf(&list, line, "REASON", "STAGE", "ERROR")
 	style := a.style()
 	for _, reason := range reasons.All() {
-		fmt.Fprintf(&list, line, reason.Name, reason.Stage, reason.PatienceSummary())
+		_, errorAfter := reason.Delays()
+		fmt.Fprintf(&list, line, reason.Name, reason.Stage, errorAfter)
 		meaning, _, _ := strings.Cut(reason.Meaning, ". ")
 		list.WriteString(style.Paragraph("    ", text.Sentence(meaning)))
 	}
@@ -106,6 +106,9 @@ func (a *app) reasonPage(r *reasons.Reason, because string) string {
 	}
 	for _, fix := range r.OtherFixes() {
 		page += "\n" + style.Paragraph("  ", fix)
+	}
+	if r.Fix != "" {
+		page += "\n" + style.Paragraph("  ", "Then run `kubectl opreq fix`. It shows the steps that are left, if any.")
 	}
 	if r.Link != "" {
 		page += "\nMore:\n  " + r.Link + "\n"

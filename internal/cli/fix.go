@@ -123,7 +123,7 @@ func runnable(reports []*diagnose.Report) (w work) {
 func distinct(steps []remedy.Step) (kept []remedy.Step) {
 	for _, step := range steps {
 		if !slices.ContainsFunc(kept, func(earlier remedy.Step) bool {
-			return cmp.Or(earlier.Command, earlier.Text) == cmp.Or(step.Command, step.Text)
+			return earlier.Identity() == step.Identity()
 		}) {
 			kept = append(kept, step)
 		}

@@ -144,7 +144,7 @@ func needsPerson(r *diagnose.Report) bool {
 // failedAgain reports whether a fault that never clears by itself has begun since the steps.
 func (c *fixCommand) failedAgain(r *diagnose.Report) bool {
 	return slices.ContainsFunc(r.Rows, func(row *diagnose.Row) bool {
-		return row.Announced() && reasons.Get(row.Reason).Patience == reasons.None && !row.SinceApproximate && row.Since.After(c.ranAt)
+		return row.Announced() && reasons.Get(row.Reason).Patience.ErrorAfter == reasons.AtOnce && !row.SinceApproximate && row.Since.After(c.ranAt)
 	})
 }
 

@@ -30,20 +30,20 @@ func (s *session) quote(reports []*diagnose.Report) error {
 	}
 	var rows []*diagnose.Row
 	for _, r := range reports {
-		rows = append(rows, r.Select(func(row *diagnose.Row) bool { return row.Witness != nil && row.Outage == nil })...)
+		rows = append(rows, r.Select(func(row *diagnose.Row) bool { return row.LogQuery != nil && row.Outage == nil })...)
 	}
 	const atOnce = 8
 	failures := make([]error, len(rows))
 	workqueue.ParallelizeUntil(s.command.Context(), atOnce, len(rows), func(i int) {
 		var excerpt *logs.Excerpt
-		if excerpt, failures[i] = s.logReader.Quote(s.command.Context(), *rows[i].Witness); excerpt == nil && s.input != nil {
-			excerpt = s.input.Quoted(*rows[i].Witness)
+		if excerpt, failures[i] = s.logReader.Quote(s.command.Context(), *rows[i].LogQuery); excerpt == nil && s.input != nil {
+			excerpt = s.input.Quoted(*rows[i].LogQuery)
 		}
 		rows[i].Quote(excerpt)
 	})
 	for i, err := range failures {
 		const mostTold = 3
-		if q := rows[i].Witness; err != nil && !s.unreadLogs[err.Error()] && len(s.unreadLogs) < mostTold {
+		if q := rows[i].LogQuery; err != nil && !s.unreadLogs[err.Error()] && len(s.unreadLogs) < mostTold {
 			s.unreadLogs[err.Error()] = true
 			s.tell("note: the log of %s/%s was not read: %s", q.Namespace, q.Pod+q.Deployment, live.Describe(err))
 		}

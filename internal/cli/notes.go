@@ -7,7 +7,6 @@ import (
 
 	"github.com/opreqstatus/opreq-status/internal/diagnose"
 	"github.com/opreqstatus/opreq-status/internal/finding"
-
 	"github.com/opreqstatus/opreq-status/internal/text"
 	"github.com/opreqstatus/opreq-status/internal/view"
 )
@@ -49,8 +48,8 @@ func (s *session) tellGaps(gaps []view.Gap) {
 	}
 }
 
-// tellMachinery names each of the tenant's own operators that is down, unless a row does.
-func (s *session) tellMachinery(reports []*diagnose.Report) {
+// tellControllers names each of the tenant's own operators that is down, unless a row does.
+func (s *session) tellControllers(reports []*diagnose.Report) {
 	told := map[finding.Ref]bool{}
 	for _, r := range reports {
 		for _, row := range r.Rows {
@@ -58,7 +57,7 @@ func (s *session) tellMachinery(reports []*diagnose.Report) {
 		}
 	}
 	for _, r := range reports {
-		for _, m := range r.Machinery {
+		for _, m := range r.Controllers {
 			if m.Down != nil && !told[m.Down.Culprit] {
 				told[m.Down.Culprit] = true
 				s.tell("note: %s in namespace %s does not run. %s", m.Title(), m.Namespace, m.Down.Message)

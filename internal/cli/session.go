@@ -10,10 +10,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/spf13/cobra"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-
-	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/opreqstatus/opreq-status/internal/checks"
@@ -233,7 +232,7 @@ func (s *session) lookOnce(args []string) ([]*diagnose.Report, []view.Gap, error
 	if err == nil && len(reports) == 0 {
 		err = s.foundNothing()
 	}
-	s.tellMachinery(reports)
+	s.tellControllers(reports)
 	return reports, gaps, err
 }
 

@@ -145,7 +145,7 @@ func (s *session) lookAgain(w *watch, first bool, show func([]*diagnose.Report) 
 		s.diagnoser = diagnose.New(s.options)
 	}
 	if first {
-		s.tellMachinery(reports)
+		s.tellControllers(reports)
 		s.tellGaps(slices.DeleteFunc(gaps, func(gap view.Gap) bool { return gap.IsOutage() }))
 	}
 	var outage *view.Gap

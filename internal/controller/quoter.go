@@ -39,7 +39,7 @@ func (q *quoter) take(event events.Event, report *diagnose.Report) bool {
 		return false
 	}
 	row := announce.RowOf(event, report)
-	if row == nil || row.Witness == nil {
+	if row == nil || row.LogQuery == nil {
 		return false
 	}
 	q.mutex.Lock()
@@ -48,7 +48,7 @@ func (q *quoter) take(event events.Event, report *diagnose.Report) bool {
 		return false
 	}
 	select {
-	case q.waiting <- unquoted{event, *row.Witness}:
+	case q.waiting <- unquoted{event, *row.LogQuery}:
 		return true
 	default:
 		return false
@@ -62,7 +62,7 @@ func (q *quoter) run(ctx context.Context) {
 	for range logReaders {
 		readers.Go(func() {
 			for next := range q.waiting {
-				q.sender.Send(ctx, q.quote(ctx, next))
+				q.sender.Send(q.quote(ctx, next))
 			}
 		})
 	}

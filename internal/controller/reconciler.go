@@ -134,7 +134,7 @@ func (r *reconciler) publish(ctx context.Context, state *subjectState, current *
 	news := state.announced.Next(r.announce, current, stored, now)
 	for _, event := range news {
 		if event.About = about; !r.quoter.take(event, current) {
-			r.sender.Send(ctx, event)
+			r.sender.Send(event)
 		}
 	}
 	r.mutex.Lock()

@@ -3,12 +3,11 @@ package diagnose
 import (
 	"cmp"
 
-	"github.com/opreqstatus/opreq-status/internal/logs"
-
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/install"
+	"github.com/opreqstatus/opreq-status/internal/logs"
 	"github.com/opreqstatus/opreq-status/internal/odlm"
 	"github.com/opreqstatus/opreq-status/internal/reasons"
 	"github.com/opreqstatus/opreq-status/internal/remedy"
@@ -23,7 +22,7 @@ func (c *rowClock) advise(row *Row, f *finding.Finding, site *finding.Site) {
 	if row.IsProblem() {
 		steps = remedy.For(f.Reason, f.Cause, install.FactsFor(c.view, *site, f.Cause, c.BriefFacts), target)
 		if row.Remedy, row.Site = steps, site; row.Status != Unknown {
-			row.Witness = c.witness(f, site, target)
+			row.LogQuery = c.logQuery(f, site, target)
 		}
 	} else {
 		steps = remedy.For(f.Reason, nil, nil, target)
@@ -51,17 +50,17 @@ func targetOf(f *finding.Finding, site *finding.Site) reasons.Target {
 	return target
 }
 
-// witness picks the one log that may have the deciding fact, or returns nil.
-func (c *rowClock) witness(f *finding.Finding, site *finding.Site, target reasons.Target) *logs.Query {
+// logQuery picks the one log that may have the deciding fact, or returns nil.
+func (c *rowClock) logQuery(f *finding.Finding, site *finding.Site, target reasons.Target) *logs.Query {
 	q := f.Log
-	switch witness := f.Reason.Witness(); {
+	switch source := f.Reason.LogSource(); {
 	case q != nil:
-	case witness == reasons.ODLM && site.Request != nil:
-		q = &logs.Query{Namespace: target.ODLMNamespace, Deployment: string(witness), Focus: logs.Focus{Namespace: site.Request.Namespace, Name: site.Request.Name}}
-	case witness == reasons.Operator && target.Operator != "":
+	case source == reasons.ODLM && site.Request != nil:
+		q = &logs.Query{Namespace: target.ODLMNamespace, Deployment: string(source), Focus: logs.Focus{Namespace: site.Request.Namespace, Name: site.Request.Name}}
+	case source == reasons.Operator && target.Operator != "":
 		q = &logs.Query{Namespace: target.OperatorNamespace, Deployment: target.Operator, Focus: logs.Focus{Namespace: f.Culprit.Namespace, Name: f.Culprit.Name, Unnamed: true}}
-	case witness == reasons.OLMOperator, witness == reasons.CatalogOperator:
-		q = &logs.Query{Namespace: target.OLMNamespace, Deployment: string(witness), Focus: logs.Focus{Namespace: f.Culprit.Namespace}}
+	case source == reasons.OLMOperator, source == reasons.CatalogOperator:
+		q = &logs.Query{Namespace: target.OLMNamespace, Deployment: string(source), Focus: logs.Focus{Namespace: f.Culprit.Namespace}}
 	}
 	if q == nil || !c.inTenant(q.Namespace) {
 		return nil
@@ -72,7 +71,7 @@ func (c *rowClock) witness(f *finding.Finding, site *finding.Site, target reason
 // Quote adds the lines of the row's log. They never change its verdict, but ODLM's may replace a step that would not help.
 func (r *Row) Quote(excerpt *logs.Excerpt) {
 	// The errors of an ODLM that has since reached the phase Running are over.
-	if r.Log = excerpt; excerpt == nil || r.Witness.Deployment != string(reasons.ODLM) || r.Site.Request.Status.Phase == odlm.Running {
+	if r.Log = excerpt; excerpt == nil || r.LogQuery.Deployment != string(reasons.ODLM) || r.Site.Request.Status.Phase == odlm.Running {
 		return
 	}
 	if step, found := remedy.FromODLMsLog(excerpt.Lines); found {

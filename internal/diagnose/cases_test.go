@@ -9,12 +9,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/opreqstatus/opreq-status/internal/logs"
-
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/opreqstatus/opreq-status/internal/diagnose"
+	"github.com/opreqstatus/opreq-status/internal/logs"
 	"github.com/opreqstatus/opreq-status/internal/remedy"
 	"github.com/opreqstatus/opreq-status/internal/testbed/fixture"
 )
@@ -54,7 +53,7 @@ func assertRow(t *testing.T, row *diagnose.Row, want fixture.Expected) {
 	}), "the culprit is %s, not one of %v", culprit, want.Culprit)
 	var steps strings.Builder
 	for _, step := range row.Remedy {
-		steps.WriteString(step.Text + "\n" + step.Command + "\n")
+		steps.WriteString(step.Text + "\n" + step.Command + step.Check + "\n")
 	}
 	for _, pattern := range slices.Concat(want.Remedy.Says, want.Remedy.Commands) {
 		assert.Regexp(t, glob(pattern), row.Advice+steps.String())

@@ -4,8 +4,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/opreqstatus/opreq-status/internal/workload"
-
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -16,6 +14,7 @@ import (
 	"github.com/opreqstatus/opreq-status/internal/text"
 	"github.com/opreqstatus/opreq-status/internal/view"
 	"github.com/opreqstatus/opreq-status/internal/when"
+	"github.com/opreqstatus/opreq-status/internal/workload"
 )
 
 // Options are the settings of a Diagnoser.
@@ -70,7 +69,7 @@ func (d *Diagnoser) Request(v *view.View, request *odlm.Request, previous *Repor
 	}
 	report.PendingUpdates, report.ODLMHasNoPod = answer.PendingUpdates, answer.ODLMHasNoPod
 	report.Phase, report.Deleting = text.Clean(request.Status.Phase), request.DeletionTimestamp != nil
-	report.Machinery, report.Recheck, report.Conditions = answer.Machinery, when.Earliest(report.Recheck, recheck), fold(report)
+	report.Controllers, report.Recheck, report.Conditions = answer.Controllers, when.Earliest(report.Recheck, recheck), fold(report)
 	d.stamp(report, previous, stored, now)
 	return report
 }
@@ -142,7 +141,7 @@ func (d *Diagnoser) report(v *view.View, kind schema.GroupVersionKind, subject m
 		clock := rowClock{Options: &d.options, now: now, service: result.Service, previous: previous.Row(result.Service), stored: stored, created: report.Created, view: v, inTenant: answer.InTenant}
 		var row *Row
 		if result.Outage == nil {
-			row = d.settled.share(kind, clock.settle(result))
+			row = d.settled.share(kind, clock.buildRow(result))
 		} else {
 			row = clock.duringOutage(result, finding.DuringOutage(result, kind, subject))
 		}

@@ -71,7 +71,7 @@ func explained(conditionType string, status metav1.ConditionStatus, rows []*Row)
 func stageCondition(conditionType string, stage reasons.Stage, held []*Row, passed string) metav1.Condition {
 	var here, before []*Row
 	for _, row := range held {
-		switch at := max(row.stage, reasons.Subscription); {
+		switch at := max(row.rank.Stage, reasons.Subscription); {
 		case at == stage:
 			here = append(here, row)
 		case at < stage:

@@ -20,7 +20,7 @@ func Forecast(options Options, v *view.View, forecast checks.Forecast) *Report {
 	for _, result := range forecast.Results {
 		f := *result.Finding
 		f.Cause, result.Service, result.Details.Times = nil, text.Clean(result.Service), nil
-		row := clock.row(result, &f, sighting{}, f.Reason.IsFault())
+		row := clock.row(result, &f, causeStart{}, f.Reason.IsFault())
 		if row.Remedy = nil; row.Outcome.Passes() && row.Outcome != finding.Approval {
 			row.Reason, row.Culprit, row.Advice, row.Link = "", finding.Ref{}, "", ""
 		}

@@ -41,6 +41,9 @@ func describe(out *strings.Builder, reports []*diagnose.Report) {
 				}
 			}
 			for i, step := range row.Remedy {
+				if step.Check != "" {
+					step.Text += " To check: " + step.Check
+				}
 				// A lone person's step repeats the advice.
 				if len(row.Remedy) > 1 || step.Command != "" {
 					fmt.Fprintf(out, "step %d runs=%t %s\n    %s\n", i+1, step.Action != nil, step.Command, step.Text)
@@ -62,7 +65,7 @@ func (l readLog) Read(q view.Query) ([]metav1.Object, *view.Gap) {
 	if q.Thorough {
 		line += " thorough"
 	}
-	if q.Optional {
+	if q.OnlyForDetail {
 		line += " optional"
 	}
 	l.queries.Insert(strings.Join(strings.Fields(line), " "))

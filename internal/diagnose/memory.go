@@ -1,32 +1,22 @@
 package diagnose
 
 import (
-	"slices"
 	"time"
 
 	olmchecks "github.com/opreqstatus/opreq-status/internal/checks/olm"
+	"github.com/opreqstatus/opreq-status/internal/durations"
 	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/reasons"
 	"github.com/opreqstatus/opreq-status/internal/when"
 )
 
-const (
-	// longestBridge is how long a pod's fault is kept without evidence, for example while the pod is replaced.
-	longestBridge = time.Minute
-	// longestDetail is how long a message keeps a detail that the objects no longer show.
-	// The kubelet tries again at least every five minutes, and each try shows the detail anew.
-	longestDetail = 10 * time.Minute
-	// oldAge is the age that a single look gives to a fault that nothing dates, in a service whose install is older.
-	oldAge = 24 * time.Hour
-)
-
 // memory is what a row hands to the next: when its causes began, and enough to bridge a gap in the evidence.
 type memory struct {
 	finding *finding.Finding
-	// detailLostAt and evidenceLostAt start the two limits of bridge. Each has its own, because one loss can follow the other.
+	// detailLostAt and evidenceLostAt start the two limits of keepPreviousFinding. Each has its own, because one loss can follow the other.
 	detailLostAt, evidenceLostAt time.Time
 	freshStart                   time.Time
-	sightings                    []sighting
+	starts                       []causeStart
 	// channelChanged is when the Subscription was seen to move to another channel, while OLM has not acted on that.
 	channelChanged time.Time
 	recurrence     *recurrence
@@ -36,7 +26,7 @@ type memory struct {
 	pause *pause
 }
 
-type sighting struct {
+type causeStart struct {
 	cause       Cause
 	since       time.Time
 	approximate bool
@@ -45,10 +35,10 @@ type sighting struct {
 }
 
 // after returns when the cause will have been seen for that long.
-func (s sighting) after(patience time.Duration) time.Time { return s.since.Add(s.unseen + patience) }
+func (s causeStart) after(patience time.Duration) time.Time { return s.since.Add(s.unseen + patience) }
 
-// bridge returns the previous finding if the new one shows the same fault with less evidence.
-func (c *rowClock) bridge(f *finding.Finding) *finding.Finding {
+// keepPreviousFinding returns the previous finding if the new one shows the same fault with less evidence.
+func (c *rowClock) keepPreviousFinding(f *finding.Finding) *finding.Finding {
 	c.memory.finding = f
 	if c.previous == nil {
 		return f
@@ -56,11 +46,11 @@ func (c *rowClock) bridge(f *finding.Finding) *finding.Finding {
 	before := c.previous.memory
 	switch {
 	case f.LacksDetail && !before.finding.LacksDetail && sameFault(f, before.finding):
-		if began := when.FirstKnown(before.detailLostAt, c.now); !c.reached(began.Add(longestDetail)) {
+		if began := when.FirstKnown(before.detailLostAt, c.now); !c.reached(began.Add(durations.KeepLostDetail)) {
 			c.memory.finding, c.memory.detailLostAt = before.finding, began
 		}
-	case f.Inconclusive && before.finding.Reason.Family.Bridged() && f.Stage == before.finding.Stage:
-		if began := when.FirstKnown(before.evidenceLostAt, c.now); !c.reached(began.Add(longestBridge)) {
+	case f.Inconclusive && before.finding.Reason.Family.HidesForMoments() && f.Stage == before.finding.Stage:
+		if began := when.FirstKnown(before.evidenceLostAt, c.now); !c.reached(began.Add(durations.KeepFaultWithoutEvidence)) {
 			c.memory.finding, c.memory.evidenceLostAt, c.memory.detailLostAt = before.finding, began, before.detailLostAt
 		}
 	}
@@ -92,62 +82,62 @@ func (c *rowClock) withChannelChange(v finding.Result) finding.Result {
 	return v
 }
 
-// sight finds when a finding's cause began, and remembers the date for the next row.
-func (c *rowClock) sight(f *finding.Finding) sighting {
+// recordStart finds when a finding's cause began, and remembers the date for the next row.
+func (c *rowClock) recordStart(f *finding.Finding) causeStart {
 	seen := c.recall(f)
 	seen.cause = Cause{f.Reason.Name, f.Culprit}
-	c.memory.sightings = append(c.memory.sightings, seen)
+	c.memory.starts = append(c.memory.starts, seen)
 	return seen
 }
 
-func (c *rowClock) recall(f *finding.Finding) sighting {
+func (c *rowClock) recall(f *finding.Finding) causeStart {
 	if !f.Reason.Patience.Escalates() && !f.Since.IsZero() {
-		return sighting{since: when.Earliest(f.Since, c.now)}
+		return causeStart{since: when.Earliest(f.Since, c.now)}
 	}
 	if seen, ok := c.seenBefore(f); ok {
 		return seen
 	}
 	switch stored := c.storedSince(f); {
 	case !stored.IsZero() && f.Reason.Patience.Escalates():
-		return sighting{since: when.Earliest(stored, c.now), approximate: !stored.Equal(f.Since.Truncate(time.Second))}
+		return causeStart{since: when.Earliest(stored, c.now), approximate: !stored.Equal(f.Since.Truncate(time.Second))}
 	case f.Since.After(c.now):
-		return sighting{since: c.now, approximate: true}
+		return causeStart{since: c.now, approximate: true}
 	case c.predates(f):
-		return sighting{since: c.memory.freshStart, approximate: true}
-	case !f.AsOldAs.IsZero() && !c.Watching:
+		return causeStart{since: c.memory.freshStart, approximate: true}
+	case !f.EarliestPossibleStart.IsZero() && !c.Watching:
 		// A single look would never see such a fault outlast its patience.
 		patience := c.Grace
 		if f.Reason.IsFault() {
 			_, patience = c.patience(f)
 		}
-		return sighting{since: when.Latest(f.AsOldAs, when.Earliest(f.Since, c.now.Add(-patience))), approximate: true}
+		return causeStart{since: when.Latest(f.EarliestPossibleStart, when.Earliest(f.Since, c.now.Add(-patience))), approximate: true}
 	case !f.Since.IsZero():
-		return sighting{since: f.Since, approximate: !f.AsOldAs.IsZero()}
+		return causeStart{since: f.Since, approximate: !f.EarliestPossibleStart.IsZero()}
 	case c.Watching && f.Reason.Patience.Escalates():
-		return sighting{since: c.now, approximate: true}
+		return causeStart{since: c.now, approximate: true}
 	default:
 		since := when.Earliest(when.FirstKnown(f.NotBefore, c.created), c.now)
 		if _, patience := c.patience(f); f.Reason.Patience.Escalates() && !c.firstInstall {
-			since = when.Latest(since, c.now.Add(-max(oldAge, patience)))
+			since = when.Latest(since, c.now.Add(-max(durations.AgeOfUndatedFault, patience)))
 		}
-		return sighting{since: since, approximate: true}
+		return causeStart{since: since, approximate: true}
 	}
 }
 
-func (c *rowClock) seenBefore(f *finding.Finding) (sighting, bool) {
+func (c *rowClock) seenBefore(f *finding.Finding) (causeStart, bool) {
 	if c.previous == nil {
-		return sighting{}, false
+		return causeStart{}, false
 	}
 	cause, family := Cause{f.Reason.Name, f.Culprit}, f.Reason.Family
-	for _, seen := range c.previous.memory.sightings {
+	for _, seen := range c.previous.memory.starts {
 		if seen.cause == cause {
 			return seen, true
 		}
 		if family != reasons.NoFamily && family == reasons.Get(seen.cause.Reason).Family {
-			return sighting{since: seen.since, approximate: seen.approximate, unseen: seen.unseen}, true
+			return causeStart{since: seen.since, approximate: seen.approximate, unseen: seen.unseen}, true
 		}
 	}
-	return sighting{}, false
+	return causeStart{}, false
 }
 
 // freshStart is the last time that the row was seen installed, or held by a fault or a person.
@@ -166,6 +156,8 @@ func (c *rowClock) freshStart() time.Time {
 // An install that a fault held for an hour passes through the usual steps once
 // it is fixed, and those must get their full patience. A pod's fault or a failed plan is not such a step.
 func (c *rowClock) predates(f *finding.Finding) bool {
-	isStep := slices.Contains([]reasons.Patience{reasons.Short, reasons.Slow, reasons.Waiting, reasons.Delayed}, f.Reason.Patience)
+	patience := f.Reason.Patience
+	isStep := patience.ErrorAfter == reasons.StallAfter ||
+		(patience.ReportAfter == patience.ErrorAfter && patience.ErrorAfter != reasons.AtOnce)
 	return isStep && !f.Since.IsZero() && f.Since.Add(c.Grace).Before(c.memory.freshStart)
 }

@@ -29,7 +29,7 @@ func (c *rowClock) duringOutage(v finding.Result, unknown *finding.Finding) *Row
 	if provisional && p.lastSeen != nil {
 		row = *p.lastSeen
 	} else {
-		row = *c.row(v, unknown, sighting{since: when.Earliest(p.began, c.now)}, false)
+		row = *c.row(v, unknown, causeStart{since: when.Earliest(p.began, c.now)}, false)
 	}
 	row.Outage, row.provisional, row.memory = v.Outage, provisional, memory{pause: p}
 	return &row
@@ -45,9 +45,9 @@ func (c *rowClock) resume() {
 		return
 	}
 	row := *p.lastSeen
-	row.memory.sightings = slices.Clone(row.memory.sightings)
-	for i := range row.memory.sightings {
-		row.memory.sightings[i].unseen += c.now.Sub(p.stoppedAt)
+	row.memory.starts = slices.Clone(row.memory.starts)
+	for i := range row.memory.starts {
+		row.memory.starts[i].unseen += c.now.Sub(p.stoppedAt)
 	}
 	c.previous = &row
 }

@@ -4,14 +4,14 @@ import (
 	"cmp"
 	"time"
 
-	"github.com/opreqstatus/opreq-status/pkg/conditions"
-
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/opreqstatus/opreq-status/internal/durations"
 	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/reasons"
 	"github.com/opreqstatus/opreq-status/internal/view"
 	"github.com/opreqstatus/opreq-status/internal/when"
+	"github.com/opreqstatus/opreq-status/pkg/conditions"
 )
 
 // rowClock turns one result into a row, as of now.
@@ -35,23 +35,27 @@ type rowClock struct {
 
 // patience returns how long a finding lasts before the row shows it, and before the row's status escalates.
 func (c *rowClock) patience(f *finding.Finding) (reportAfter, escalateAfter time.Duration) {
-	switch f.Reason.Patience {
-	case reasons.Short:
-		return c.Grace, c.Grace
-	case reasons.Long:
-		return min(c.Grace, c.ErrorAfter), c.ErrorAfter
-	case reasons.Slow:
-		return c.ErrorAfter, c.ErrorAfter
-	case reasons.Waiting:
-		return 0, c.StallAfter
-	case reasons.Delayed:
-		return min(c.Grace, c.StallAfter), c.StallAfter
-	case reasons.Lengthy:
-		return 0, 6 * c.StallAfter
-	case reasons.Quiet:
-		return c.Grace, 0
+	patience := f.Reason.Patience
+	reportAfter = c.lengthOf(patience.ReportAfter)
+	if !patience.Escalates() {
+		return reportAfter, 0
+	}
+	escalateAfter = c.lengthOf(patience.ErrorAfter)
+	return min(reportAfter, escalateAfter), escalateAfter
+}
+
+func (o *Options) lengthOf(delay reasons.Delay) time.Duration {
+	switch delay {
+	case reasons.Grace:
+		return o.Grace
+	case reasons.ErrorAfter:
+		return o.ErrorAfter
+	case reasons.StallAfter:
+		return o.StallAfter
+	case reasons.SixStallAfter:
+		return 6 * o.StallAfter
 	default:
-		return 0, 0
+		return 0
 	}
 }
 
@@ -64,21 +68,21 @@ func (c *rowClock) reached(moment time.Time) bool {
 	return true
 }
 
-func (c *rowClock) settle(v finding.Result) *Row {
+func (c *rowClock) buildRow(v finding.Result) *Row {
 	c.resume()
 	c.memory.freshStart = c.freshStart()
 	c.memory.wasUp = c.previous != nil && (c.previous.memory.wasUp || c.previous.Reason == conditions.ReasonSucceeded)
 	c.firstInstall = v.Details.OperandOf == "" && v.Details.Times != nil && v.Details.Times.Open
 	v = c.withChannelChange(v)
 	v.Finding = c.withRecurrence(v)
-	for f := c.bridge(v.Finding); ; f = f.Fallback {
-		seen := c.sight(f)
+	for f := c.keepPreviousFinding(v.Finding); ; f = f.Fallback {
+		seen := c.recordStart(f)
 		reportAfter, escalateAfter := c.patience(f)
 		// Catalogs often fail for a moment, so a running operator with no upgrade in progress shows a fault only when it escalates.
-		if f.Late || (v.Running && !v.Upgrading && !f.FailsRequest()) {
+		if f.ReportOnlyOnEscalation || (v.Running && !v.Upgrading && !f.FailsRequest()) {
 			reportAfter = escalateAfter
 		}
-		namedAtOnce := c.GuessedNow && (f.Reason.IsFault() || (!v.Running && !f.Late))
+		namedAtOnce := c.GuessedNow && (f.Reason.IsFault() || (!v.Running && !f.ReportOnlyOnEscalation))
 		if f.Fallback == nil || ((!f.Unconfirmed || c.wasReported(f)) && (namedAtOnce || c.reached(seen.after(reportAfter)))) {
 			return c.row(v, f, seen, f.Reason.Patience.Escalates() && c.reached(seen.after(escalateAfter)))
 		}
@@ -86,7 +90,7 @@ func (c *rowClock) settle(v finding.Result) *Row {
 }
 
 func statusOf(v finding.Result, f *finding.Finding, escalated bool) Status {
-	serves := (v.Running || f.Spares) && !f.FailsRequest()
+	serves := (v.Running || f.OldPodsStillServe) && !f.FailsRequest()
 	switch {
 	case escalated && serves:
 		return UpgradeBlocked
@@ -105,12 +109,12 @@ func statusOf(v finding.Result, f *finding.Finding, escalated bool) Status {
 	}
 }
 
-func (c *rowClock) row(v finding.Result, f *finding.Finding, seen sighting, escalated bool) *Row {
+func (c *rowClock) row(v finding.Result, f *finding.Finding, seen causeStart, escalated bool) *Row {
 	row := &Row{
 		Service: v.Service, Status: statusOf(v, f, escalated), Reason: f.Reason.Name, Message: f.FullMessage(),
 		Since: seen.since.UTC().Truncate(time.Second), SinceApproximate: seen.approximate,
 		Details: v.Details,
-		stage:   f.Stage, depth: f.Depth, unread: f.Unread, fault: f.Message,
+		Check:   f.Check, rank: f.Rank(), unread: f.Unread, fault: f.Message,
 	}
 	row.Warn = (escalated || f.Reason.IsFault()) && !row.AwaitsUpgradeApproval()
 	row.Faulty = row.Warn || (v.Finding != nil && v.Reason.IsFault())
@@ -126,8 +130,7 @@ func (c *rowClock) row(v finding.Result, f *finding.Finding, seen sighting, esca
 
 // wentDown leaves out a fault that began with the install, because a container that crashes is Ready for a moment too.
 func (c *rowClock) wentDown(v finding.Result, f *finding.Finding, row *Row) bool {
-	const settlingTime = 10 * time.Minute
 	times := v.Details.Times
 	podFault := f.Reason.Family == reasons.PodFamily || f.Is(conditions.ReasonPodNotReady)
-	return podFault && !f.Late && !row.Status.Available() && f.Site == nil && times != nil && (times.Ran || c.memory.wasUp) && row.Since.Sub(times.Created) > settlingTime
+	return podFault && !f.ReportOnlyOnEscalation && !row.Status.Available() && f.Site == nil && times != nil && (times.Ran || c.memory.wasUp) && row.Since.Sub(times.Created) > durations.SettlingTime
 }

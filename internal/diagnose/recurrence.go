@@ -32,7 +32,7 @@ func (c *rowClock) withRecurrence(v finding.Result) *finding.Finding {
 	for f.Unconfirmed && f.Fallback != nil && !c.continuesLoop(f) {
 		f = f.Fallback
 	}
-	if f.Recurs > 0 {
+	if f.QuietPeriod > 0 {
 		c.memory.recurrence = &recurrence{finding: f}
 		return betweenTries(f, f.Fallback, v)
 	}
@@ -65,24 +65,24 @@ func (c *rowClock) hold(v finding.Result, f *finding.Finding) *finding.Finding {
 	// A CSV fails for a moment at each crash.
 	case f.Definite() && !f.Is(conditions.ReasonCSVFailed), f.Reason.Status == Unknown:
 		return nil
-	case f.Reason.Status.Settled() && (!held.Reason.Crash || (!wasDown && !held.Late)):
+	case f.Reason.Status.Settled() && (!held.Reason.Crash || (!wasDown && !held.ReportOnlyOnEscalation)):
 		return nil
 	case r.hiddenSince.IsZero(), v.Serves() && !r.serves:
 		r.hiddenSince = c.now
 	}
-	if r.serves = v.Serves(); c.reached(when.FirstKnown(held.Expires, r.hiddenSince.Add(held.Recurs))) {
+	if r.serves = v.Serves(); c.reached(when.FirstKnown(held.Expires, r.hiddenSince.Add(held.QuietPeriod))) {
 		return nil
 	}
 	c.memory.recurrence = &r
 	// The steps were for objects that may be gone.
-	held.Cause, held.Unconfirmed, held.Interrupts = nil, held.Reason.Crash, wasDown
+	held.Cause, held.Unconfirmed, held.StopsService = nil, held.Reason.Crash, wasDown
 	return betweenTries(&held, f, v)
 }
 
 // betweenTries makes sure that the row does not show a success until the fault is reported.
 func betweenTries(fault, meanwhile *finding.Finding, v finding.Result) *finding.Finding {
 	f := *fault
-	if f.Fallback = meanwhile; meanwhile == nil || f.Late || !f.Reason.Crash || !meanwhile.Reason.Status.Settled() {
+	if f.Fallback = meanwhile; meanwhile == nil || f.ReportOnlyOnEscalation || !f.Reason.Crash || !meanwhile.Reason.Status.Settled() {
 		return &f
 	}
 	reason := conditions.ReasonWaitingForDeployment
@@ -90,7 +90,7 @@ func betweenTries(fault, meanwhile *finding.Finding, v finding.Result) *finding.
 		reason = conditions.ReasonWaitingForOperand
 	}
 	f.Fallback = finding.New(reason, f.Culprit, "A container has crashed, and has not yet run for long enough.").WithSince(f.Since)
-	f.Fallback.Interrupts = f.Interrupts
+	f.Fallback.StopsService = f.StopsService
 	return &f
 }
 

@@ -4,11 +4,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/opreqstatus/opreq-status/internal/checks"
-
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/opreqstatus/opreq-status/internal/checks"
 	"github.com/opreqstatus/opreq-status/internal/odlm"
 	"github.com/opreqstatus/opreq-status/internal/when"
 )
@@ -26,13 +25,13 @@ type Report struct {
 
 	// Kind is that of the subject.
 	Kind string `json:"-"`
-	// Machinery lists the operators that serve the request, as far as they are found.
-	Machinery       []checks.Machine `json:"-"`
-	UID             types.UID        `json:"-"`
-	ResourceVersion string           `json:"-"`
-	Generation      int64            `json:"-"`
-	Deleting        bool             `json:"-"`
-	Created         time.Time        `json:"-"`
+	// Controllers lists the operators that serve the request, as far as they are found.
+	Controllers     []checks.Controller `json:"-"`
+	UID             types.UID           `json:"-"`
+	ResourceVersion string              `json:"-"`
+	Generation      int64               `json:"-"`
+	Deleting        bool                `json:"-"`
+	Created         time.Time           `json:"-"`
 	// Recheck is when time alone would change a verdict, or zero.
 	Recheck time.Time `json:"-"`
 	// PendingUpdates and ODLMHasNoPod are as in checks.Answer.

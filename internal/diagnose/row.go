@@ -5,9 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/opreqstatus/opreq-status/internal/logs"
-
 	"github.com/opreqstatus/opreq-status/internal/finding"
+	"github.com/opreqstatus/opreq-status/internal/logs"
 	"github.com/opreqstatus/opreq-status/internal/reasons"
 	"github.com/opreqstatus/opreq-status/internal/remedy"
 	"github.com/opreqstatus/opreq-status/internal/view"
@@ -55,8 +54,10 @@ type Row struct {
 
 	// Site is set together with Remedy.
 	Site *finding.Site `json:"-"`
-	// Witness is the log that may say more, if the row is a problem.
-	Witness *logs.Query `json:"-"`
+	// LogQuery is the log that may say more, if the row is a problem.
+	LogQuery *logs.Query `json:"-"`
+	// Check is that of the finding.
+	Check string `json:"-"`
 	// Warn is set once the row deserves a Warning.
 	Warn bool `json:"-"`
 	// Faulty is set while the objects show a fault, even one that is still within its patience.
@@ -68,8 +69,7 @@ type Row struct {
 	// provisional is set during an outage that is still short enough to wait for.
 	provisional bool
 	wentDown    bool
-	stage       reasons.Stage
-	depth       finding.Depth
+	rank        finding.Rank
 	// fault is the message without the way to a nested request, and so is the same in every request that it holds up.
 	fault  string
 	unread *view.Gap
@@ -99,10 +99,10 @@ func (r *Row) Announced() bool { return r.Warn || r.AwaitsUpgradeApproval() }
 // IsProblem is false for a row that is settled, or at a step of a healthy install.
 func (r *Row) IsProblem() bool { return r.Announced() || r.Status == Unknown }
 
-// Compare orders rows worst first: by status, a cause before a bystander, a definite cause before a vague one, the earlier stage, then the name.
+// Compare orders rows worst first: by status, by the rank of their findings, and then by name.
 func Compare(a, b *Row) int {
 	return cmp.Or(
-		cmp.Compare(a.Status.Rank(), b.Status.Rank()), cmp.Compare(a.depth, b.depth), cmp.Compare(a.stage, b.stage),
+		cmp.Compare(a.Status.Rank(), b.Status.Rank()), a.rank.Compare(b.rank),
 		cmp.Compare(a.Service, b.Service), cmp.Compare(a.Namespace, b.Namespace),
 	)
 }

@@ -1,12 +1,46 @@
 package finding
 
-import "cmp"
+import (
+	"cmp"
+	"reflect"
+	"runtime"
+	"strings"
+)
 
-// Check is named for the fault that it finds, and returns nil if it has nothing to report.
+// Check is a function that is named for the fault that it finds. It returns nil if it has nothing to report.
 type Check[T any] = func(T) *Finding
 
-// endOfList is returned by noFaultIf, and never leaves first.
+// endOfList is returned by NoFaultIf, and never leaves First.
 var endOfList = &Finding{}
+
+// By runs one check, and records its name on the finding.
+func By[T any](check Check[T], subject T) *Finding {
+	f := check(subject)
+	if f == nil || f == endOfList {
+		return f
+	}
+	name := nameOf(check)
+	if name == "" {
+		return f
+	}
+	// Other rows may share the finding.
+	named := *f
+	named.Check = name
+	if f.Check != "" {
+		named.Check += "/" + f.Check
+	}
+	return &named
+}
+
+// nameOf is empty for a function literal, such as the one that OnlyIf returns.
+func nameOf(function any) string {
+	fullName := runtime.FuncForPC(reflect.ValueOf(function).Pointer()).Name()
+	name := fullName[strings.LastIndex(fullName, ".")+1:]
+	if strings.Trim(strings.TrimPrefix(name, "func"), "0123456789") == "" {
+		return ""
+	}
+	return name
+}
 
 // First runs a list of checks, and returns the first finding.
 func First[T any](subject T, checks []Check[T]) *Finding {
@@ -18,7 +52,7 @@ func First[T any](subject T, checks []Check[T]) *Finding {
 
 func run[T any](subject T, checks []Check[T]) *Finding {
 	for _, check := range checks {
-		if f := check(subject); f != nil {
+		if f := By(check, subject); f != nil {
 			return f
 		}
 	}
@@ -43,7 +77,7 @@ func NoFaultIf[T any](holds func(T) bool) Check[T] {
 // Deepest runs a list of checks, and returns the first definite finding, or else the first of any sort.
 func Deepest[T any](subject T, checks []Check[T]) (vague *Finding) {
 	for _, check := range checks {
-		f := check(subject)
+		f := By(check, subject)
 		if f.Definite() {
 			return f
 		}

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/opreqstatus/opreq-status/internal/logs"
-
 	"github.com/opreqstatus/opreq-status/internal/reasons"
 	"github.com/opreqstatus/opreq-status/internal/text"
 	"github.com/opreqstatus/opreq-status/internal/view"
@@ -16,6 +15,8 @@ import (
 // Finding is what the objects show, at no particular time.
 type Finding struct {
 	Reason *reasons.Reason
+	// Check names the check that has made the finding. If that has called others, it is a path such as planFault/planFailed.
+	Check string
 	// Cause is nil if the reason's own advice is all that there is to do.
 	Cause   Cause
 	Message string
@@ -28,19 +29,17 @@ type Finding struct {
 	// Fallback is what the row shows until the finding is reported.
 	Fallback *Finding
 
-	// Interrupts is set if the operator does not count as running while the finding is reported.
-	Interrupts bool
-	// Spares is set if the operand's old pods serve beside the fault.
-	Spares bool
-	// Late is set if the finding contradicts an object's own word, and so is shown only once it has outlasted all its patience.
-	Late bool
-	// OfVersion is set if the fault is in the version itself, and not in the cluster around it. Another version may then work.
-	OfVersion bool
-	// OfWholeKind is set if the fault holds for every operand of the kind.
-	OfWholeKind bool
-	// Through lists the nested requests that lead to the cause, outermost first.
-	Through []Ref
-	// Site is that of the row from which the finding is borrowed, or nil.
+	// StopsService is set if the operator does not count as running while the finding is reported.
+	StopsService bool
+	// OldPodsStillServe is set if the operand's old pods serve beside the fault.
+	OldPodsStillServe bool
+	// ReportOnlyOnEscalation is set if the finding contradicts an object's own word, and so is shown only once it has outlasted all its patience.
+	ReportOnlyOnEscalation bool
+	// VersionIsAtFault is set if the fault is in the version itself, and not in the cluster around it. Another version may then work.
+	VersionIsAtFault bool
+	// NestedRequests lists the nested requests that lead to the cause, outermost first.
+	NestedRequests []Ref
+	// Site is that of the row from which the finding is inherited, or nil.
 	Site *Site
 }
 
@@ -50,8 +49,8 @@ type Depth int
 const (
 	// Root is the row's own fault.
 	Root Depth = iota
-	// Borrowed is another row's fault, which holds this one up.
-	Borrowed
+	// Inherited is another row's fault, which holds this one up.
+	Inherited
 	// Symptom only repeats that something is wrong.
 	Symptom
 )
@@ -74,12 +73,12 @@ type Evidence struct {
 type Dates struct {
 	// Since is zero if no object dates the cause. It then began no earlier than NotBefore.
 	Since, NotBefore time.Time
-	// AsOldAs is set if the cause may be older than Since, because each try dates it anew, or because its history has rolled over.
-	AsOldAs time.Time
+	// EarliestPossibleStart is set if the cause may be older than Since, because each try dates it anew, or because its history has rolled over.
+	EarliestPossibleStart time.Time
 	// Expires is when a fault that recurs is over, unless the objects change before.
 	Expires time.Time
-	// Recurs is set if the fault hides between two tries. It is how long the fault must stay away to be over.
-	Recurs time.Duration
+	// QuietPeriod is set if the fault hides between two tries. It is how long the fault must stay away to be over.
+	QuietPeriod time.Duration
 }
 
 const (
@@ -103,7 +102,7 @@ func New(reason string, culprit Ref, format string, args ...any) *Finding {
 func (f *Finding) Is(reason string) bool { return f != nil && f.Reason.Name == reason }
 
 // FailsRequest reports whether the request is not served, even if the operator runs.
-func (f *Finding) FailsRequest() bool { return f.Reason.FailsRequest || f.Interrupts }
+func (f *Finding) FailsRequest() bool { return f.Reason.FailsRequest || f.StopsService }
 
 // Because sets the cause.
 func (f *Finding) Because(cause Cause) *Finding {
@@ -111,9 +110,9 @@ func (f *Finding) Because(cause Cause) *Finding {
 	return f
 }
 
-// BlamingVersion sets OfVersion.
+// BlamingVersion sets VersionIsAtFault.
 func (f *Finding) BlamingVersion() *Finding {
-	f.OfVersion = true
+	f.VersionIsAtFault = true
 	return f
 }
 
@@ -141,18 +140,18 @@ func (f *Finding) In(situation reasons.Situation) *Finding {
 	return f
 }
 
-// AsBystander marks the fault as another row's.
-func (f *Finding) AsBystander(bystander bool) *Finding {
-	if bystander {
-		f.Depth = max(f.Depth, Borrowed)
+// InheritedIf marks the fault as another row's.
+func (f *Finding) InheritedIf(inherited bool) *Finding {
+	if inherited {
+		f.Depth = max(f.Depth, Inherited)
 	}
 	return f
 }
 
-// Behind returns the same finding for a row that it holds up.
-func Behind(f *Finding) *Finding {
-	held := *f
-	return held.AsBystander(true)
+// Inherited returns a copy of the finding, for another row that waits for this fault.
+func (f *Finding) Inherited() *Finding {
+	inherited := *f
+	return inherited.InheritedIf(true)
 }
 
 // WithNote returns the finding and its fallbacks with one more sentence. The finding may be nil.
@@ -165,11 +164,11 @@ func (f *Finding) WithNote(sentence string) *Finding {
 
 // FullMessage adds the way to the cause, if that is in a nested request.
 func (f *Finding) FullMessage() string {
-	if len(f.Through) == 0 {
+	if len(f.NestedRequests) == 0 {
 		return f.Message
 	}
 	var requests []string
-	for _, request := range f.Through {
+	for _, request := range f.NestedRequests {
 		requests = append(requests, request.Namespace+"/"+request.Name)
 	}
 	return f.Message + " This holds up the nested OperandRequest " + text.List(requests, 3) + "."

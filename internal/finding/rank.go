@@ -5,9 +5,8 @@ import (
 	"slices"
 
 	"github.com/opreqstatus/opreq-status/internal/reasons"
-	"github.com/opreqstatus/opreq-status/pkg/conditions"
-
 	"github.com/opreqstatus/opreq-status/internal/when"
+	"github.com/opreqstatus/opreq-status/pkg/conditions"
 )
 
 // Definite reports whether the finding names a fault that needs nothing deeper to explain it.
@@ -18,13 +17,28 @@ func (f *Finding) MayLackAnother() bool {
 	return f.Is(conditions.ReasonCrashLooping) || f.Is(conditions.ReasonJobFailed)
 }
 
-// Compare puts the finding that is closer to the root cause first.
-func Compare(a, b *Finding) int {
+// Rank is how close a finding is to the root cause. Findings and rows are ordered by it alone.
+type Rank struct {
+	definite, fault bool
+	Depth           Depth
+	Stage           reasons.Stage
+}
+
+// Rank returns the finding's place in that order.
+func (f *Finding) Rank() Rank { return Rank{f.Definite(), f.Reason.IsFault(), f.Depth, f.Stage} }
+
+// Compare puts first a definite fault, then any fault, then a row's own finding, and then the earlier stage.
+func (r Rank) Compare(other Rank) int {
 	return cmp.Or(
-		FalseFirst(!a.Definite(), !b.Definite()), FalseFirst(!a.Reason.IsFault(), !b.Reason.IsFault()),
-		cmp.Compare(a.Depth, b.Depth), cmp.Compare(a.Stage, b.Stage),
+		FalseFirst(!r.definite, !other.definite),
+		FalseFirst(!r.fault, !other.fault),
+		cmp.Compare(r.Depth, other.Depth),
+		cmp.Compare(r.Stage, other.Stage),
 	)
 }
+
+// Compare puts the finding that is closer to the root cause first.
+func Compare(a, b *Finding) int { return a.Rank().Compare(b.Rank()) }
 
 // Better returns the finding that is closer to the root cause, and the first of two equals. Either may be nil.
 func Better(a, b *Finding) *Finding {
@@ -51,19 +65,19 @@ func (f *Finding) ContradictedBy(cause *Finding) *Finding {
 		return f
 	}
 	deeper := *cause
-	deeper.Stage, deeper.Late, deeper.Fallback = reasons.Operand, true, f
+	deeper.Stage, deeper.ReportOnlyOnEscalation, deeper.Fallback = reasons.Operand, true, f
 	return &deeper
 }
 
-// Borrowed returns the result's finding and its fallbacks for another row that it holds up, through the given requests.
-func (r Result) Borrowed(through ...Ref) *Finding {
+// InheritedThrough returns the result's finding and its fallbacks for another row that it holds up, through the given requests.
+func (r Result) InheritedThrough(through ...Ref) *Finding {
 	if r.Finding == nil {
 		return nil
 	}
 	f := *r.Finding
-	f.Depth, f.Through, f.Site = max(f.Depth, Borrowed), slices.Concat(through, f.Through), cmp.Or(f.Site, r.Site)
+	f.Depth, f.NestedRequests, f.Site = max(f.Depth, Inherited), slices.Concat(through, f.NestedRequests), cmp.Or(f.Site, r.Site)
 	r.Finding = f.Fallback
-	f.Fallback = r.Borrowed(through...)
+	f.Fallback = r.InheritedThrough(through...)
 	return &f
 }
 

@@ -52,7 +52,7 @@ type Result struct {
 
 // Serves reports whether the result lets its request count as Available, however long it lasts.
 func (r Result) Serves() bool {
-	return r.Reason.Status.Settled() || ((r.Running || r.Spares) && !r.FailsRequest())
+	return r.Reason.Status.Settled() || ((r.Running || r.OldPodsStillServe) && !r.FailsRequest())
 }
 
 // Details are what a row says of its objects, whatever its verdict.

@@ -112,7 +112,7 @@ func (in *Install) ChannelHead(channel string) Known[*view.Channel] {
 
 // QuietOwnCatalog is like OwnCatalog, for a caller that can do without it.
 func (in *Install) QuietOwnCatalog() (catalog Known[*olm.CatalogSource]) {
-	in.View.Speculating(func() { catalog = known(in.OwnCatalog()) })
+	in.View.Optional(func() { catalog = known(in.OwnCatalog()) })
 	return catalog
 }
 

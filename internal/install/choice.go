@@ -58,7 +58,7 @@ func CatalogsFor(v *view.View, namespace string) (health []olm.SubscriptionCatal
 			return neighbour.Status.CatalogHealth
 		}
 	}
-	v.Speculating(func() {
+	v.Optional(func() {
 		for _, home := range append([]string{namespace}, view.GlobalCatalogNamespaces...) {
 			catalogs := known(v.Catalogs(home)).SoFar()
 			for _, catalog := range catalogs {

@@ -53,7 +53,7 @@ func FactsFor(v *view.View, site finding.Site, cause finding.Cause, brief bool) 
 		f.Package = f.Entry.PackageName
 	}
 	g := gatherer{f, v, brief}
-	v.Speculating(func() {
+	v.Optional(func() {
 		switch cause := cause.(type) {
 		case nil:
 			return

@@ -7,6 +7,7 @@ import (
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/opreqstatus/opreq-status/internal/durations"
 	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/view"
 	"github.com/opreqstatus/opreq-status/internal/when"
@@ -67,7 +68,7 @@ func (in *Install) firstInstall() bool {
 		return slices.Contains(plan.Spec.ClusterServiceVersionNames, in.CSV.Spec.Replaces)
 	})
 	// OLM collects old plans, so their absence proves little once the Subscription is old.
-	return !replacedHere && (in.Plan.Spec.Generation == 1 || in.Plan.CreationTimestamp.Sub(in.Sub.CreationTimestamp.Time) < time.Hour)
+	return !replacedHere && (in.Plan.Spec.Generation == 1 || in.Plan.CreationTimestamp.Sub(in.Sub.CreationTimestamp.Time) < durations.TimeToFirstPlan)
 }
 
 // PlanFinished is zero unless the plan is complete.

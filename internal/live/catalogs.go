@@ -4,11 +4,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/opreqstatus/opreq-status/internal/durations"
 	"github.com/opreqstatus/opreq-status/internal/view"
 )
-
-// packageServerLag is how long the package server may go on serving a catalog's old content. It polls every five minutes.
-const packageServerLag = 10 * time.Minute
 
 // catalogChanges remembers which catalogs were seen to change. Only their packages are listed more than once, so a cluster at rest costs no calls.
 type catalogChanges struct {
@@ -25,7 +23,7 @@ func (c *catalogChanges) relistFor(q view.Query) time.Duration {
 		c.changed.Store(revision.Catalog, nil)
 	}
 	if _, changed := c.changed.Load(revision.Catalog); changed {
-		return packageServerLag
+		return durations.PackageServerLag
 	}
 	return 0
 }

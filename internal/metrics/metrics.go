@@ -6,9 +6,8 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"k8s.io/utils/lru"
 
-	"github.com/opreqstatus/opreq-status/internal/odlm"
-
 	"github.com/opreqstatus/opreq-status/internal/diagnose"
+	"github.com/opreqstatus/opreq-status/internal/odlm"
 )
 
 var (
@@ -79,7 +78,7 @@ func (c *Collector) Collect(out chan<- prometheus.Metric) {
 	}
 	odlmDown := map[string]bool{}
 	for _, r := range c.reports() {
-		for _, machine := range r.Machinery {
+		for _, machine := range r.Controllers {
 			if machine.Name == odlm.Operator {
 				odlmDown[machine.Namespace] = odlmDown[machine.Namespace] || machine.Down != nil
 			}

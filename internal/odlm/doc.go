@@ -58,5 +58,5 @@ const (
 // Package is ODLM's own.
 const Package = "ibm-odlm"
 
-// Machinery lists them all.
-var Machinery = []string{Operator, CommonServiceOperator, ScopeOperator}
+// Controllers lists them all.
+var Controllers = []string{Operator, CommonServiceOperator, ScopeOperator}

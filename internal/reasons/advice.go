@@ -60,19 +60,19 @@ func (r *Reason) LinkUnder(base string) string {
 	return base + "#" + strings.ToLower(r.Name)
 }
 
-// Witness is a program whose log many objects share.
-type Witness string
+// LogSource is a program whose log many objects share.
+type LogSource string
 
 // The values are the names of their Deployments, except that an operator's varies.
 const (
-	ODLM            Witness = "operand-deployment-lifecycle-manager"
-	OLMOperator     Witness = "olm-operator"
-	CatalogOperator Witness = "catalog-operator"
-	Operator        Witness = "operator"
+	ODLM            LogSource = "operand-deployment-lifecycle-manager"
+	OLMOperator     LogSource = "olm-operator"
+	CatalogOperator LogSource = "catalog-operator"
+	Operator        LogSource = "operator"
 )
 
-// Witness says whose log has what no object shows. It is empty if the objects show all.
-func (r *Reason) Witness() Witness {
+// LogSource says whose log has what no object shows. It is empty if the objects show all.
+func (r *Reason) LogSource() LogSource {
 	switch {
 	case r.Confirm == readODLMsLog, r.OfODLM && r.Situation != OutOfScope && r.Situation != NamespaceMissing && r.Situation != ODLMAsleep:
 		return ODLM

@@ -2,6 +2,7 @@ package reasons
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -22,7 +23,7 @@ func general(fix string) string {
 }
 
 // GeneralFix is Fix for a reader who has no row to take the names from.
-func (r *Reason) GeneralFix() string { return strings.TrimSpace(general(r.Fix) + " " + r.Then) }
+func (r *Reason) GeneralFix() string { return general(r.Fix) }
 
 // Timing says, in a few sentences, when a row with this reason changes its status.
 func (r *Reason) Timing() string {
@@ -34,10 +35,10 @@ func (r *Reason) Timing() string {
 	case r.Status != "":
 		return "The row is " + string(r.Status) + "."
 	}
-	timing := "Patience " + r.Patience.String() + ": " + patiences[r.Patience].timing + "."
+	timing := "Patience: " + r.Patience.String() + "."
 	for _, exception := range r.Exceptions {
-		if exception.Patience != 0 {
-			timing += " If " + string(exception.When) + ": " + patiences[exception.Patience].timing + "."
+		if exception.changesPatience() {
+			timing += " If " + string(exception.When) + ": " + exception.Patience.String() + "."
 		}
 	}
 	switch {
@@ -65,27 +66,25 @@ func (r *Reason) OtherFixes() (fixes []string) {
 	return fixes
 }
 
-// PatienceSummary names the reason's patience, and those of its exceptions.
-func (r *Reason) PatienceSummary() string {
+func (e Exception) changesPatience() bool { return e.Patience != Patience{} }
+
+// Delays are the two columns of the list of reasons.
+func (r *Reason) Delays() (reportAfter, errorAfter Delay) {
 	if r.NoRow {
-		return "-"
+		return "-", "-"
 	}
-	names := []string{r.Patience.String()}
-	for _, exception := range r.Exceptions {
-		if exception.Patience != 0 {
-			names = append(names, exception.Patience.String())
-		}
-	}
-	return strings.Join(names, "/")
+	return r.Patience.ReportAfter, r.Patience.ErrorAfter
 }
 
 // Markdown returns docs/reasons.md.
 func Markdown() string {
 	var page strings.Builder
 	page.WriteString(preface)
-	page.WriteString("\n| Reason | Stage | Patience |\n|---|---|---|\n")
+	page.WriteString("\n| Reason | Stage | Shown | Error |\n|---|---|---|---|\n")
 	for _, r := range all {
-		fmt.Fprintf(&page, "| [%s](#%s) | %s | %s |\n", r.Name, strings.ToLower(r.Name), r.Stage, r.PatienceSummary())
+		reportAfter, errorAfter := r.Delays()
+		link := fmt.Sprintf("[%s](#%s)", r.Name, strings.ToLower(r.Name))
+		fmt.Fprintf(&page, "| %s | %s | %s | %s |\n", link, r.Stage, reportAfter, errorAfter)
 	}
 	paragraph := func(layout, content string) {
 		if content != "" {
@@ -97,7 +96,7 @@ func Markdown() string {
 		paragraph("## %s", r.Name)
 		paragraph("%s", r.Meaning)
 		// The table above and the page on diagnosis cover the usual timing.
-		if r.Status != "" || strings.Contains(r.PatienceSummary(), "/") {
+		if r.Status != "" || slices.ContainsFunc(r.Exceptions, Exception.changesPatience) {
 			paragraph("%s", r.Timing())
 		}
 		if r.Fix != "" {

@@ -1,38 +1,40 @@
 package reasons
 
-// Patience is how long a state may last before it is reported, and before it is an error.
-type Patience int
+// Delay is a length of time, which a flag may set. Its value is its name in the manual.
+type Delay string
 
-// The patiences. The first four are for faults, and the rest for states that are normal for a while.
+// The delays.
 const (
-	None Patience = iota + 1
-	Short
-	Long
-	Slow
-	Waiting
-	// Delayed is like Waiting, for a state that would look like a fault if it were shown at once.
-	Delayed
-	// Lengthy is like Waiting, for an operation that takes hours.
-	Lengthy
-	// Never is for what is not a fault, however long it lasts.
-	Never
-	// Quiet is like Never, for an outcome that the first moments may still change.
-	Quiet
+	AtOnce        Delay = "at once"
+	Grace         Delay = "after --grace"
+	ErrorAfter    Delay = "after --error-after"
+	StallAfter    Delay = "after --stall-after"
+	SixStallAfter Delay = "after six times --stall-after"
+	Never         Delay = "never"
 )
 
-var patiences = [...]struct{ name, timing string }{
-	None:    {"none", "a Warning and Error at once"},
-	Short:   {"short", "a Warning and Error after --grace"},
-	Long:    {"long", "a Warning after --grace, and Error after --error-after"},
-	Slow:    {"slow", "a Warning and Error after --error-after"},
-	Waiting: {"waiting", "shown at once, with a Warning and Error after --stall-after"},
-	Delayed: {"delayed", "shown after --grace, with a Warning and Error after --stall-after"},
-	Lengthy: {"lengthy", "shown at once, with a Warning and Error after six times --stall-after"},
-	Never:   {"never", "no Warning, and never an Error"},
-	Quiet:   {"quiet", "shown after --grace, with no Warning"},
+// Patience is how long a state may last before the row shows it, and before the row is an Error.
+type Patience struct {
+	ReportAfter, ErrorAfter Delay
 }
 
-func (p Patience) String() string { return patiences[p].name }
-
 // Escalates reports whether the state becomes an error if it lasts.
-func (p Patience) Escalates() bool { return p < Never }
+func (p Patience) Escalates() bool { return p.ErrorAfter != Never }
+
+// isFault is false for a state that is normal for a while. Such a state gets no Warning until it is an error.
+func (p Patience) isFault() bool {
+	return p.ErrorAfter == AtOnce || p.ErrorAfter == Grace || p.ErrorAfter == ErrorAfter
+}
+
+func (p Patience) String() string {
+	switch {
+	case !p.Escalates():
+		return "shown " + string(p.ReportAfter) + ", with no Warning, and never an Error"
+	case p.ReportAfter == p.ErrorAfter:
+		return "a Warning and Error " + string(p.ErrorAfter)
+	case p.isFault():
+		return "a Warning " + string(p.ReportAfter) + ", and Error " + string(p.ErrorAfter)
+	default:
+		return "shown " + string(p.ReportAfter) + ", with a Warning and Error " + string(p.ErrorAfter)
+	}
+}

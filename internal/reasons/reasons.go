@@ -38,8 +38,8 @@ const (
 	UnpackFamily
 )
 
-// Bridged reports whether the family's faults hide for moments although nothing was fixed.
-func (f Family) Bridged() bool { return f == PodFamily || f == UnpackFamily }
+// HidesForMoments reports whether the family's faults hide for moments although nothing was fixed.
+func (f Family) HidesForMoments() bool { return f == PodFamily || f == UnpackFamily }
 
 // Reason is one row of the table. Its commands name the culprit as "$KIND/$NAME" in "$NS".
 type Reason struct {
@@ -65,8 +65,6 @@ type Reason struct {
 	Fix string
 	// FixUnderIBM replaces Fix where IBM's operator would undo the edit that Fix advises.
 	FixUnderIBM string
-	// Then is only for the manual. It says in general what a row's steps say for its own state.
-	Then string
 	// Confirm only reads. It is describeCulprit where the table gives none.
 	Confirm string
 	// Command, if any, applies the fix.
@@ -79,7 +77,7 @@ type Reason struct {
 }
 
 // IsFault is false for a step of a normal install, and for an outcome.
-func (r *Reason) IsFault() bool { return r.Patience < Waiting }
+func (r *Reason) IsFault() bool { return r.Patience.isFault() }
 
 var all, byName = index(slices.Concat(requestReasons, subscriptionReasons, planReasons, csvReasons, operandReasons, progressReasons))
 
@@ -112,5 +110,5 @@ func Get(name string) *Reason {
 	if reason := byName[name]; reason != nil {
 		return reason
 	}
-	return &Reason{Name: name, Stage: CSV, Patience: Short, Fix: "Fix the error in the message.", Confirm: describeCulprit, Link: linkCSV}
+	return &Reason{Name: name, Stage: CSV, Patience: Patience{ReportAfter: Grace, ErrorAfter: Grace}, Fix: "Fix the error in the message.", Confirm: describeCulprit, Link: linkCSV}
 }

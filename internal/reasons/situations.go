@@ -5,8 +5,8 @@ type Situation string
 
 // Each of these is in the Exceptions of at least one reason.
 const (
-	BehindLongFault Situation = "the other Subscription's fault has a long patience, such as an image that cannot be pulled"
-	BehindSlowFault Situation = "the other Subscription's fault has a slow patience"
+	BehindLongFault Situation = "the other Subscription's fault is an Error only after --error-after"
+	BehindSlowFault Situation = "the other Subscription's fault is shown only after --error-after"
 	BehindUpgrade   Situation = "the other Subscription is upgrading, and shows no fault"
 
 	ApprovalWouldFail Situation = "the plan needs an API that the cluster does not serve"

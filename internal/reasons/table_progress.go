@@ -4,7 +4,7 @@ import "github.com/opreqstatus/opreq-status/pkg/conditions"
 
 var progressReasons = []Reason{
 	{
-		Name: conditions.ReasonWaitingForODLM, Stage: Request, Patience: Waiting, FailsRequest: true, OfODLM: true,
+		Name: conditions.ReasonWaitingForODLM, Stage: Request, Patience: Patience{ReportAfter: AtOnce, ErrorAfter: StallAfter}, FailsRequest: true, OfODLM: true,
 		Meaning: "ODLM has not acted on the request yet.",
 		Fix:     "If this lasts, check that ODLM runs, and read its log.",
 		Confirm: readODLMsLog,
@@ -14,64 +14,64 @@ var progressReasons = []Reason{
 		},
 	},
 	{
-		Name: conditions.ReasonWaitingForSubscription, Stage: Subscription, Patience: Waiting, OfODLM: true,
+		Name: conditions.ReasonWaitingForSubscription, Stage: Subscription, Patience: Patience{ReportAfter: AtOnce, ErrorAfter: StallAfter}, OfODLM: true,
 		Meaning: "ODLM has not created the Subscription yet.",
 		Fix:     "If this lasts, read ODLM's log.",
 		Confirm: readODLMsLog,
 		Link:    linkRequest,
 	},
 	{
-		Name: conditions.ReasonResolving, Stage: Subscription, Patience: Waiting,
+		Name: conditions.ReasonResolving, Stage: Subscription, Patience: Patience{ReportAfter: AtOnce, ErrorAfter: StallAfter},
 		Meaning: "OLM has not created an InstallPlan for the Subscription yet.",
 		Fix:     "If this lasts, read the log of OLM's catalog-operator.",
 		Confirm: readCatalogOperatorsLog,
 		Link:    linkSubscriptionState,
 	},
 	{
-		Name: conditions.ReasonBundleUnpacking, Stage: Subscription, Patience: Waiting,
+		Name: conditions.ReasonBundleUnpacking, Stage: Subscription, Patience: Patience{ReportAfter: AtOnce, ErrorAfter: StallAfter},
 		Meaning: "OLM is unpacking the operator's bundle.",
 		Fix:     "If this lasts, look at the unpack Job in the catalog's namespace.",
 		Link:    linkUnpack,
 	},
 	{
-		Name: conditions.ReasonApplyingInstallPlan, Stage: Plan, Patience: Waiting,
+		Name: conditions.ReasonApplyingInstallPlan, Stage: Plan, Patience: Patience{ReportAfter: AtOnce, ErrorAfter: StallAfter},
 		Meaning: "OLM is creating the plan's manifests.",
 		Fix:     "If this lasts, read the log of OLM's catalog-operator.",
 		Confirm: readCatalogOperatorsLog,
 		Link:    linkPlan,
 	},
 	{
-		Name: conditions.ReasonWaitingForCSV, Stage: CSV, Patience: Waiting,
+		Name: conditions.ReasonWaitingForCSV, Stage: CSV, Patience: Patience{ReportAfter: AtOnce, ErrorAfter: StallAfter},
 		Meaning: "The CSV has not succeeded yet.",
 		Fix:     "If this lasts, read the log of olm-operator.",
 		Confirm: readOLMOperatorsLog,
 		Link:    linkCSV,
 	},
 	{
-		Name: conditions.ReasonWaitingForDeployment, Stage: CSV, Patience: Waiting,
+		Name: conditions.ReasonWaitingForDeployment, Stage: CSV, Patience: Patience{ReportAfter: AtOnce, ErrorAfter: StallAfter},
 		Meaning: "The operator's Deployment is not available yet.",
 		Fix:     "If this lasts, look at the Deployment and its pods.",
 		Link:    linkDeployment,
 	},
 	{
-		Name: conditions.ReasonWaitingForOperand, Stage: Operand, Patience: Waiting,
+		Name: conditions.ReasonWaitingForOperand, Stage: Operand, Patience: Patience{ReportAfter: AtOnce, ErrorAfter: StallAfter},
 		Meaning: "The operand is not created or not ready yet.",
 		Fix:     "If this lasts, read ODLM's log.",
 		Confirm: readODLMsLog,
 		Link:    linkConfig,
 	},
 	{
-		Name: conditions.ReasonDeleting, Stage: Done, Patience: Waiting, OfODLM: true,
+		Name: conditions.ReasonDeleting, Stage: Done, Patience: Patience{ReportAfter: AtOnce, ErrorAfter: StallAfter}, OfODLM: true,
 		Meaning: "The request, or an operand, is being deleted.",
 		Fix:     "If this lasts, check that the owner of each finalizer runs, and read ODLM's log.",
 		Confirm: readODLMsLog,
 		Link:    linkFinalizers,
 		Exceptions: []Exception{
-			{When: BehindOperand, Patience: Never},
+			{When: BehindOperand, Patience: Patience{ReportAfter: AtOnce, ErrorAfter: Never}},
 		},
 	},
 	{
-		Name: conditions.ReasonNotObservable, Stage: Done, Patience: Never, Status: Unknown, StopsODLM: true,
+		Name: conditions.ReasonNotObservable, Stage: Done, Patience: Patience{ReportAfter: AtOnce, ErrorAfter: Never}, Status: Unknown, StopsODLM: true,
 		Meaning: "The state is not known, because something that would show it cannot be read. It is forbidden, is not watched or was not collected, or the API server answers with an error.",
 		Fix:     "Make the objects that the message names readable: grant the permission, watch the namespace or collect them.",
 		Link:    linkUnknown,
@@ -86,34 +86,34 @@ var progressReasons = []Reason{
 		},
 	},
 	{
-		Name: conditions.ReasonSucceeded, Stage: Done, Patience: Never, Status: Installed,
+		Name: conditions.ReasonSucceeded, Stage: Done, Patience: Patience{ReportAfter: AtOnce, ErrorAfter: Never}, Status: Installed,
 		Meaning: "The operator runs, or the operand reports that it is ready. On a condition, every service has passed that stage.",
 	},
 	{
-		Name: conditions.ReasonCreated, Stage: Done, Patience: Never, Status: Installed,
+		Name: conditions.ReasonCreated, Stage: Done, Patience: Patience{ReportAfter: AtOnce, ErrorAfter: Never}, Status: Installed,
 		Meaning: "The operand exists. It reports no health, or cannot be read. One with no status at all counts as created only after --grace.",
 		Exceptions: []Exception{
-			{When: StatusMayFollow, Patience: Quiet},
+			{When: StatusMayFollow, Patience: Patience{ReportAfter: Grace, ErrorAfter: Never}},
 		},
 	},
 	{
-		Name: conditions.ReasonNoOp, Stage: Done, Patience: Never, Status: Skipped,
+		Name: conditions.ReasonNoOp, Stage: Done, Patience: Patience{ReportAfter: AtOnce, ErrorAfter: Never}, Status: Skipped,
 		Meaning: "The registry's entry has installMode no-op, so ODLM installs nothing.",
 	},
 	{
-		Name: conditions.ReasonUserManaged, Stage: Done, Patience: Never, Status: Skipped,
+		Name: conditions.ReasonUserManaged, Stage: Done, Patience: Patience{ReportAfter: AtOnce, ErrorAfter: Never}, Status: Skipped,
 		Meaning: "The registry's entry is userManaged and has no Subscription, so ODLM does not install the operator.",
 	},
 	{
-		Name: conditions.ReasonAsExpected, Stage: Done, Patience: Never, NoRow: true,
+		Name: conditions.ReasonAsExpected, Stage: Done, Patience: Patience{ReportAfter: AtOnce, ErrorAfter: Never}, NoRow: true,
 		Meaning: "The condition UpgradeBlocked, Reconciling or Stalled is False, as it is when all is well.",
 	},
 	{
-		Name: conditions.ReasonStageNotReached, Stage: Done, Patience: Never, NoRow: true,
+		Name: conditions.ReasonStageNotReached, Stage: Done, Patience: Patience{ReportAfter: AtOnce, ErrorAfter: Never}, NoRow: true,
 		Meaning: "The condition is Unknown, because an operator is still at an earlier stage. The condition Available names the cause.",
 	},
 	{
-		Name: conditions.ReasonInstallCompleted, Stage: Done, Patience: Never, NoRow: true,
+		Name: conditions.ReasonInstallCompleted, Stage: Done, Patience: Patience{ReportAfter: AtOnce, ErrorAfter: Never}, NoRow: true,
 		Meaning: "This Event says that the request has become Available, and how long each operator took. It is sent once for each generation of the request.",
 	},
 }

@@ -132,9 +132,9 @@ func TestEveryStepIsManualOrHasAnAction(t *testing.T) {
 			for _, row := range report.Rows {
 				assert.Equal(t, row.Announced() || row.Status == diagnose.Unknown, len(row.Remedy) > 0, "%s: %s", c.Name, row.Service)
 				for _, step := range row.Remedy {
-					assert.NotRegexp(t, `\$[A-Z]|\{source\}|-n ''`, step.Text+step.Command, c.Name)
+					assert.NotRegexp(t, `\$[A-Z]|\{source\}|-n ''`, step.Text+step.Command+step.Check, c.Name)
 					assert.Equal(t, step.Action == nil, step.Manual, c.Name)
-					assert.Contains(t, row.Advice, strings.TrimSuffix(step.Explanation(), " To check:"), c.Name)
+					assert.Contains(t, row.Advice, step.Text, c.Name)
 				}
 			}
 		}

@@ -81,7 +81,6 @@ func generalStep(reason *reasons.Reason, target reasons.Target) Step {
 		step.Command = target.Fill(reason.Command)
 	default:
 		step.Check = target.Fill(reason.Confirm)
-		step.Text += toCheck + " " + step.Check
 	}
 	return step
 }
@@ -90,7 +89,7 @@ func generalStep(reason *reasons.Reason, target reasons.Target) Step {
 func Advice(steps []Step, reason *reasons.Reason, target reasons.Target) string {
 	var sentences []string
 	for _, step := range steps {
-		sentences = append(sentences, strings.TrimSuffix(step.Explanation(), toCheck))
+		sentences = append(sentences, step.Text)
 	}
 	switch advice := strings.Join(sentences, " "); {
 	case target.Name == "":
@@ -98,7 +97,7 @@ func Advice(steps []Step, reason *reasons.Reason, target reasons.Target) string 
 	case len(steps) == 1 && steps[0].Manual && steps[0].Command != "":
 		return advice + " To do it: " + steps[0].Command
 	default:
-		return advice + toCheck + " " + target.Fill(reason.Confirm)
+		return advice + " To check: " + target.Fill(reason.Confirm)
 	}
 }
 

@@ -4,7 +4,7 @@
 package remedy
 
 import (
-	"strings"
+	"cmp"
 
 	"github.com/opreqstatus/opreq-status/internal/text"
 )
@@ -13,6 +13,8 @@ import (
 type Step struct {
 	Text    string `json:"text"`
 	Command string `json:"command,omitempty"`
+	// Check is a command that only reads, and that shows whether the step is needed.
+	Check string `json:"check,omitempty"`
 	// Manual marks a person's step, with or without a command. Every other step has an Action.
 	Manual bool `json:"manual,omitempty"`
 
@@ -22,8 +24,6 @@ type Step struct {
 	LeadsTo string `json:"-"`
 	// Leaves says what is missing after the step, until the repair is complete.
 	Leaves string `json:"-"`
-	// Check is a command that only reads. Text ends with it.
-	Check string `json:"-"`
 	// Unverifiable marks a person's step that no object shows as done.
 	Unverifiable bool `json:"-"`
 	// Afterwards marks a person's step that is still open when the request is available.
@@ -32,10 +32,8 @@ type Step struct {
 	UpgradesFrom string `json:"-"`
 }
 
-const toCheck = " To check:"
-
-// Explanation is the text without the command that checks it.
-func (s Step) Explanation() string { return strings.TrimSuffix(s.Text, " "+s.Check) }
+// Identity is the same for two steps that do the same thing.
+func (s Step) Identity() string { return cmp.Or(s.Command, s.Text+s.Check) }
 
 func byPerson(explanation string) Step { return Step{Text: text.Clean(explanation), Manual: true} }
 

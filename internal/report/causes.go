@@ -6,11 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/opreqstatus/opreq-status/internal/logs"
-
 	"github.com/mitchellh/go-wordwrap"
 
 	"github.com/opreqstatus/opreq-status/internal/diagnose"
+	"github.com/opreqstatus/opreq-status/internal/logs"
 	"github.com/opreqstatus/opreq-status/internal/text"
 )
 
@@ -96,13 +95,15 @@ func (s Style) steps(rows []*diagnose.Row) string {
 	var shown []string
 	for _, row := range rows {
 		for _, step := range row.Remedy {
-			if slices.Contains(shown, cmp.Or(step.Command, step.Text)) {
+			if slices.Contains(shown, step.Identity()) {
 				continue
 			}
-			shown = append(shown, cmp.Or(step.Command, step.Text))
-			explanation := step.Explanation()
+			shown = append(shown, step.Identity())
+			explanation := step.Text
 			if step.Manual && step.Command != "" {
 				explanation += " To do it yourself:"
+			} else if step.Check != "" {
+				explanation += " To check:"
 			}
 			out.WriteString(s.Paragraph(fmt.Sprintf("  %2d. ", len(shown)), explanation))
 			// A command or a link is never wrapped, so that it can be copied.

@@ -37,7 +37,7 @@ func IsRead(event *corev1.Event) bool {
 
 // Events lists those of an object's Events that IsRead accepts, the latest first.
 func (v *View) Events(kind schema.GroupVersionKind, object metav1.Object) []*corev1.Event {
-	events, _ := list[*corev1.Event](v, Query{Kind: EventKind, Namespace: object.GetNamespace(), About: About{kind.Kind, object.GetName()}, Optional: true})
+	events, _ := list[*corev1.Event](v, Query{Kind: EventKind, Namespace: object.GetNamespace(), About: About{kind.Kind, object.GetName()}, OnlyForDetail: true})
 	slices.SortFunc(events, func(a, b *corev1.Event) int {
 		return cmp.Or(b.LastTimestamp.Compare(a.LastTimestamp.Time), cmp.Compare(b.Name, a.Name))
 	})

@@ -90,7 +90,7 @@ func (v *View) Operand(resource odlm.Resource) (*Operand, *Gap) {
 
 // Operands lists all the objects of a custom kind in a namespace, if the cluster serves it.
 func (v *View) Operands(kind schema.GroupVersionKind, namespace string) (operands []*Operand, gap *Gap) {
-	v.Speculating(func() { operands, gap = list[*Operand](v, Query{Kind: kind, Namespace: namespace, Thorough: true}) })
+	v.Optional(func() { operands, gap = list[*Operand](v, Query{Kind: kind, Namespace: namespace, Thorough: true}) })
 	return operands, gap
 }
 
@@ -101,7 +101,7 @@ func (v *View) BindInfos(namespace string) ([]*BindInfo, *Gap) {
 
 // Scopes lists NamespaceScopes.
 func (v *View) Scopes(namespace string) (scopes []*odlm.Scope, gap *Gap) {
-	v.Speculating(func() { scopes, gap = list[*odlm.Scope](v, Query{Kind: ScopeKind, Namespace: namespace}) })
+	v.Optional(func() { scopes, gap = list[*odlm.Scope](v, Query{Kind: ScopeKind, Namespace: namespace}) })
 	return scopes, gap
 }
 

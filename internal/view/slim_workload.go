@@ -5,14 +5,13 @@ import (
 	"strings"
 
 	olmv1 "github.com/operator-framework/api/pkg/operators/v1"
-
-	"github.com/opreqstatus/opreq-status/internal/logs"
-	"github.com/opreqstatus/opreq-status/internal/odlm"
-
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/opreqstatus/opreq-status/internal/logs"
+	"github.com/opreqstatus/opreq-status/internal/odlm"
 )
 
 // watchesAnnotation stands for the variable in which an operator lists its namespaces. It is never written to a cluster.
@@ -40,7 +39,7 @@ func noteWatchedNamespaces(deployment *appsv1.Deployment) {
 }
 
 func slimDeployment(deployment *appsv1.Deployment) {
-	if slices.Contains(odlm.Machinery, deployment.Name) {
+	if slices.Contains(odlm.Controllers, deployment.Name) {
 		noteWatchedNamespaces(deployment)
 	}
 	deployment.Spec = appsv1.DeploymentSpec{Replicas: deployment.Spec.Replicas, Selector: deployment.Spec.Selector}

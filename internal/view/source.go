@@ -8,10 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"k8s.io/apimachinery/pkg/types"
-
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
 )
 
 // Source supplies objects as Decode returns them. They are shared: never change them.
@@ -45,8 +44,8 @@ type Query struct {
 	Revision Revision
 	// Until, if set, is when the answer stops to matter. A running cluster is not asked after that.
 	Until time.Time
-	// Optional marks a look-up that only adds detail to a message. Its outage changes no verdict.
-	Optional bool
+	// OnlyForDetail marks a look-up that only adds detail to a message. Its outage changes no verdict.
+	OnlyForDetail bool
 }
 
 // Revision is all that a PackageManifest's answer depends on. The package server cannot be watched.

@@ -4,8 +4,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/opreqstatus/opreq-status/internal/when"
-
 	olmv1 "github.com/operator-framework/api/pkg/operators/v1"
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
 	olmv2 "github.com/operator-framework/api/pkg/operators/v2"
@@ -14,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/opreqstatus/opreq-status/internal/odlm"
+	"github.com/opreqstatus/opreq-status/internal/when"
 )
 
 // View makes typed look-ups in a Source and remembers what it could not see.
@@ -23,11 +22,11 @@ type View struct {
 	// Now is the time of the look. NextChange is the first later time that Passed was asked about.
 	Now, NextChange time.Time
 
-	outage      *Gap
-	speculating bool
-	noted       map[Gap]bool
-	loading     bool
-	indexes     map[Query]*partIndex
+	outage   *Gap
+	optional bool
+	noted    map[Gap]bool
+	loading  bool
+	indexes  map[Query]*partIndex
 }
 
 // Outage runs read, and returns the oldest outage that its look-ups met, or nil.
@@ -43,12 +42,12 @@ func (v *View) Outage(read func()) *Gap {
 // Recall counts an outage that an earlier look-up met, because its result is used again.
 func (v *View) Recall(outage *Gap) { v.outage = OlderOutage(v.outage, outage) }
 
-// Speculating runs read, which looks for objects that most clusters do not have. So it is not worth a note if the input or --namespaces leaves them out.
-func (v *View) Speculating(read func()) {
-	outer := v.speculating
-	v.speculating = true
+// Optional runs read, which looks for objects that most clusters do not have. So it is not worth a note if the input or --namespaces leaves them out.
+func (v *View) Optional(read func()) {
+	outer := v.optional
+	v.optional = true
 	read()
-	v.speculating = outer
+	v.optional = outer
 }
 
 // Passed is for the dates that objects give, such as an expiry. A result that depends on it holds only until NextChange.
@@ -75,7 +74,7 @@ func (v *View) note(gap *Gap) {
 func (v *View) read(query Query) ([]metav1.Object, *Gap) {
 	objects, gap := v.Source.Read(query)
 	if gap.IsOutage() {
-		if v.note(gap); query.Optional {
+		if v.note(gap); query.OnlyForDetail {
 			gap = nil
 		}
 		v.outage = OlderOutage(v.outage, gap)
@@ -87,7 +86,7 @@ func (v *View) read(query Query) ([]metav1.Object, *Gap) {
 	if query.Name != "" && len(objects) > 0 {
 		gap = nil
 	}
-	if harmless := v.speculating && gap != nil && slices.Contains([]Obstacle{NotCollected, NotWatched, NotServed}, gap.Obstacle); !harmless {
+	if harmless := v.optional && gap != nil && slices.Contains([]Obstacle{NotCollected, NotWatched, NotServed}, gap.Obstacle); !harmless {
 		v.note(gap)
 	}
 	return objects, gap
@@ -206,7 +205,7 @@ func (v *View) Packages(namespace, name string) ([]*Package, *Gap) {
 
 // PackageHints is like Packages, for a message that can do without them.
 func (v *View) PackageHints(namespace, name string) ([]*Package, *Gap) {
-	return list[*Package](v, Query{Kind: PackageKind, Namespace: namespace, Name: name, Optional: true})
+	return list[*Package](v, Query{Kind: PackageKind, Namespace: namespace, Name: name, OnlyForDetail: true})
 }
 
 // PackageAt is like PackageHints, for a caller that knows when the answer may have changed. With no revision, it is asked again from time to time.
@@ -216,7 +215,7 @@ func (v *View) PackageAt(namespace, name string, revision Revision) (manifests [
 		return nil, nil
 	}
 	outer := v.outage
-	v.Speculating(func() {
+	v.Optional(func() {
 		manifests, gap = list[*Package](v, Query{Kind: PackageKind, Namespace: namespace, Name: name, Revision: revision})
 	})
 	// With no package server there are no manifests.
@@ -228,7 +227,7 @@ func (v *View) PackageAt(namespace, name string, revision Revision) (manifests [
 
 // Namespace finds a Namespace.
 func (v *View) Namespace(name string) (namespace *corev1.Namespace, gap *Gap) {
-	v.Speculating(func() {
+	v.Optional(func() {
 		namespace, gap = get[*corev1.Namespace](v, Query{Kind: NamespaceKind, Name: name, Thorough: true})
 	})
 	return namespace, gap
@@ -236,7 +235,7 @@ func (v *View) Namespace(name string) (namespace *corev1.Namespace, gap *Gap) {
 
 // Nodes lists the Nodes that can be seen, for a message that can do without them.
 func (v *View) Nodes() (nodes []*corev1.Node) {
-	v.Speculating(func() { nodes, _ = list[*corev1.Node](v, Query{Kind: NodeKind, Thorough: true, Optional: true}) })
+	v.Optional(func() { nodes, _ = list[*corev1.Node](v, Query{Kind: NodeKind, Thorough: true, OnlyForDetail: true}) })
 	return nodes
 }
 

@@ -28,7 +28,7 @@ func (v *View) Deployment(namespace, name string, thorough bool) (*appsv1.Deploy
 
 // DeploymentsNamed finds the Deployments of that name in any namespace. If it may not look everywhere, it looks in the given ones.
 func (v *View) DeploymentsNamed(name string, namespaces []string) (found []*appsv1.Deployment, gap *Gap) {
-	everywhere := Query{Kind: DeploymentKind, Name: name, Thorough: true, Optional: true}
+	everywhere := Query{Kind: DeploymentKind, Name: name, Thorough: true, OnlyForDetail: true}
 	if _, gap = v.Source.Read(everywhere); gap == nil || gap.Obstacle == Loading || gap.IsOutage() {
 		return list[*appsv1.Deployment](v, everywhere)
 	}
@@ -49,7 +49,7 @@ func (v *View) Jobs(namespace string) ([]*batchv1.Job, *Gap) {
 
 // UnpackJobs lists the Jobs in which OLM unpacks bundles.
 func (v *View) UnpackJobs(namespace string) (jobs []*batchv1.Job) {
-	v.Speculating(func() { jobs, _ = v.Jobs(namespace) })
+	v.Optional(func() { jobs, _ = v.Jobs(namespace) })
 	return slices.DeleteFunc(jobs, func(job *batchv1.Job) bool { return BundleImage(job) == "" })
 }
 
@@ -65,7 +65,7 @@ func (v *View) Pods(namespace string, selector *metav1.LabelSelector) ([]*corev1
 
 // PodsUntil is like Pods, for a look-up that matters only until some time, and that a verdict can do without.
 func (v *View) PodsUntil(namespace string, selector *metav1.LabelSelector, until time.Time) []*corev1.Pod {
-	pods, _ := v.pods(selector, Query{Namespace: namespace, Until: until, Optional: true})
+	pods, _ := v.pods(selector, Query{Namespace: namespace, Until: until, OnlyForDetail: true})
 	return pods
 }
 
@@ -80,8 +80,8 @@ func (v *View) pods(selector *metav1.LabelSelector, query Query) ([]*corev1.Pod,
 
 // Pod finds a Pod that a verdict can do without.
 func (v *View) Pod(namespace, name string) (pod *corev1.Pod) {
-	v.Speculating(func() {
-		pod, _ = get[*corev1.Pod](v, Query{Kind: PodKind, Namespace: namespace, Name: name, Optional: true})
+	v.Optional(func() {
+		pod, _ = get[*corev1.Pod](v, Query{Kind: PodKind, Namespace: namespace, Name: name, OnlyForDetail: true})
 	})
 	return pod
 }

@@ -83,7 +83,7 @@ func (c container) pullFault(waiting corev1.ContainerStateWaiting) *finding.Find
 		_, cause = FailedPull(c.events(), func(pulled string) bool { return pulled == image })
 	}
 	f := c.found(conditions.ReasonImagePullFailed, fmt.Sprintf("cannot pull image %s. %s", image, finding.Quote("The kubelet", cause)))
-	f.LacksDetail, f.OfVersion = cause == "", waiting.Reason == "InvalidImageName" || imageNotFound.MatchString(cause)
+	f.LacksDetail, f.VersionIsAtFault = cause == "", waiting.Reason == "InvalidImageName" || imageNotFound.MatchString(cause)
 	if registryUnreachable.MatchString(cause) {
 		return f.In(reasons.RegistryUnreachable)
 	}
@@ -101,6 +101,6 @@ func FailedPull(events []*corev1.Event, accept func(image string) bool) (image, 
 }
 
 func (p podState) events() (events []*corev1.Event) {
-	p.view.Speculating(func() { events = p.view.Events(view.PodKind, p.pod) })
+	p.view.Optional(func() { events = p.view.Events(view.PodKind, p.pod) })
 	return events
 }

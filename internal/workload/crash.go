@@ -6,12 +6,12 @@ import (
 	"slices"
 	"time"
 
-	"github.com/opreqstatus/opreq-status/internal/logs"
-
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/opreqstatus/opreq-status/internal/durations"
 	"github.com/opreqstatus/opreq-status/internal/finding"
+	"github.com/opreqstatus/opreq-status/internal/logs"
 	"github.com/opreqstatus/opreq-status/internal/reasons"
 	"github.com/opreqstatus/opreq-status/internal/view"
 	"github.com/opreqstatus/opreq-status/internal/when"
@@ -24,9 +24,9 @@ func (c container) crash(ended *corev1.ContainerStateTerminated) *finding.Findin
 		return nil
 	}
 	f := c.describeCrash(ended)
-	f.Recurs = timeToRecover(ended)
+	f.QuietPeriod = timeToRecover(ended)
 	if f.Since = c.loopBegan(ended); f.Since.IsZero() && c.status.RestartCount >= manyRestarts {
-		f.AsOldAs = when.Latest(c.pod.CreationTimestamp.Time, lateStart(c.pod))
+		f.EarliestPossibleStart = when.Latest(c.pod.CreationTimestamp.Time, lateStart(c.pod))
 	}
 	// The kubelet keeps one dead run. While it waits, that is both the present and the previous one.
 	f.Log = &logs.Query{Namespace: c.pod.Namespace, Pod: c.pod.Name, Container: c.status.Name, Previous: c.status.State.Terminated == nil}
@@ -35,7 +35,7 @@ func (c container) crash(ended *corev1.ContainerStateTerminated) *finding.Findin
 
 // timeToRecover is how long a container must run for its loop to be over.
 func timeToRecover(lastRun *corev1.ContainerStateTerminated) time.Duration {
-	return min(max(2*lengthOf(lastRun), time.Minute), shortRun)
+	return min(max(2*lengthOf(lastRun), durations.ShortestRecovery), durations.BackOffReset)
 }
 
 func (c container) describeCrash(ended *corev1.ContainerStateTerminated) *finding.Finding {
@@ -85,7 +85,7 @@ func lengthOf(run *corev1.ContainerStateTerminated) time.Duration {
 func (c container) loopBegan(ended *corev1.ContainerStateTerminated) (began time.Time) {
 	started := ended.FinishedAt.Add(-lengthOf(ended))
 	for _, event := range c.events() {
-		if event.Reason == "BackOff" && event.LastTimestamp.Add(longestBackOffGap+shortRun).After(started) {
+		if event.Reason == "BackOff" && event.LastTimestamp.Add(durations.LongestBackOff+durations.BackOffReset).After(started) {
 			began = when.Earliest(began, event.CreationTimestamp.Time)
 		}
 	}
@@ -93,8 +93,7 @@ func (c container) loopBegan(ended *corev1.ContainerStateTerminated) (began time
 		began = when.Latest(began, lateStart(c.pod))
 	}
 	// Each back-off is twice the one before, so the earlier ones have taken about as long together.
-	const secondBackOff = 20 * time.Second
-	if backOff := c.backOffAfter(ended); backOff >= secondBackOff && !ended.FinishedAt.IsZero() {
+	if backOff := c.backOffAfter(ended); backOff >= durations.SecondBackOff && !ended.FinishedAt.IsZero() {
 		began = when.Earliest(began, started.Add(-backOff))
 	}
 	return began
@@ -116,7 +115,7 @@ func (c container) backOffAfter(ended *corev1.ContainerStateTerminated) time.Dur
 func (c container) killEvent(ended *corev1.ContainerStateTerminated) *corev1.Event {
 	for _, event := range c.events() {
 		// The kubelet may hold back an Event that repeats, for five minutes.
-		recent := !event.LastTimestamp.Add(longestBackOffGap).Before(ended.StartedAt.Time)
+		recent := !event.LastTimestamp.Add(durations.LongestBackOff).Before(ended.StartedAt.Time)
 		// A container that crashes fails its probes too, but then exits with an error code of its own.
 		stopped := slices.Contains([]int32{0, killedBySIGKILL, killedBySIGTERM}, ended.ExitCode)
 		if recent && (event.Reason == "FailedPostStartHook" || (stopped && killingProbe.MatchString(event.Message))) {
@@ -129,7 +128,7 @@ func (c container) killEvent(ended *corev1.ContainerStateTerminated) *corev1.Eve
 // betweenCrashes finds a loop whose container runs at this moment.
 func (c container) betweenCrashes() *finding.Finding {
 	running, last := c.status.State.Running, c.status.LastTerminationState.Terminated
-	if running == nil || last == nil || c.backOffAfter(last) > longestBackOffGap || lengthOf(last) >= shortRun {
+	if running == nil || last == nil || c.backOffAfter(last) > durations.LongestBackOff || lengthOf(last) >= durations.BackOffReset {
 		return nil
 	}
 	over := running.StartedAt.Add(timeToRecover(last))
@@ -148,7 +147,7 @@ func (c container) betweenCrashes() *finding.Finding {
 func BetweenCrashes(v *view.View, pod *corev1.Pod) *finding.Finding {
 	for _, status := range pod.Status.ContainerStatuses {
 		if f := (container{podState{v, pod}, status}).betweenCrashes(); f != nil && pod.DeletionTimestamp == nil {
-			f.Interrupts = true
+			f.StopsService = true
 			return f
 		}
 	}
@@ -163,8 +162,8 @@ func (w *Deployments) BetweenCrashes() *finding.Finding {
 			continue
 		}
 		var pods []*corev1.Pod
-		w.View.Speculating(func() {
-			pods = w.View.PodsUntil(d.Namespace, d.Spec.Selector, available.LastTransitionTime.Add(shortRun))
+		w.View.Optional(func() {
+			pods = w.View.PodsUntil(d.Namespace, d.Spec.Selector, available.LastTransitionTime.Add(durations.BackOffReset))
 		})
 		var first *finding.Finding
 		var crashing int32

@@ -25,7 +25,8 @@ type Deployments struct {
 	Gap    *view.Gap
 }
 
-// Add takes in the Deployments of an older version. Only those of the first can be missed.
+// Add appends the Deployments of an older version. Absent, Unseen and Gap stay those of the newest version,
+// because OLM may already have deleted the Deployments of an older one.
 func (w *Deployments) Add(other Deployments) {
 	if w.View == nil {
 		*w = other

@@ -6,14 +6,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/opreqstatus/opreq-status/internal/logs"
-
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/opreqstatus/opreq-status/internal/finding"
+	"github.com/opreqstatus/opreq-status/internal/logs"
 	"github.com/opreqstatus/opreq-status/internal/view"
 	"github.com/opreqstatus/opreq-status/internal/when"
 	"github.com/opreqstatus/opreq-status/pkg/conditions"
@@ -33,7 +32,7 @@ func JobCondition(job *batchv1.Job, conditionType batchv1.JobConditionType) *bat
 
 // PodsOfJob lists those of the Job's pods that can be seen.
 func PodsOfJob(v *view.View, job *batchv1.Job) (pods []*corev1.Pod) {
-	v.Speculating(func() {
+	v.Optional(func() {
 		// Only a Job with a manual selector lacks this label.
 		if pods, _ = v.Pods(job.Namespace, &metav1.LabelSelector{MatchLabels: map[string]string{jobLabel: job.Name}}); len(pods) == 0 {
 			pods, _ = v.Pods(job.Namespace, job.Spec.Selector)

@@ -5,14 +5,13 @@ import (
 	"slices"
 	"time"
 
-	"github.com/opreqstatus/opreq-status/internal/logs"
-
 	"github.com/go-logr/logr"
-
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/opreqstatus/opreq-status/internal/durations"
 	"github.com/opreqstatus/opreq-status/internal/finding"
+	"github.com/opreqstatus/opreq-status/internal/logs"
 	"github.com/opreqstatus/opreq-status/internal/reasons"
 	"github.com/opreqstatus/opreq-status/internal/view"
 	"github.com/opreqstatus/opreq-status/internal/when"
@@ -133,15 +132,12 @@ func NotReadyPod(v *view.View, pod *corev1.Pod) *finding.Finding {
 // tellingWarning is the latest, unless that is a bare timeout and a recent one has the cause.
 func tellingWarning(warnings []*corev1.Event) *corev1.Event {
 	for _, warning := range warnings {
-		if !bareTimeout.MatchString(warning.Message) && warning.LastTimestamp.Add(repeatedWithin).After(warnings[0].LastTimestamp.Time) {
+		if !bareTimeout.MatchString(warning.Message) && warning.LastTimestamp.Add(durations.EventRepeat).After(warnings[0].LastTimestamp.Time) {
 			return warning
 		}
 	}
 	return append(warnings, nil)[0]
 }
-
-// repeatedWithin is how soon an Event comes again while its cause remains. Kubernetes holds back those that repeat often.
-const repeatedWithin = 30 * time.Minute
 
 const readinessGatesNotReady = "ReadinessGatesNotReady"
 

@@ -5,22 +5,18 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/opreqstatus/opreq-status/internal/durations"
 	"github.com/opreqstatus/opreq-status/internal/view"
 	"github.com/opreqstatus/opreq-status/internal/when"
 )
 
-const (
-	// shortRun is the run after which the kubelet forgets a container's earlier exits.
-	shortRun = 10 * time.Minute
-	// longestBackOffGap is the kubelet's longest back-off, and some time to start.
-	longestBackOffGap = 6 * time.Minute
-	manyRestarts      = 3
-)
+// manyRestarts prove a crash loop.
+const manyRestarts = 3
 
 // lateStart is when the pod got its node or its sandbox, if that was long after its creation, as it is after a shutdown. Otherwise it is zero.
 func lateStart(pod *corev1.Pod) (latest time.Time) {
 	for _, step := range []corev1.PodConditionType{corev1.PodScheduled, corev1.PodReadyToStartContainers} {
-		if c := view.PodCondition(pod, step); c.Status == corev1.ConditionTrue && c.LastTransitionTime.Sub(pod.CreationTimestamp.Time) > shortRun {
+		if c := view.PodCondition(pod, step); c.Status == corev1.ConditionTrue && c.LastTransitionTime.Sub(pod.CreationTimestamp.Time) > durations.BackOffReset {
 			latest = when.Latest(latest, c.LastTransitionTime.Time)
 		}
 	}
@@ -37,7 +33,7 @@ func LastStart(pods []*corev1.Pod) (latest time.Time) {
 					latest = when.Latest(latest, ended.FinishedAt.Time)
 				}
 			}
-			if running, last := status.State.Running, status.LastTerminationState.Terminated; running != nil && (last == nil || running.StartedAt.Sub(last.FinishedAt.Time) > longestBackOffGap || lostWithNode(last)) {
+			if running, last := status.State.Running, status.LastTerminationState.Terminated; running != nil && (last == nil || running.StartedAt.Sub(last.FinishedAt.Time) > durations.LongestBackOff || lostWithNode(last)) {
 				latest = when.Latest(latest, running.StartedAt.Time)
 			}
 		}

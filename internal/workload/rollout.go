@@ -9,6 +9,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/opreqstatus/opreq-status/internal/durations"
 	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/view"
 	"github.com/opreqstatus/opreq-status/internal/when"
@@ -19,7 +20,7 @@ import (
 func ScaledDown(v *view.View, d *appsv1.Deployment) *finding.Finding {
 	f := finding.New(conditions.ReasonOperatorScaledDown, finding.RefOf(view.DeploymentKind, d), "Deployment %s is scaled to zero replicas, so the operator does not run.", d.Name).
 		WithNotBefore(view.SpecChanged(d))
-	v.Speculating(func() {
+	v.Optional(func() {
 		if events := v.Events(view.DeploymentKind, d); len(events) > 0 && strings.HasPrefix(events[0].Message, "Scaled down") {
 			f.Since = when.Latest(events[0].LastTimestamp.Time, f.NotBefore)
 		}
@@ -95,7 +96,7 @@ func (w *Deployments) Waiting(start time.Time) *finding.Finding {
 		f := finding.New(conditions.ReasonWaitingForDeployment, finding.RefOf(view.DeploymentKind, d), message, d.Name).
 			WithSince(when.FirstKnown(UnavailableSince(d), start)).WithNotBefore(d.CreationTimestamp.Time)
 		pods, gap := w.Pods(d)
-		if started := LastStart(UnreadyPods(pods)); started.After(f.Since.Add(shortRun)) {
+		if started := LastStart(UnreadyPods(pods)); started.After(f.Since.Add(durations.BackOffReset)) {
 			f.Since = started
 		}
 		f.Inconclusive = gap == nil && !slices.ContainsFunc(pods, view.PodReady)
@@ -122,7 +123,7 @@ func evictedAgainAndAgain(r rollout) *finding.Finding {
 	pods, _ := r.Pods(r.deployment)
 	down := UnavailableSince(r.deployment)
 	evicted := slices.DeleteFunc(pods, func(pod *corev1.Pod) bool {
-		return pod.Status.Reason != "Evicted" || unreadySince(pod).Add(time.Hour).Before(down)
+		return pod.Status.Reason != "Evicted" || unreadySince(pod).Add(durations.UnrelatedFailure).Before(down)
 	})
 	if len(evicted) < 2 || down.IsZero() {
 		return nil

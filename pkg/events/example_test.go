@@ -14,7 +14,7 @@ func ExampleSender() {
 	sender := events.NewSender(client, "my-controller")
 
 	ctx, stop := context.WithCancel(context.Background())
-	sender.Send(ctx, events.Event{
+	sender.Send(events.Event{
 		About:   corev1.ObjectReference{APIVersion: "v1", Kind: "Pod", Namespace: "shop", Name: "checkout", UID: "0a1b"},
 		Warning: true, Reason: "ImagePullFailed", Message: "The image cannot be pulled.",
 	})

@@ -4,7 +4,6 @@
 package events
 
 import (
-	"context"
 	"math"
 	"sync"
 	"time"
@@ -84,9 +83,9 @@ func NewSender(client typedcorev1.EventsGetter, component string) *Sender {
 	}
 }
 
-// Send queues an Event. It never waits, so the context has no effect. The Event
+// Send queues an Event. It never waits. The Event
 // is dropped if the backlog is very long, Normal Events first, or if Run has ended.
-func (s *Sender) Send(_ context.Context, event Event) {
+func (s *Sender) Send(event Event) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	if s.stopped || s.waiting.warnings >= roomForWarnings || (!event.Warning && s.waiting.total() >= roomForNormal) {

@@ -94,7 +94,7 @@ func event(warning bool, namespace string, n int) events.Event {
 
 func sendMany(t *testing.T, sender *events.Sender, warning bool, namespace string, count int) {
 	for n := range count {
-		sender.Send(t.Context(), event(warning, namespace, n))
+		sender.Send(event(warning, namespace, n))
 	}
 }
 
@@ -107,7 +107,7 @@ func TestEachMessageIsOneEventAndARepeatIsCounted(t *testing.T) {
 	withSender(t, func(t *testing.T, sender *events.Sender, s *sink) {
 		sendMany(t, sender, true, "a", 100)
 		s.after(time.Second)
-		sender.Send(t.Context(), event(true, "a", 7))
+		sender.Send(event(true, "a", 7))
 		_, stored := s.after(time.Second)
 		require.Len(t, stored, 100)
 		names := map[string]bool{}
@@ -117,18 +117,6 @@ func TestEachMessageIsOneEventAndARepeatIsCounted(t *testing.T) {
 		}
 		assert.Len(t, names, 100)
 		assert.Equal(t, "Warning test a", stored[0].Type+" "+stored[0].Source.Component+" "+stored[0].Namespace)
-	})
-}
-
-func TestSendWithAnEndedContextStillSends(t *testing.T) {
-	withSender(t, func(t *testing.T, sender *events.Sender, s *sink) {
-		ended, cancel := context.WithCancel(t.Context())
-		cancel()
-		for n := range 100 {
-			sender.Send(ended, event(true, "a", n))
-		}
-		_, stored := s.after(time.Second)
-		assert.Len(t, stored, 100)
 	})
 }
 

@@ -89,9 +89,9 @@ func (in *subject) unpackFaultByMessage(c *olm.SubscriptionCondition, owner *olm
 		return f.In(reasons.BundleMalformed)
 	}
 	if pull := in.earlierPull(view.CatalogOf(blamed).Namespace, func(image string) bool { return namesPackage(image, blamed.Spec.Package) }); pull != "" && owner != nil {
-		return f.AsBystander(blamed.Name != in.Sub.Name).WithNote(pull)
+		return f.InheritedIf(blamed.Name != in.Sub.Name).WithNote(pull)
 	}
-	return f.In(unpackSituation(c.Message)).AsBystander(blamed.Name != in.Sub.Name)
+	return f.In(unpackSituation(c.Message)).InheritedIf(blamed.Name != in.Sub.Name)
 }
 
 // unpackingIsStale reports whether OLM is held up elsewhere, because it then leaves BundleUnpacking as it last was.
@@ -134,18 +134,18 @@ func planBundleFailed(in *subject) *finding.Finding {
 		if owner != nil {
 			object = finding.RefOf(view.SubscriptionKind, owner)
 		}
-		bystander := owner != nil && owner.Name != in.Sub.Name
+		inherited := owner != nil && owner.Name != in.Sub.Name
 		for _, job := range in.unpackJobs(cmp.Or(owner, in.Sub)) {
 			if view.BundleImage(job) != lookup.Path {
 				continue
 			}
 			if f := in.unpackJobFault(job); f != nil {
-				return f.AsBystander(bystander).Because(cause)
+				return f.InheritedIf(inherited).Because(cause)
 			}
 		}
 		return finding.New(conditions.ReasonBundleUnpackFailed, object,
 			"InstallPlan %s cannot unpack bundle image %s. %s", in.Plan.Name, lookup.Path, finding.Quote("OLM", failure.Message)).
-			WithSince(in.Plan.CreationTimestamp.Time).In(unpackSituation(failure.Message)).AsBystander(bystander).Because(cause)
+			WithSince(in.Plan.CreationTimestamp.Time).In(unpackSituation(failure.Message)).InheritedIf(inherited).Because(cause)
 	}
 	return nil
 }

@@ -3,12 +3,11 @@ package olm
 import (
 	"slices"
 
-	"github.com/opreqstatus/opreq-status/internal/install"
-	"github.com/opreqstatus/opreq-status/internal/reasons"
-
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
 
 	"github.com/opreqstatus/opreq-status/internal/finding"
+	"github.com/opreqstatus/opreq-status/internal/install"
+	"github.com/opreqstatus/opreq-status/internal/reasons"
 	"github.com/opreqstatus/opreq-status/internal/text"
 	"github.com/opreqstatus/opreq-status/pkg/conditions"
 )
@@ -26,7 +25,7 @@ func replacedVersionDown(in *subject) *finding.Finding {
 	f := finding.First(&old, csvChecks())
 	if f != nil {
 		f.Message += text.Clean(" CSV " + in.CSVName + " is installed, but OLM keeps it Pending until " + old.CSVName + " is healthy or gone.")
-		if f.Cause = nil; (f.OfVersion || in.onlyPreviousLacksAPI(f)) && !in.PlanUnfinished() {
+		if f.Cause = nil; (f.VersionIsAtFault || in.onlyPreviousLacksAPI(f)) && !in.PlanUnfinished() {
 			f.Cause = finding.BrokenPredecessor{Attempt: in.Attempt()}
 		}
 	}
@@ -60,6 +59,6 @@ func csvStuckInDeletion(in *subject) *finding.Finding {
 	if down := install.OLMFault(in.View, "olm-operator"); down != nil {
 		f = f.WithNote(down.Message)
 	}
-	f.Stage, f.Interrupts = reasons.CSV, true
+	f.Stage, f.StopsService = reasons.CSV, true
 	return f
 }

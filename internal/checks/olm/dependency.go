@@ -25,7 +25,7 @@ func (in *subject) addDependency(result *finding.Result, dependents []string) {
 	if f == nil || (mayLackDependency && !f.Reason.IsFault()) {
 		return
 	}
-	result.Finding = f.Each(func(f *finding.Finding) { f.Interrupts = true })
+	result.Finding = f.Each(func(f *finding.Finding) { f.StopsService = true })
 }
 
 // dependencyDown looks only at what OLM has installed by itself. Whoever made any other Subscription also watches over it.

@@ -62,7 +62,7 @@ func Foresee(v *view.View, sub *olm.Subscription, sight Foresight) Verdict {
 			verdict.Finding = unforeseeable(in.SubRef(), "OLM finishes the install of %s before it acts on the change.", in.CSVName)
 		}
 		return verdict
-	case !changed && (verdict.OutcomeOr(finding.Unchanged) != finding.Unchanged || (verdict.Running && !verdict.Upgrading)), verdict.Running && verdict.Interrupts:
+	case !changed && (verdict.OutcomeOr(finding.Unchanged) != finding.Unchanged || (verdict.Running && !verdict.Upgrading)), verdict.Running && verdict.StopsService:
 		verdict.Details.Outcome = finding.Unchanged
 		return verdict
 	}
@@ -101,8 +101,8 @@ func unforeseeable(object finding.Ref, format string, args ...any) *finding.Find
 	return finding.New(conditions.ReasonNotObservable, object, format, args...).In(reasons.Unforeseeable)
 }
 
-// asToday runs a check whose answer the change does not alter.
-func asToday(check finding.Check[*subject]) finding.Check[*outlook] {
+// onTodaysObjects runs a check whose answer the change does not alter.
+func onTodaysObjects(check finding.Check[*subject]) finding.Check[*outlook] {
 	return func(o *outlook) *finding.Finding { return check(o.subject) }
 }
 

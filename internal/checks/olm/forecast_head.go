@@ -128,7 +128,7 @@ func operatorWouldHold(o *outlook) *finding.Finding {
 		return nil
 	}
 	var hold string
-	if o.View.Speculating(func() { hold, _ = install.Hold(o.View, o.CSV) }); hold == "" {
+	if o.View.Optional(func() { hold, _ = install.Hold(o.View, o.CSV) }); hold == "" {
 		return nil
 	}
 	return upgradeHeldByOperator(o.withHead(olm.ClusterServiceVersionStatus{Reason: olm.CSVReasonOperatorConditionNotUpgradeable, Message: hold}))

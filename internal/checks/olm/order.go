@@ -1,9 +1,6 @@
 package olm
 
-import (
-	"github.com/opreqstatus/opreq-status/internal/finding"
-	"github.com/opreqstatus/opreq-status/pkg/conditions"
-)
+import "github.com/opreqstatus/opreq-status/internal/finding"
 
 // installChecks run once for each Subscription, however many requests share it.
 func installChecks() []finding.Check[*subject] {
@@ -97,13 +94,13 @@ func planChecks() []finding.Check[*subject] {
 
 func planErrorChecks() []finding.Check[*planError] {
 	return []finding.Check[*planError]{
-		matching(planWebhookDown, conditions.ReasonConversionWebhookUnavailable, "failed because a CRD's conversion webhook does not answer"),
+		conversionWebhookDown,
 		planDropsStoredVersion,
-		matching(planCRDRejected, conditions.ReasonCRDUpgradeRejected, "failed because OLM refused a new CRD"),
+		newCRDRejected,
 		planAPIMissing,
-		matching(planForbidden, conditions.ReasonInstallPlanForbidden, "is not allowed to create a manifest"),
+		planStepForbidden,
 		planDeniedByWebhook,
-		matching(unpackFailure, conditions.ReasonBundleUnpackFailed, "cannot unpack a bundle"),
+		planCannotUnpack,
 		otherPlanError,
 	}
 }
@@ -114,15 +111,15 @@ func forecastChecks() []finding.Check[*outlook] {
 		return finding.OnlyIf((*outlook).movesToHead, check)
 	}
 	return []finding.Check[*outlook]{
-		asToday(duplicateSubscription),
-		asToday(operatorGroupMissing),
-		asToday(multipleOperatorGroups),
-		asToday(groupSelectsNothing),
+		onTodaysObjects(duplicateSubscription),
+		onTodaysObjects(operatorGroupMissing),
+		onTodaysObjects(multipleOperatorGroups),
+		onTodaysObjects(groupSelectsNothing),
 		orphanInTheWay,
 		notOffered,
 		otherCatalogDown,
 		neighbourBroken,
-		ifItMoves(asToday(groupServiceAccountMissing)),
+		ifItMoves(onTodaysObjects(groupServiceAccountMissing)),
 		ifItMoves(olmWouldNotAct),
 		ifItMoves(upgradeEdgeUnseen),
 		ifItMoves(headNeedsDependency),

@@ -124,10 +124,10 @@ func (in *subject) blockedByUpgrade(sub *olm.Subscription) *finding.Finding {
 	switch patience := stuck.Reason.Patience; {
 	case !stuck.Reason.IsFault():
 		return f.In(reasons.BehindUpgrade)
-	case patience == reasons.Long:
-		return f.In(reasons.BehindLongFault)
-	case patience == reasons.Slow:
+	case patience.ReportAfter == reasons.ErrorAfter:
 		return f.In(reasons.BehindSlowFault)
+	case patience.ErrorAfter == reasons.ErrorAfter:
+		return f.In(reasons.BehindLongFault)
 	default:
 		return f
 	}

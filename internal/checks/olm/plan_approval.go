@@ -5,12 +5,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/opreqstatus/opreq-status/internal/view"
-
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
 
 	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/reasons"
+	"github.com/opreqstatus/opreq-status/internal/view"
 	"github.com/opreqstatus/opreq-status/pkg/conditions"
 )
 
@@ -45,7 +44,8 @@ func (in *subject) unservedAPIs() []string {
 	if in.Plan == nil {
 		return nil
 	}
-	// A step names a CRD only as PLURAL.GROUP, so a plan that brings any API of a group is trusted with all of it.
+	// A step names a CRD only as PLURAL.GROUP, with no kind. So if the plan creates widgets.example.com,
+	// every kind of the group example.com counts as served.
 	brought := map[string]bool{olm.GroupName: true}
 	for _, step := range in.Plan.Status.Plan {
 		if _, group, ok := strings.Cut(step.Resource.Name, "."); ok && step.Resource.Kind == "CustomResourceDefinition" {

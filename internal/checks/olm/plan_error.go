@@ -17,15 +17,17 @@ type planError struct {
 	message string
 	// step is nil if the plan failed before its steps, or cannot be read.
 	step *olm.Step
-	// missingAPI is set by the check that finds it.
-	missingAPI schema.GroupVersionKind
 }
 
 func (in *subject) explainPlanError(message string) *finding.Finding {
 	e := &planError{in: in, message: message, step: in.failedStep(message)}
 	f := finding.First(e, planErrorChecks())
 	if in.Plan == nil || in.PlanHasFailed() {
-		f.Cause = finding.PlanFailed{Plan: in.Plan, MissingAPI: e.missingAPI, Unsupported: e.unsupported()}
+		cause := finding.PlanFailed{Plan: in.Plan, Unsupported: e.unsupported()}
+		if f.Is(conditions.ReasonInstallPlanAPIMissing) {
+			cause.MissingAPI, _ = e.missingAPI()
+		}
+		f.Cause = cause
 	}
 	return f
 }
@@ -36,33 +38,52 @@ func (e *planError) unsupported() bool {
 
 func (e *planError) found(reason, what string) *finding.Finding {
 	subject := "InstallPlan " + e.in.PlanRef().Name
-	bystander := e.step != nil && e.step.Resolving != "" && e.step.Resolving != e.in.CSVName
-	if bystander {
+	inherited := e.step != nil && e.step.Resolving != "" && e.step.Resolving != e.in.CSVName
+	if inherited {
 		subject += ", on a step of " + e.step.Resolving + ","
 	}
-	return finding.New(reason, e.in.PlanRef(), "%s %s", subject, what).AsBystander(bystander)
+	return finding.New(reason, e.in.PlanRef(), "%s %s", subject, what).InheritedIf(inherited)
 }
 
-// matching returns a check that gives the reason if OLM's message matches the pattern.
-func matching(pattern *regexp.Regexp, reason, what string) finding.Check[*planError] {
-	return func(e *planError) *finding.Finding {
-		if !pattern.MatchString(e.message) {
-			return nil
-		}
-		return e.found(reason, what+". "+finding.Quote("OLM", e.message))
+// ifMatches gives the reason if OLM's message matches the pattern.
+func (e *planError) ifMatches(pattern *regexp.Regexp, reason, what string) *finding.Finding {
+	if !pattern.MatchString(e.message) {
+		return nil
 	}
+	return e.found(reason, what+". "+finding.Quote("OLM", e.message))
+}
+
+func conversionWebhookDown(e *planError) *finding.Finding {
+	return e.ifMatches(planWebhookDown, conditions.ReasonConversionWebhookUnavailable, "failed because a CRD's conversion webhook does not answer")
+}
+
+func newCRDRejected(e *planError) *finding.Finding {
+	return e.ifMatches(planCRDRejected, conditions.ReasonCRDUpgradeRejected, "failed because OLM refused a new CRD")
+}
+
+func planStepForbidden(e *planError) *finding.Finding {
+	return e.ifMatches(planForbidden, conditions.ReasonInstallPlanForbidden, "is not allowed to create a manifest")
+}
+
+func planCannotUnpack(e *planError) *finding.Finding {
+	return e.ifMatches(unpackFailure, conditions.ReasonBundleUnpackFailed, "cannot unpack a bundle")
+}
+
+func (e *planError) missingAPI() (api schema.GroupVersionKind, found bool) {
+	if api, named := apiNamedIn(e.message); named {
+		return api, true
+	}
+	if planLacksAPI.MatchString(e.message) && e.step != nil {
+		return apiOf(e.step), true
+	}
+	return api, false
 }
 
 func planAPIMissing(e *planError) *finding.Finding {
-	api, namesAPI := apiNamedIn(e.message)
-	switch {
-	case namesAPI:
-	case planLacksAPI.MatchString(e.message) && e.step != nil:
-		api = apiOf(e.step)
-	default:
+	api, found := e.missingAPI()
+	if !found {
 		return nil
 	}
-	e.missingAPI = api
 	return e.found(conditions.ReasonInstallPlanAPIMissing, "failed because the cluster did not serve "+finding.DescribeAPI(api)+".")
 }
 

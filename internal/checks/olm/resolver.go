@@ -67,7 +67,7 @@ func channelGraphBroken(in *subject) *finding.Finding {
 		}
 	}
 	return finding.New(conditions.ReasonCatalogInvalid, CatalogRef(view.CatalogOf(owner)), "A channel of package %s has a broken upgrade graph, which blocks every Subscription in namespace %s. %s",
-		m[1], in.Sub.Namespace, finding.Quote("OLM", in.resolver.sorted)).AsBystander(owner.Name != in.Sub.Name)
+		m[1], in.Sub.Namespace, finding.Quote("OLM", in.resolver.sorted)).InheritedIf(owner.Name != in.Sub.Name)
 }
 
 func csvUnreadable(in *subject) *finding.Finding {
@@ -106,7 +106,7 @@ func unresolved(in *subject) *finding.Finding {
 
 func (in *subject) blockedBy(other, why string) *finding.Finding {
 	f := finding.New(conditions.ReasonBlockedByOtherSubscription, finding.RefTo(view.SubscriptionKind, in.Sub.Namespace, other),
-		"Subscription %s blocks resolution in namespace %s. %s", other, in.Sub.Namespace, why).AsBystander(true)
+		"Subscription %s blocks resolution in namespace %s. %s", other, in.Sub.Namespace, why).InheritedIf(true)
 	if sub := in.Neighbour(other); sub != nil {
 		f.NotBefore = sub.CreationTimestamp.Time
 	}

@@ -20,7 +20,7 @@ func (in *subject) addStuckVersion(f *finding.Finding) {
 	unapprovedUpgrade := attempt.Old != nil && in.PlanUnfinished() && !in.Plan.Spec.Approved
 	// A version that has run is down, and not stuck. To replace it helps only if it is at fault, and if OLM has planned no successor.
 	ranBefore := attempt.Old == nil && in.CSV != nil && install.CSV{ClusterServiceVersion: in.CSV}.MayHaveRun()
-	if unapprovedUpgrade || (ranBefore && !f.OfVersion) || (attempt.Old == nil && in.Sub.Status.CurrentCSV != in.CSVName) {
+	if unapprovedUpgrade || (ranBefore && !f.VersionIsAtFault) || (attempt.Old == nil && in.Sub.Status.CurrentCSV != in.CSVName) {
 		return
 	}
 	switch left, sure := in.channelLeft(); {

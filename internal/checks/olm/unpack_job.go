@@ -4,18 +4,16 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"time"
-
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
-	"github.com/opreqstatus/opreq-status/internal/when"
 
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
 	batchv1 "k8s.io/api/batch/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/opreqstatus/opreq-status/internal/durations"
 	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/reasons"
 	"github.com/opreqstatus/opreq-status/internal/view"
+	"github.com/opreqstatus/opreq-status/internal/when"
 	"github.com/opreqstatus/opreq-status/internal/workload"
 	"github.com/opreqstatus/opreq-status/pkg/conditions"
 )
@@ -92,16 +90,15 @@ func (in *subject) unpackJobsOf(subs []*olm.Subscription, olmMessage string, com
 }
 
 func beganWith(job *batchv1.Job, subs []*olm.Subscription) bool {
-	const timeToResolve = 2 * time.Minute
 	return slices.ContainsFunc(subs, func(sub *olm.Subscription) bool {
 		delay := job.CreationTimestamp.Sub(when.Latest(sub.CreationTimestamp.Time, view.SpecChanged(sub)))
-		return delay >= 0 && delay < timeToResolve
+		return delay >= 0 && delay < durations.TimeToResolve
 	})
 }
 
 // earlierPull says why an image was not pulled, from the Events of the pods that Kubernetes has deleted at their Job's deadline.
 func (in *subject) earlierPull(namespace string, accept func(image string) bool) (sentence string) {
-	in.View.Speculating(func() {
+	in.View.Optional(func() {
 		if image, cause := workload.FailedPull(in.View.Events(view.PodKind, &metav1.ObjectMeta{Namespace: namespace}), accept); cause != "" {
 			sentence = "Its pod could not pull " + image + ". " + finding.Quote("The kubelet", cause)
 		}

@@ -4,10 +4,9 @@ package olm
 import (
 	"cmp"
 
+	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
 	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-
-	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
 
 	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/install"
@@ -75,7 +74,7 @@ func judge(v *view.View, sub *olm.Subscription, dependents []string) Verdict {
 	for f := result.Finding; f != nil; f = f.Fallback {
 		in.addStuckVersion(f)
 		if in.HistoryRolledOver() && f.Since.Equal(in.TroubleStart()) {
-			f.AsOldAs = in.CSV.CreationTimestamp.Time
+			f.EarliestPossibleStart = in.CSV.CreationTimestamp.Time
 		}
 	}
 	in.addDependency(&result.Result, dependents)

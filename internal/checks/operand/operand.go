@@ -7,6 +7,7 @@ import (
 
 	batchv1 "k8s.io/api/batch/v1"
 
+	"github.com/opreqstatus/opreq-status/internal/durations"
 	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/health"
 	"github.com/opreqstatus/opreq-status/internal/odlm"
@@ -75,8 +76,8 @@ func (o *Object) Result() (*finding.Finding, *finding.Times) {
 	return f, times
 }
 
-// hasRun takes a change of state long after the install for the end of a time of health.
-func (o *Object) hasRun() bool { return o.since().Sub(o.created()) > time.Hour }
+// hasRun guesses that the operand was healthy before, if its state changed long after it was created.
+func (o *Object) hasRun() bool { return o.since().Sub(o.created()) > durations.OperandInstall }
 
 // explain follows the operand's own word down to the deepest cause that can be seen.
 func (o *Object) explain() *finding.Finding {
@@ -145,7 +146,6 @@ func operandWithoutStatus(o *Object) *finding.Finding {
 		return o.found(conditions.ReasonOperandNotReady, "has no status, so no controller has acted on it.").WithSince(o.created()).In(situation)
 	}
 	f := untouched(reasons.NoController)
-	f.OfWholeKind = true
 	if scope, why := OutOfScope(o.View, o.OperatorNamespace, o.Namespace); why != "" {
 		f = finding.New(conditions.ReasonOperandNotReady, scope, "%s %s", f.Message, why).WithSince(o.created()).In(reasons.OutOfScope)
 	}
@@ -157,12 +157,11 @@ func bindInfoWaits(o *Object) *finding.Finding {
 		return nil
 	}
 	// ODLM repeats these Events while an object is missing, so the older ones are about objects that have arrived.
-	const repeatedWithin = 10 * time.Minute
 	var missing []string
 	var since time.Time
 	events := o.View.Events(view.BindInfoKind, o.Object)
 	for _, event := range events {
-		if event.Reason == "NotFound" && events[0].LastTimestamp.Sub(event.LastTimestamp.Time) < repeatedWithin {
+		if event.Reason == "NotFound" && events[0].LastTimestamp.Sub(event.LastTimestamp.Time) < durations.BindInfoEventRepeat {
 			missing, since = append(missing, event.Message), when.Earliest(since, event.CreationTimestamp.Time)
 		}
 	}
@@ -171,9 +170,6 @@ func bindInfoWaits(o *Object) *finding.Finding {
 	}
 	return o.notReady("waits for an object that it must copy. " + finding.Quote("ODLM", text.List(slices.Compact(missing), 3))).In(reasons.BindingMissing).WithSince(since)
 }
-
-// longestTry is how long an operator may work before it reports the same failure again.
-const longestTry = 10 * time.Minute
 
 func operandReportsHealth(o *Object) *finding.Finding {
 	switch state := o.Object.Health; state.State {
@@ -184,9 +180,9 @@ func operandReportsHealth(o *Object) *finding.Finding {
 			f.Depth = finding.Symptom
 		}
 		if state.Retries {
-			f.AsOldAs, f.Recurs = when.FirstKnown(state.UnreadySince, o.created()), longestTry
+			f.EarliestPossibleStart, f.QuietPeriod = when.FirstKnown(state.UnreadySince, o.created()), durations.LongestOperatorTry
 		} else if state.UnreadySince.Before(f.Since) {
-			f.AsOldAs = state.UnreadySince
+			f.EarliestPossibleStart = state.UnreadySince
 		}
 		return f.WithFallback(o.waiting("is not ready yet."))
 	case health.NotReady:

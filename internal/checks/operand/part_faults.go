@@ -5,22 +5,21 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
-
-	"github.com/opreqstatus/opreq-status/internal/health"
-	"github.com/opreqstatus/opreq-status/pkg/conditions"
 
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
+	"github.com/opreqstatus/opreq-status/internal/durations"
 	"github.com/opreqstatus/opreq-status/internal/finding"
+	"github.com/opreqstatus/opreq-status/internal/health"
 	"github.com/opreqstatus/opreq-status/internal/odlm"
 	"github.com/opreqstatus/opreq-status/internal/reasons"
 	"github.com/opreqstatus/opreq-status/internal/view"
 	"github.com/opreqstatus/opreq-status/internal/when"
 	"github.com/opreqstatus/opreq-status/internal/workload"
+	"github.com/opreqstatus/opreq-status/pkg/conditions"
 )
 
 // ofOperand selects the advice for an operand's pod. The finding may be nil.
@@ -62,12 +61,14 @@ func claimPending(p *Parts) *finding.Finding {
 	return p.firstClaimFault(func(*finding.Finding) bool { return true })
 }
 
-func deploymentPartFault(p *Parts) *finding.Finding { return p.sparing(ofOperand(p.Workload.Fault())) }
+func deploymentPartFault(p *Parts) *finding.Finding {
+	return p.markIfOldPodsServe(ofOperand(p.Workload.Fault()))
+}
 
-// sparing marks the fault of a rollout, during which every Deployment still has all its pods. The finding may be nil.
-func (p *Parts) sparing(f *finding.Finding) *finding.Finding {
+// markIfOldPodsServe marks the fault of a rollout, during which every Deployment still has all its pods. The finding may be nil.
+func (p *Parts) markIfOldPodsServe(f *finding.Finding) *finding.Finding {
 	if f != nil && p.Object.Object.Health.State <= health.Ready {
-		f.Spares = !slices.ContainsFunc(p.Workload.Items, func(d *appsv1.Deployment) bool { return d.Status.AvailableReplicas < workload.Wanted(d) })
+		f.OldPodsStillServe = !slices.ContainsFunc(p.Workload.Items, func(d *appsv1.Deployment) bool { return d.Status.AvailableReplicas < workload.Wanted(d) })
 	}
 	return f
 }
@@ -87,14 +88,14 @@ var diskFull = regexp.MustCompile(`(?i)no space left on device|not enough disk s
 
 // withVolumeFull gives its own reason to a fault whose message says that. A node's full disk shows as an eviction or a failed pull, and is left as it is.
 func (p *Parts) withVolumeFull(f *finding.Finding) *finding.Finding {
-	if f == nil || len(f.Through) > 0 || (f.Depth != finding.Symptom && !f.MayLackAnother()) || !diskFull.MatchString(f.Message) {
+	if f == nil || len(f.NestedRequests) > 0 || (f.Depth != finding.Symptom && !f.MayLackAnother()) || !diskFull.MatchString(f.Message) {
 		return f
 	}
 	full, claims := *f, view.Names(p.Claims)
 	if pod := view.Named(p.unreadyPods(), f.Culprit.Name); pod != nil {
 		claims = workload.ClaimNames(pod)
 	}
-	full.Reason, full.Depth, full.Late, full.Culprit = reasons.Get(conditions.ReasonVolumeFull), finding.Root, false, finding.RefToResource(p.Resource)
+	full.Reason, full.Depth, full.ReportOnlyOnEscalation, full.Culprit = reasons.Get(conditions.ReasonVolumeFull), finding.Root, false, finding.RefToResource(p.Resource)
 	if len(claims) == 1 {
 		full.Culprit = finding.RefTo(view.ClaimKind, p.Namespace, claims[0])
 	}
@@ -137,7 +138,7 @@ func statefulSetRefused(p *Parts) *finding.Finding {
 func jobPartFault(p *Parts) *finding.Finding {
 	for _, job := range p.Jobs {
 		// The operand has been ready since an old Job failed, such as a backup, so that Job is not the cause.
-		if failed := workload.JobCondition(job, batchv1.JobFailed); failed != nil && failed.LastTransitionTime.Add(time.Hour).Before(p.since()) {
+		if failed := workload.JobCondition(job, batchv1.JobFailed); failed != nil && failed.LastTransitionTime.Add(durations.UnrelatedFailure).Before(p.since()) {
 			continue
 		}
 		if f := workload.JobFault(p.View, job); f != nil {
@@ -167,7 +168,7 @@ func customPartFault(p *Parts) (deepest *finding.Finding) {
 func (e *Examiner) faultOf(resource odlm.Resource) *finding.Finding {
 	var object *view.Operand
 	var gap *view.Gap
-	if e.View.Speculating(func() { object, gap = e.View.Operand(resource) }); object == nil {
+	if e.View.Optional(func() { object, gap = e.View.Operand(resource) }); object == nil {
 		e.Missed(gap)
 		return nil
 	}
@@ -189,7 +190,7 @@ func ownedRequestFault(p *Parts) (deepest *finding.Finding) {
 }
 
 func partNotReady(p *Parts) *finding.Finding {
-	f := p.sparing(p.Workload.PodNotReady())
+	f := p.markIfOldPodsServe(p.Workload.PodNotReady())
 	if pods := p.unreadyPods(); f == nil && len(pods) > 0 {
 		f = workload.NotReadyPod(p.View, pods[0])
 	}

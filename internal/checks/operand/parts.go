@@ -5,9 +5,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/opreqstatus/opreq-status/internal/odlm"
-	"github.com/opreqstatus/opreq-status/pkg/conditions"
-
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -17,8 +14,10 @@ import (
 
 	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/health"
+	"github.com/opreqstatus/opreq-status/internal/odlm"
 	"github.com/opreqstatus/opreq-status/internal/view"
 	"github.com/opreqstatus/opreq-status/internal/workload"
+	"github.com/opreqstatus/opreq-status/pkg/conditions"
 )
 
 // Parts are the objects that an operand owns, or lists in status.service.
@@ -39,7 +38,7 @@ type Parts struct {
 // Parts reads all of the object's parts.
 func (o *Object) Parts() *Parts {
 	p := o.workloads()
-	o.View.Speculating(func() {
+	o.View.Optional(func() {
 		for _, namespace := range p.namespaces {
 			p.readPods(namespace)
 		}
@@ -60,7 +59,7 @@ func (o *Object) workloads() *Parts {
 		}
 	}
 	p.namespaces = slices.DeleteFunc(namespaces, func(namespace string) bool { return !o.mayRead(namespace) })
-	o.View.Speculating(func() {
+	o.View.Optional(func() {
 		for _, namespace := range p.namespaces {
 			p.readWorkloads(namespace)
 		}

@@ -22,7 +22,7 @@ func OutOfScope(v *view.View, operatorNamespace, namespace string) (finding.Ref,
 	for _, scope := range scopes {
 		// A newer scope counts the namespace as validated, and names the refusal only in an Event.
 		var events []*corev1.Event
-		v.Speculating(func() { events = v.Events(view.ScopeKind, scope) })
+		v.Optional(func() { events = v.Events(view.ScopeKind, scope) })
 		for _, event := range events {
 			if event.Reason == "Forbidden" && slices.Contains(strings.Fields(strings.ReplaceAll(event.Message, ".", " ")), namespace) {
 				return finding.RefOf(view.ScopeKind, scope), fmt.Sprintf("NamespaceScope %s has no permission in namespace %s. %s", scope.Name, namespace, finding.Quote("It", event.Message))

@@ -55,7 +55,7 @@ func controllerDown(v *view.View, odlmNamespace, globalNamespace string) (string
 
 // OLMFault explains the first of those parts of OLM that does not run.
 func OLMFault(v *view.View, components ...string) (f *finding.Finding) {
-	v.Speculating(func() {
+	v.Optional(func() {
 		for _, name := range components {
 			for _, namespace := range olmNamespaces {
 				f = cmp.Or(f, componentDown(v, namespace, name).SoFar())

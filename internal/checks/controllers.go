@@ -17,23 +17,23 @@ import (
 	"github.com/opreqstatus/opreq-status/pkg/conditions"
 )
 
-// Machine is one of the operators that serve a tenant's requests.
-type Machine struct {
-	// Name is that of its Deployment, and one of odlm.Machinery.
+// Controller is one of the operators that serve a tenant's requests.
+type Controller struct {
+	// Name is that of its Deployment, and one of odlm.Controllers.
 	Name, Namespace string
 	// Down is why it does not run, or nil.
 	Down *finding.Finding
 }
 
 // Title names the operator for people.
-func (m Machine) Title() string {
+func (m Controller) Title() string {
 	if m.Name == odlm.Operator {
 		return "ODLM"
 	}
 	return m.Name
 }
 
-func (c *requestCheck) findMachinery(services []*service) {
+func (c *requestCheck) findControllers(services []*service) {
 	served := []string{c.request.Namespace}
 	for _, order := range c.request.Spec.Requests {
 		served = append(served, c.request.RegistryNamespace(order))
@@ -45,12 +45,12 @@ func (c *requestCheck) findMachinery(services []*service) {
 		}
 	}
 	slices.Sort(near)
-	for _, name := range odlm.Machinery {
-		d := c.machine(name, slices.Compact(slices.Clone(near)), served)
+	for _, name := range odlm.Controllers {
+		d := c.controller(name, slices.Compact(slices.Clone(near)), served)
 		if d == nil {
 			continue
 		}
-		c.machinery = append(c.machinery, Machine{Name: name, Namespace: d.Namespace, Down: c.whyDown(d)})
+		c.controllers = append(c.controllers, Controller{Name: name, Namespace: d.Namespace, Down: c.whyDown(d)})
 		for _, s := range services {
 			if name == odlm.Operator {
 				s.operator.Site.ODLM = d
@@ -59,10 +59,10 @@ func (c *requestCheck) findMachinery(services []*service) {
 	}
 }
 
-// machine prefers a Deployment in the tenant's own namespaces. One elsewhere counts only if it serves one of them.
-func (c *requestCheck) machine(name string, near, served []string) *appsv1.Deployment {
+// controller prefers a Deployment in the tenant's own namespaces. One elsewhere counts only if it serves one of them.
+func (c *requestCheck) controller(name string, near, served []string) *appsv1.Deployment {
 	var candidates []*appsv1.Deployment
-	c.view.Speculating(func() { candidates, _ = c.view.DeploymentsNamed(name, near) })
+	c.view.Optional(func() { candidates, _ = c.view.DeploymentsNamed(name, near) })
 	for _, fits := range []func(*appsv1.Deployment) bool{
 		func(d *appsv1.Deployment) bool {
 			return slices.Contains(near, d.Namespace) && c.outside(d.Namespace) == nil
@@ -92,7 +92,7 @@ var commonServiceKind = schema.GroupVersionKind{Group: odlm.GroupVersion.Group, 
 
 func (c *requestCheck) whyDown(d *appsv1.Deployment) (f *finding.Finding) {
 	w := workload.Deployments{View: c.view, Items: []*appsv1.Deployment{d}}
-	c.view.Speculating(func() {
+	c.view.Optional(func() {
 		if w.ScaledToZero() {
 			f = workload.ScaledDown(c.view, d)
 		} else if w.Down() {
@@ -114,7 +114,7 @@ func (c *requestCheck) odlmHasNoPod(d *appsv1.Deployment) bool {
 	}
 	var pods []*corev1.Pod
 	var gap *view.Gap
-	c.view.Speculating(func() { pods, gap = c.view.Pods(d.Namespace, d.Spec.Selector) })
+	c.view.Optional(func() { pods, gap = c.view.Pods(d.Namespace, d.Spec.Selector) })
 	return gap == nil && !slices.ContainsFunc(pods, mayRun)
 }
 
@@ -126,31 +126,31 @@ func mayRun(pod *corev1.Pod) bool {
 	return slices.ContainsFunc(containers, func(c corev1.ContainerStatus) bool { return c.State.Running != nil })
 }
 
-// waitsFor names the machine that must act for the finding to end, or returns nothing.
+// waitsFor names the controller that must act for the finding to end, or returns nothing.
 func waitsFor(f *finding.Finding) string {
 	switch {
 	case f.Reason.Situation == reasons.OutOfScope:
 		return odlm.ScopeOperator
 	case f.Is(conditions.ReasonRegistryNotFound) && f.Culprit.Name == "common-service":
 		return odlm.CommonServiceOperator
-	case f.Reason.OfODLM && len(f.Through) == 0:
+	case f.Reason.OfODLM && len(f.NestedRequests) == 0:
 		return odlm.Operator
 	default:
 		return ""
 	}
 }
 
-// blameMachinery gives a row that waits for a machine that is down the cause of that.
-func (c *requestCheck) blameMachinery(results []finding.Result) []finding.Result {
+// blameControllers gives a row that waits for a controller that is down the cause of that.
+func (c *requestCheck) blameControllers(results []finding.Result) []finding.Result {
 	for i, r := range results {
-		for _, m := range c.machinery {
+		for _, m := range c.controllers {
 			if m.Down == nil || m.Name != waitsFor(r.Finding) {
 				continue
 			}
 			cause := *m.Down
 			cause.Message = m.Title() + " does not run, and the request waits for it. " + cause.Message
 			// A pod that is only starting explains nothing yet.
-			cause.Stage, cause.Interrupts, cause.Late, cause.Fallback = r.Stage, r.FailsRequest(), !cause.Definite(), r.Finding
+			cause.Stage, cause.StopsService, cause.ReportOnlyOnEscalation, cause.Fallback = r.Stage, r.FailsRequest(), !cause.Definite(), r.Finding
 			cause.Site = &finding.Site{Namespace: m.Namespace, Deployment: finding.RefTo(view.DeploymentKind, m.Namespace, m.Name), Registry: r.Site.Registry, ODLM: r.Site.ODLM}
 			results[i].Finding = &cause
 		}
