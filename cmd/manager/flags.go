@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/pflag"
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/opreqstatus/opreq-status/internal/checks"
 	"github.com/opreqstatus/opreq-status/internal/controller"
+	"github.com/opreqstatus/opreq-status/internal/demand"
 	"github.com/opreqstatus/opreq-status/internal/flags"
 )
 
@@ -78,7 +78,7 @@ func (s settings) check() error {
 		return errors.New("--max-hold and --report-interval cannot be negative")
 	case c.RepeatWarnings < time.Second:
 		return errors.New("--repeat-warnings must be at least 1s")
-	case c.SubscriptionEvents && c.Diagnosis.Installer == checks.Helm:
+	case c.SubscriptionEvents && c.Diagnosis.Installer == demand.Helm:
 		return errors.New("--subscription-events needs OLM, and --olm is false")
 	default:
 		return s.lease.check()

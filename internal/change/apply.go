@@ -63,7 +63,7 @@ func Affected(v *view.View, change checks.Change, namespace string) ([]*odlm.Req
 	affected := slices.Clone(change.Requests)
 	for _, request := range candidates {
 		uses := slices.ContainsFunc(request.Spec.Requests, func(order odlm.Order) bool {
-			return slices.Contains(edited, types.NamespacedName{Namespace: request.RegistryNamespace(order), Name: order.Registry})
+			return slices.Contains(edited, request.RegistryOf(order))
 		})
 		known := slices.ContainsFunc(affected, func(other *odlm.Request) bool {
 			return other.Namespace == request.Namespace && other.Name == request.Name

@@ -6,7 +6,10 @@ import (
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/opreqstatus/opreq-status/internal/checks/controllers"
 	olmchecks "github.com/opreqstatus/opreq-status/internal/checks/olm"
+	"github.com/opreqstatus/opreq-status/internal/checks/tenant"
+	"github.com/opreqstatus/opreq-status/internal/demand"
 	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/odlm"
 	"github.com/opreqstatus/opreq-status/internal/view"
@@ -15,9 +18,8 @@ import (
 
 // Options say how ODLM is set up, and what may be shown.
 type Options struct {
-	ClusterOperatorNamespace string
-	Installer                Installer
-	Tenants                  Tenants
+	demand.Options
+	Tenants tenant.Separation
 	// AllOperands also gives rows to the resources that an operator manages in the request's namespace, and that ODLM did not make.
 	AllOperands bool
 }
@@ -26,14 +28,14 @@ type Options struct {
 type Checker struct {
 	options   Options
 	operators cache[types.NamespacedName, olmchecks.Verdict]
-	operands  cache[odlm.Resource, examinedOperand]
+	examined  cache[odlm.Resource, examinedOperand]
 	// foresight is set during a forecast.
 	foresight *olmchecks.Foresight
 }
 
 // New returns a Checker. All the views that it is given must be of one cluster or dump.
 func New(options Options) *Checker {
-	return &Checker{options: options, operators: cache[types.NamespacedName, olmchecks.Verdict]{}, operands: cache[odlm.Resource, examinedOperand]{}}
+	return &Checker{options: options, operators: cache[types.NamespacedName, olmchecks.Verdict]{}, examined: cache[odlm.Resource, examinedOperand]{}}
 }
 
 // Answer is all that the checks say of a request.
@@ -43,20 +45,20 @@ type Answer struct {
 	PendingUpdates []odlm.PendingUpdate
 	// ODLMHasNoPod is set if an update is pending, and ODLM is known not to run.
 	ODLMHasNoPod bool
-	Controllers  []Controller
+	Controllers  []controllers.Controller
 	// InTenant tells whether a namespace's text may be shown on the request.
 	InTenant func(namespace string) bool
 }
 
 // Request checks a request. The answer is not valid while the view is loading.
 func (c *Checker) Request(v *view.View, request *odlm.Request) Answer {
-	return (&requestCheck{Checker: c, view: v, request: request}).run()
+	return c.newRequestCheck(v, request, nil).run()
 }
 
 // Operators returns the Deployments of a request's operators.
 func (c *Checker) Operators(v *view.View, request *odlm.Request) *workload.Deployments {
 	all := &workload.Deployments{View: v}
-	for _, s := range (&requestCheck{Checker: c, view: v, request: request}).services() {
+	for _, s := range c.newRequestCheck(v, request, nil).services {
 		all.Items = append(all.Items, s.operator.Deployments...)
 	}
 	return all
@@ -73,7 +75,7 @@ func (c *Checker) sharedOperator(v *view.View, sub *olm.Subscription) olmchecks.
 	if c.foresight != nil {
 		return olmchecks.Foresee(v, sub, *c.foresight)
 	}
-	verdict, outage := c.operators.get(v, keyOf(sub), func(olmchecks.Verdict) bool { return true }, func() olmchecks.Verdict { return olmchecks.Judge(v, sub) })
+	verdict, outage := c.operators.get(v, view.KeyOf(sub), func(olmchecks.Verdict) bool { return true }, func() olmchecks.Verdict { return olmchecks.Judge(v, sub) })
 	verdict.Outage = outage
 	return verdict
 }

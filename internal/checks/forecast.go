@@ -11,6 +11,7 @@ import (
 
 	olmchecks "github.com/opreqstatus/opreq-status/internal/checks/olm"
 	"github.com/opreqstatus/opreq-status/internal/checks/operand"
+	"github.com/opreqstatus/opreq-status/internal/demand"
 	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/install"
 	"github.com/opreqstatus/opreq-status/internal/odlm"
@@ -37,7 +38,7 @@ type Change struct {
 func Foresee(options Options, before *view.View, change Change, requests []*odlm.Request, kubernetes *semver.Version) (forecasts []Forecast, after *view.View) {
 	r := &rehearsal{Checker: New(options), before: before, overlay: view.NewOverlay(before.Source), changed: map[types.NamespacedName]bool{}}
 	r.after = &view.View{Source: r.overlay, Now: before.Now}
-	r.foresight = &olmchecks.Foresight{Kubernetes: kubernetes, Changed: func(sub *olm.Subscription) bool { return r.changed[keyOf(sub)] }}
+	r.foresight = &olmchecks.Foresight{Kubernetes: kubernetes, Changed: func(sub *olm.Subscription) bool { return r.changed[view.KeyOf(sub)] }}
 	for _, registry := range change.Registries {
 		r.overlay.Put(view.RegistryKind, registry)
 	}
@@ -75,9 +76,9 @@ func (r *rehearsal) settle(requests []*odlm.Request) []*odlm.Request {
 	}
 	for _, key := range slices.SortedFunc(maps.Keys(r.changed), func(a, b types.NamespacedName) int { return cmp.Compare(a.String(), b.String()) }) {
 		sub, _ := r.after.Subscription(key.Namespace, key.Name)
-		holders, _ := install.HoldersOf(r.after, sub, func(string) bool { return true })
+		holders := demand.AllHolders(r.after, sub).SoFar()
 		for _, holder := range holders {
-			if !slices.ContainsFunc(requests, func(known *odlm.Request) bool { return keyOf(known) == keyOf(holder.Request) }) {
+			if !slices.ContainsFunc(requests, func(known *odlm.Request) bool { return view.KeyOf(known) == view.KeyOf(holder.Request) }) {
 				requests = append(slices.Clip(requests), holder.Request)
 			}
 		}
@@ -87,15 +88,15 @@ func (r *rehearsal) settle(requests []*odlm.Request) []*odlm.Request {
 
 func (r *rehearsal) foresee(request *odlm.Request, asItIs bool) (results []finding.Result) {
 	c := r.check(request)
-	services := c.services()
-	unwatched := c.neverReconciled(services)
+	services := c.services
+	unwatched := c.neverReconciled()
 	for _, s := range services {
 		result := s.foresee()
-		switch changed := len(s.subscriptions) == 1 && r.changed[keyOf(s.subscription())]; {
+		switch changed := s.Subscription() != nil && r.changed[view.KeyOf(s.Subscription())]; {
 		case !request.Reconciled() && unwatched.Reason.Situation == reasons.OutOfScope:
 			result.Finding = unwatched
 		case changed && result.OutcomeOr(finding.Unchanged) != finding.Fail:
-			result.Finding = cmp.Or(c.odlmDown(result), result.Finding).WithNote(sharers(s.subscription(), request))
+			result.Finding = cmp.Or(c.odlmDown(result), result.Finding).WithNote(sharers(s.Subscription(), request))
 		case asItIs && s.operator.Install != nil && result.Reason.Status.Settled():
 			result.Finding = s.withOffers(result.Finding)
 		case !asItIs && !changed && result.Serves() && result.Stage >= reasons.Subscription && r.hadBefore(s, result):
@@ -105,7 +106,7 @@ func (r *rehearsal) foresee(request *odlm.Request, asItIs bool) (results []findi
 		}
 		result.Details.Outcome = result.OutcomeOr(cmp.Or(result.Details.Outcome, finding.Unchanged))
 		// Versions of ODLM differ in what they ask of a user-managed operator.
-		if result.Details.Outcome == finding.Fail && s.entry != nil && s.entry.UserManaged && len(s.subscriptions) == 0 {
+		if result.Details.Outcome == finding.Fail && s.Entry != nil && s.Entry.UserManaged && len(s.Subscriptions.SoFar()) == 0 {
 			result.Details.Outcome, result.Finding = finding.Unknown, result.WithNote("Whether this matters depends on the version of ODLM.")
 		}
 		if results = append(results, result); result.Details.Outcome.Passes() {
@@ -117,8 +118,8 @@ func (r *rehearsal) foresee(request *odlm.Request, asItIs bool) (results []findi
 
 // hadBefore reports whether the result is a fault that the service has without the change too.
 func (r *rehearsal) hadBefore(s *service, result finding.Result) bool {
-	return result.Reason.IsFault() && slices.ContainsFunc((&requestCheck{Checker: New(r.options), view: r.before, request: s.request}).services(), func(old *service) bool {
-		return old.operand.Name == s.operand.Name && old.operator.Reason.Name == result.Reason.Name
+	return result.Reason.IsFault() && slices.ContainsFunc(New(r.options).newRequestCheck(r.before, s.request, nil).services, func(old *service) bool {
+		return old.Operand.Name == s.Operand.Name && old.operator.Reason.Name == result.Reason.Name
 	})
 }
 
@@ -128,23 +129,24 @@ func (s *service) foresee() finding.Result {
 	if !result.OutcomeOr(finding.Unchanged).Passes() {
 		return result
 	}
-	var config *odlm.Config
-	var gap *view.Gap
-	switch s.expected, config, gap = s.expectedOperands(); {
+	wanted := s.wantedOperands()
+	expected, config, gap := wanted.SoFar().Expected, wanted.SoFar().Config, wanted.Gap()
+	switch {
 	case config != nil:
 		result.Finding = cmp.Or(s.serviceInvalid(config), result.Finding)
 	case gap != nil && gap.Obstacle != view.NotCollected:
 		result.Finding = finding.Unobservable(result.Finding, gap, "")
-	case len(s.expected) == 1 && s.expected[0].APIVersion == "":
-		result.Finding = s.inlineOperandInvalid(s.expected[0])
+	case len(expected) == 1 && expected[0].APIVersion == "":
+		result.Finding = s.inlineOperandInvalid(expected[0])
 	}
 	return result
 }
 
 // unservedOperands has a row for each operand whose API is neither served nor brought by an operator of the request.
 func (s *service) unservedOperands(services []*service) (results []finding.Result) {
-	nests := slices.ContainsFunc(s.expected, func(e odlm.Expected) bool { return e.Kind == view.RequestKind.Kind })
-	for _, e := range s.expected {
+	expected := s.wantedOperands().SoFar().Expected
+	nests := slices.ContainsFunc(expected, func(e odlm.Expected) bool { return e.Kind == view.RequestKind.Kind })
+	for _, e := range expected {
 		kind := e.GroupVersionKind()
 		if !operand.IsRead(e.Resource) || !s.view.Lacks(kind) || slices.ContainsFunc(services, func(other *service) bool { return slices.Contains(other.operator.Owned, kind) }) {
 			continue
@@ -161,8 +163,8 @@ func (s *service) unservedOperands(services []*service) (results []finding.Resul
 }
 
 func (c *requestCheck) odlmDown(result finding.Result) *finding.Finding {
-	result.Finding = c.waitingForODLM()
-	if f := c.blameControllers([]finding.Result{result})[0].Finding; f.Definite() {
+	result.Finding = finding.WaitingForODLM(c.request)
+	if f := c.controllers.Blame([]finding.Result{result})[0].Finding; f.Definite() {
 		return f
 	}
 	return nil
@@ -170,7 +172,7 @@ func (c *requestCheck) odlmDown(result finding.Result) *finding.Finding {
 
 // sharers names the other requests that ODLM has recorded on the Subscription, readable or not.
 func sharers(sub *olm.Subscription, request *odlm.Request) string {
-	others := slices.DeleteFunc(odlm.RecordedRequests(sub), func(name string) bool { return name == keyOf(request).String() })
+	others := slices.DeleteFunc(demand.RecordedRequests(sub), func(name string) bool { return name == view.KeyOf(request).String() })
 	return finding.OnOffer("These requests share the operator", others)
 }
 
@@ -195,8 +197,8 @@ func (s *service) withOffers(f *finding.Finding) *finding.Finding {
 func (r *rehearsal) removal(s *service) finding.Result {
 	result, says := s.operator.Result, "ODLM would leave the operator as it is."
 	result.Details.Outcome, result.Details.WantedVersion = finding.Unchanged, ""
-	if len(s.subscriptions) == 1 {
-		sub, _ := r.after.Subscription(s.subscription().Namespace, s.subscription().Name)
+	if s.Subscription() != nil {
+		sub, _ := r.after.Subscription(s.Subscription().Namespace, s.Subscription().Name)
 		if says += " " + sharers(sub, s.request); r.uninstalls(sub) {
 			result.Details.Outcome, says = finding.Remove, "No other request holds the operator, so ODLM would delete its operands and uninstall it."
 		}
@@ -219,7 +221,7 @@ func ReadForChange(v *view.View, registry *odlm.Registry, options Options) {
 			v.Namespace(namespace)
 			v.Scopes(namespace)
 			v.Deployments(namespace)
-			if options.Installer == Helm {
+			if options.Installer == demand.Helm {
 				continue
 			}
 			v.OperatorGroups(namespace)

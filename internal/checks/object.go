@@ -6,6 +6,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/opreqstatus/opreq-status/internal/checks/operand"
+	"github.com/opreqstatus/opreq-status/internal/checks/tenant"
 	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/odlm"
 	"github.com/opreqstatus/opreq-status/internal/view"
@@ -35,11 +36,13 @@ func (c *Checker) ObjectOutline(v *view.View, resource odlm.Resource, object *vi
 
 // alone is for the plugin, which needs no request to know what it may read.
 func (c *Checker) alone(v *view.View) *requestCheck {
-	return &requestCheck{Checker: c, view: v, request: &odlm.Request{}}
+	check := &requestCheck{Checker: c, view: v, request: &odlm.Request{}}
+	check.tenant = &tenant.Tenant{View: v, Request: check.request, Separation: c.options.Tenants}
+	return check
 }
 
 // otherOperands has a row for each resource of an operator's kinds that ODLM did not make for the request.
-func (c *requestCheck) otherOperands(services []*service) (results []finding.Result) {
+func (c *requestCheck) otherOperands() (results []finding.Result) {
 	if !c.options.AllOperands || c.descent != nil {
 		return nil
 	}
@@ -48,12 +51,17 @@ func (c *requestCheck) otherOperands(services []*service) (results []finding.Res
 		namespace, name string
 	}
 	shown := map[key]bool{}
-	for _, s := range services {
-		for _, e := range s.expected {
+	for _, s := range c.services {
+		if !s.showsOperands() {
+			continue
+		}
+		set, _ := s.operandSet()
+		for _, e := range set.Expected {
 			shown[key{e.GroupVersionKind().GroupKind(), e.Namespace, e.Name}] = true
 		}
 	}
-	for _, s := range services {
+	for _, s := range c.services {
+		set, _ := s.operandSet()
 		for _, kind := range s.ownedKinds() {
 			objects, _ := c.view.Operands(kind, c.request.Namespace)
 			for _, object := range objects {
@@ -61,7 +69,7 @@ func (c *requestCheck) otherOperands(services []*service) (results []finding.Res
 					shown[k] = true
 					e := odlm.Expected{Resource: odlm.Resource{APIVersion: kind.GroupVersion().String(), Kind: kind.Kind, Namespace: object.Namespace, Name: object.Name}}
 					result := operandResult(s, e.Resource, nil)
-					result.Outage = c.view.Outage(func() { result.Finding, result.Details.Times = s.examine(e, object) })
+					result.Outage = c.view.Outage(func() { result.Finding, result.Details.Times = set.examine(e, object) })
 					results = append(results, result)
 				}
 			}

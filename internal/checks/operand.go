@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/opreqstatus/opreq-status/internal/checks/operand"
+	"github.com/opreqstatus/opreq-status/internal/demand"
 	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/odlm"
 	"github.com/opreqstatus/opreq-status/internal/reasons"
@@ -19,33 +20,38 @@ type operandRow struct {
 	exists bool
 }
 
-// expectedOperands lists what ODLM creates for the service. The config is nil for an inline operand.
-func (s *service) expectedOperands() ([]odlm.Expected, *odlm.Config, *view.Gap) {
-	switch {
-	case s.entry == nil || s.entry.NoOp() || s.withholds(s.entry):
-		return nil, nil, nil
-	case s.operand.Kind != "":
-		return []odlm.Expected{s.request.InlineOperand(s.operand, s.index)}, nil, nil
+// operandSet is all the operands of one service. What one of them means can depend on the others.
+type operandSet struct {
+	*service
+	demand.Operands
+}
+
+// wantedOperands is what ODLM creates for the service, unless the tenant may not see that.
+func (s *service) wantedOperands() view.Known[demand.Operands] {
+	if s.withheld() {
+		return view.Know(demand.Operands{}, nil)
 	}
-	config, gap := s.view.Config(s.registry.Namespace, s.registry.Name)
-	if config == nil {
-		return nil, nil, gap
+	return s.Operands(s.view, s.operator.Examples)
+}
+
+func (s *service) withheld() bool { return s.tenant.Withholds(s.Registry, s.Entry) }
+
+// operandSet adds the OperandBindInfos to the wanted operands. The gap is that of the config.
+func (s *service) operandSet() (*operandSet, *view.Gap) {
+	wanted := s.wantedOperands()
+	set := &operandSet{s, wanted.SoFar()}
+	if s.Entry != nil {
+		set.Expected = s.withBindInfos(set.Expected)
 	}
-	namespace := config.Namespace
-	if len(s.subscriptions) == 1 && s.request.ServedByFirstVersion(s.subscription()) {
-		namespace = s.registry.OperatorNamespace(s.entry, "")
-	}
-	return slices.DeleteFunc(config.Operands(s.entry, s.operator.Examples, namespace), func(e odlm.Expected) bool {
-		return e.APIVersion == "" || e.Kind == "" || e.Name == ""
-	}), config, nil
+	return set, wanted.Gap()
 }
 
 // withBindInfos adds those that the config does not list, because an operator may create its own.
 func (s *service) withBindInfos(expected []odlm.Expected) []odlm.Expected {
 	var infos []*view.BindInfo
-	s.view.Optional(func() { infos, _ = s.view.BindInfos(s.registry.Namespace) })
+	s.view.Optional(func() { infos, _ = s.view.BindInfos(s.Registry.Namespace) })
 	for _, info := range infos {
-		if info.Spec.Operand != s.operand.Name || info.Spec.Registry != s.registry.Name || cmp.Or(info.Spec.RegistryNamespace, info.Namespace) != s.registry.Namespace {
+		if info.Spec.Operand != s.Operand.Name || info.Spec.Registry != s.Registry.Name || cmp.Or(info.Spec.RegistryNamespace, info.Namespace) != s.Registry.Namespace {
 			continue
 		}
 		resource := odlm.Resource{APIVersion: odlm.GroupVersion.String(), Kind: view.BindInfoKind.Kind, Namespace: info.Namespace, Name: info.Name}
@@ -59,41 +65,44 @@ func (s *service) withBindInfos(expected []odlm.Expected) []odlm.Expected {
 func operandResult(s *service, resource odlm.Resource, f *finding.Finding) finding.Result {
 	return finding.Result{
 		Finding: f,
-		Service: s.operand.Name + "/" + resource.Kind + "/" + resource.Name,
-		Details: finding.Details{OperandOf: s.operand.Name, OperatorNamespace: s.operator.Details.OperatorNamespace},
+		Service: s.Operand.Name + "/" + resource.Kind + "/" + resource.Name,
+		Details: finding.Details{OperandOf: s.Operand.Name, OperatorNamespace: s.operator.Details.OperatorNamespace},
 		Site:    s.operator.Site,
 	}
+}
+
+// showsOperands is false while the operator's own row says all that matters.
+func (s *service) showsOperands() bool {
+	runs := s.operator.Running || s.operator.Is(conditions.ReasonUserManaged)
+	return runs && !skipsOperands(s.operator.Finding) && !s.withheld()
 }
 
 // results returns the operator's result, and then those of its operands.
 func (s *service) results() []finding.Result {
 	results := []finding.Result{s.operator.Result}
-	if (!s.operator.Running && !s.operator.Is(conditions.ReasonUserManaged)) || skipsOperands(s.operator.Finding) || s.withholds(s.entry) {
+	if !s.showsOperands() {
 		return results
 	}
-	var config *odlm.Config
+	var set *operandSet
 	var gap *view.Gap
 	// An outage here leaves it open which operands the operator has.
-	outage := s.view.Outage(func() {
-		s.expected, config, gap = s.expectedOperands()
-		s.expected = s.withBindInfos(s.expected)
-	})
+	outage := s.view.Outage(func() { set, gap = s.operandSet() })
 	results[0].Outage = view.OlderOutage(results[0].Outage, outage)
 	if gap != nil && gap.Obstacle != view.NotCollected && outage == nil {
-		config := odlm.Resource{APIVersion: odlm.GroupVersion.String(), Kind: view.ConfigKind.Kind, Namespace: s.registry.Namespace, Name: s.registry.Name}
+		config := odlm.Resource{APIVersion: odlm.GroupVersion.String(), Kind: view.ConfigKind.Kind, Namespace: s.Registry.Namespace, Name: s.Registry.Name}
 		known := finding.New(conditions.ReasonWaitingForOperand, finding.RefToResource(config), "The operator runs, and its config lists its operands.")
 		return append(results, operandResult(s, config, finding.Unobservable(known, gap, "")))
 	}
-	if config != nil {
-		results[0].Finding = cmp.Or(s.serviceInvalid(config), results[0].Finding)
+	if set.Config != nil {
+		results[0].Finding = cmp.Or(s.serviceInvalid(set.Config), results[0].Finding)
 	}
-	rows := make([]*operandRow, 0, len(s.expected))
-	for _, e := range s.expected {
-		if row := s.operandRow(e, results[0].Outage); row.Finding != nil {
+	rows := make([]*operandRow, 0, len(set.Expected))
+	for _, e := range set.Expected {
+		if row := set.operandRow(e, results[0].Outage); row.Finding != nil {
 			rows = append(rows, row)
 		}
 	}
-	rows = s.shareCauses(rows)
+	rows = set.shareCauses(rows)
 	results = slices.Grow(results, len(rows))
 	for _, row := range rows {
 		results = append(results, row.Result)
@@ -101,8 +110,8 @@ func (s *service) results() []finding.Result {
 	return results
 }
 
-func (s *service) operandRow(e odlm.Expected, operatorOutage *view.Gap) *operandRow {
-	row := &operandRow{Result: operandResult(s, e.Resource, nil), Expected: e}
+func (s *operandSet) operandRow(e odlm.Expected, operatorOutage *view.Gap) *operandRow {
+	row := &operandRow{Result: operandResult(s.service, e.Resource, nil), Expected: e}
 	row.Outage = s.view.Outage(func() {
 		var object *view.Operand
 		var gap *view.Gap
@@ -113,7 +122,7 @@ func (s *service) operandRow(e odlm.Expected, operatorOutage *view.Gap) *operand
 			row.Finding, row.Details.Times = s.examine(e, object)
 			return
 		}
-		row.Finding, row.Details.Times = finding.First(&missingOperand{s, e, gap}, missingOperandChecks()), &finding.Times{Open: true}
+		row.Finding, row.Details.Times = finding.First(&missingOperand{s.service, e, gap}, missingOperandChecks()), &finding.Times{Open: true}
 		// Whether it is missing depends on the operator and on what the config says of it.
 		s.view.Recall(operatorOutage)
 	})
@@ -125,7 +134,7 @@ func skipsOperands(f *finding.Finding) bool {
 	return f.Stage == reasons.Request && (f.Fallback == nil || f.Fallback.Stage == reasons.Request)
 }
 
-func (s *service) examiner(d *operand.Descent) *operand.Examiner {
+func (s *operandSet) examiner(d *operand.Descent) *operand.Examiner {
 	e := s.requestCheck.examiner(d)
 	e.OperatorNamespace, e.MustReport = s.operator.Details.OperatorNamespace, s.mustReport
 	return e
@@ -133,7 +142,7 @@ func (s *service) examiner(d *operand.Descent) *operand.Examiner {
 
 func (c *requestCheck) examiner(d *operand.Descent) *operand.Examiner {
 	return &operand.Examiner{
-		Descent: d, MustReport: func(odlm.Expected) bool { return false }, Outside: c.outside,
+		Descent: d, MustReport: func(odlm.Expected) bool { return false }, Outside: c.tenant.Outside,
 		CauseIn: func(request finding.Ref) *finding.Finding { return c.causeIn(d, request) },
 	}
 }
@@ -147,24 +156,24 @@ type examinedOperand struct {
 }
 
 // examine begins a descent at each operand of the top request, so that the result is the same whichever request of a tenant asks.
-func (s *service) examine(e odlm.Expected, object *view.Operand) (*finding.Finding, *finding.Times) {
+func (s *operandSet) examine(e odlm.Expected, object *view.Operand) (*finding.Finding, *finding.Times) {
 	if s.descent != nil {
 		return s.examiner(s.descent).Examine(e, object).Result()
 	}
 	fits := func(earlier examinedOperand) bool {
 		for namespace, outside := range earlier.outside {
-			if (s.outside(namespace) != nil) != outside {
+			if (s.tenant.Outside(namespace) != nil) != outside {
 				return false
 			}
 		}
 		// What an operand with no status means depends on the service.
 		return earlier.object == object && object.Status.Present
 	}
-	result, _ := s.operands.get(s.view, e.Resource, fits, func() examinedOperand {
+	result, _ := s.examined.get(s.view, e.Resource, fits, func() examinedOperand {
 		d, result := operand.NewDescent(s.view), examinedOperand{object: object, outside: map[string]bool{}}
 		examiner := s.examiner(d)
 		examiner.Outside = func(namespace string) *view.Gap {
-			gap := s.outside(namespace)
+			gap := s.tenant.Outside(namespace)
 			result.outside[namespace] = gap != nil
 			return gap
 		}
@@ -176,17 +185,17 @@ func (s *service) examine(e odlm.Expected, object *view.Operand) (*finding.Findi
 }
 
 // mustReport is true where the registry says that the service reports a status.
-func (s *service) mustReport(silent odlm.Expected) bool {
-	if !s.registry.Monitors(s.entry) || (!silent.FromExample && s.operand.Kind == "") {
+func (s *operandSet) mustReport(silent odlm.Expected) bool {
+	if !s.Registry.Monitors(s.Entry) || (!silent.FromExample && s.Operand.Kind == "") {
 		return false
 	}
 	// A service has one operand that reports, beside others that never do. If none reports, the first stands for all.
 	var first *odlm.Expected
-	for i, e := range s.expected {
+	for i, e := range s.Expected {
 		if sibling := s.mainOperand(e); sibling != nil && sibling.Status.Present {
 			return false
 		} else if sibling != nil && first == nil {
-			first = &s.expected[i]
+			first = &s.Expected[i]
 		}
 	}
 	return first != nil && first.Resource == silent.Resource
@@ -194,9 +203,17 @@ func (s *service) mustReport(silent odlm.Expected) bool {
 
 // mainOperand returns the object of an operand that the operator itself manages, or nil.
 func (s *service) mainOperand(e odlm.Expected) *view.Operand {
-	if (!e.FromExample && s.operand.Kind == "") || !operand.IsRead(e.Resource) || e.GroupVersionKind() == view.BindInfoKind {
+	if (!e.FromExample && s.Operand.Kind == "") || !operand.IsRead(e.Resource) || e.GroupVersionKind() == view.BindInfoKind {
 		return nil
 	}
 	object, _ := s.readOperand(e.Resource)
 	return object
+}
+
+// readOperand reads one that is inside the tenant.
+func (c *requestCheck) readOperand(resource odlm.Resource) (*view.Operand, *view.Gap) {
+	if gap := c.tenant.Outside(resource.Namespace); gap != nil {
+		return nil, gap
+	}
+	return c.view.Operand(resource)
 }

@@ -13,8 +13,8 @@ func (s *service) configInvalid(object finding.Ref, format string, args ...any) 
 
 // serviceInvalid finds a service of the config on which ODLM fails. It needs ODLM's word too, because a saved file may have been trimmed.
 func (s *service) serviceInvalid(config *odlm.Config) *finding.Finding {
-	service, object := config.Service(s.entry), finding.RefOf(view.ConfigKind, config)
-	if service == nil || !s.request.Status.MayHaveFailed(s.operand.Name) || s.operator.Reason.IsFault() {
+	service, object := config.Service(s.Entry), finding.RefOf(view.ConfigKind, config)
+	if service == nil || !s.request.Status.MayHaveFailed(s.Operand.Name) || s.operator.Reason.IsFault() {
 		return nil
 	}
 	for i, item := range service.Resources {
@@ -26,9 +26,9 @@ func (s *service) serviceInvalid(config *odlm.Config) *finding.Finding {
 	case len(service.Spec) == 0:
 		return nil
 	// ODLM 4.3.5 to 4.5.3 allows that, and then does not fail the operator.
-	case s.entry.UserManaged && s.request.Status.Member(s.operand.Name).Phase.Operator != odlm.Running:
+	case s.Entry.UserManaged && s.request.Status.Member(s.Operand.Name).Phase.Operator != odlm.Running:
 		return s.configInvalid(object, "Service %s has a spec, which ODLM does not allow for a user-managed operator.", service.Name)
-	case s.operator.Examples == nil && !s.entry.UserManaged:
+	case s.operator.Examples == nil && !s.Entry.UserManaged:
 		return s.configInvalid(object, "Service %s has a spec, but its operator has no valid alm-examples annotation to apply it to.", service.Name)
 	default:
 		return nil

@@ -17,7 +17,7 @@ func requestResource(request *odlm.Request) odlm.Resource {
 
 // causeIn returns the worst cause of a nested request, or nil if nothing is known to hold it up.
 func (c *requestCheck) causeIn(d *operand.Descent, ref finding.Ref) *finding.Finding {
-	if gap := c.outside(ref.Namespace); gap != nil {
+	if gap := c.tenant.Outside(ref.Namespace); gap != nil {
 		d.Missed(gap)
 		return nil
 	}
@@ -26,8 +26,8 @@ func (c *requestCheck) causeIn(d *operand.Descent, ref finding.Ref) *finding.Fin
 		return nil
 	}
 	explain := func() *finding.Finding {
-		nested := &requestCheck{Checker: c.Checker, view: c.view, request: request, descent: d}
-		results := nested.results(nested.services())
+		nested := c.newRequestCheck(c.view, request, d)
+		results := nested.results()
 		for i, r := range results {
 			if r.Restarts != nil && !r.Restarts.Unconfirmed {
 				results[i].Finding = r.Restarts
@@ -44,8 +44,8 @@ func (c *requestCheck) causeIn(d *operand.Descent, ref finding.Ref) *finding.Fin
 }
 
 // causeInListedRequests looks at the requests among the service's resources. Nothing else ties them to its operands.
-func (s *service) causeInListedRequests() (deepest *finding.Finding) {
-	if !slices.ContainsFunc(s.expected, isRequest) {
+func (s *operandSet) causeInListedRequests() (deepest *finding.Finding) {
+	if !slices.ContainsFunc(s.Expected, isRequest) {
 		return nil
 	}
 	d := s.descent
@@ -53,7 +53,7 @@ func (s *service) causeInListedRequests() (deepest *finding.Finding) {
 		d = operand.NewDescent(s.view, requestResource(s.request))
 		defer func() { deepest = deepest.WithNote(d.LeftOut()) }()
 	}
-	for _, e := range s.expected {
+	for _, e := range s.Expected {
 		if isRequest(e) {
 			deepest = finding.Better(deepest, s.causeIn(d, finding.RefToResource(e.Resource)))
 		}

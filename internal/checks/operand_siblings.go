@@ -54,7 +54,7 @@ func (r *operandRow) canInherit(sibling depth) bool {
 }
 
 // shareCauses gives the rows that have no definite cause the one of a nested request or a sibling. A nested request's fault that no row takes gets a row of its own.
-func (s *service) shareCauses(rows []*operandRow) []*operandRow {
+func (s *operandSet) shareCauses(rows []*operandRow) []*operandRow {
 	mergeFaultsOfAKind(rows)
 	var nested *finding.Finding
 	outage := s.view.Outage(func() { nested = s.causeInListedRequests() })
@@ -85,7 +85,7 @@ func (s *service) shareCauses(rows []*operandRow) []*operandRow {
 	}
 	request := nested.NestedRequests[0]
 	created := finding.New(conditions.ReasonCreated, request, "ODLM has created OperandRequest %s.", request.Name)
-	row := &operandRow{Result: operandResult(s, odlm.Resource{Kind: request.Kind, Name: request.Name}, created.ContradictedBy(nested))}
+	row := &operandRow{Result: operandResult(s.service, odlm.Resource{Kind: request.Kind, Name: request.Name}, created.ContradictedBy(nested))}
 	row.Outage = outage
 	return append(rows, row)
 }

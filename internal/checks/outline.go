@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
 	appsv1 "k8s.io/api/apps/v1"
@@ -40,9 +39,8 @@ type Node struct {
 
 // Outline returns a heading for each service of a request, with the objects that can be seen below it.
 func (c *Checker) Outline(v *view.View, request *odlm.Request) (headings []*Node) {
-	check := &requestCheck{Checker: c, view: v, request: request}
-	for _, s := range check.services() {
-		headings = append(headings, &Node{Service: s.operand.Name, Children: slices.Concat(s.operatorNodes(), s.operandNodes())})
+	for _, s := range c.newRequestCheck(v, request, nil).services {
+		headings = append(headings, &Node{Service: s.Operand.Name, Children: slices.Concat(s.operatorNodes(), s.operandNodes())})
 	}
 	return headings
 }
@@ -57,7 +55,7 @@ func (s *service) operatorNodes() (nodes []*Node) {
 			return []*Node{deploymentNode(s.view, d)}
 		}
 	}
-	for _, sub := range s.subscriptions {
+	for _, sub := range s.Subscriptions.SoFar() {
 		nodes = append(nodes, installNode(install.Gather(s.view, sub)))
 	}
 	return nodes
@@ -68,7 +66,7 @@ func installNode(in *install.Install) *Node {
 	allCSVs, _ := in.View.CSVs(in.Sub.Namespace)
 	versions := []string{in.CSVName}
 	isVersion := func(name string) bool {
-		return slices.Contains(versions, name) || strings.HasPrefix(name, in.Sub.Spec.Package+".")
+		return slices.Contains(versions, name) || view.MayBeOfPackage(in.Sub.Spec.Package, name, "")
 	}
 	csvs := slices.DeleteFunc(allCSVs, func(csv *olm.ClusterServiceVersion) bool { return csv != in.Previous && !isVersion(csv.Name) })
 	if in.CSV != nil && !slices.Contains(csvs, in.CSV) {
@@ -130,13 +128,12 @@ func podNodes(pods []*corev1.Pod) (nodes []*Node) {
 }
 
 func (s *service) operandNodes() (nodes []*Node) {
-	if s.entry == nil {
+	if s.Entry == nil {
 		return nil
 	}
-	expected, _, _ := s.expectedOperands()
-	s.expected = s.withBindInfos(expected)
+	set, _ := s.operandSet()
 	var listed []*Node
-	for _, e := range s.expected {
+	for _, e := range set.Expected {
 		if e.GroupVersionKind().GroupKind() == view.RequestKind.GroupKind() {
 			if request, _ := s.view.Request(e.Namespace, e.Name); request != nil {
 				listed = append(listed, &Node{Object: finding.RefOf(view.RequestKind, request), Request: request})
@@ -146,7 +143,7 @@ func (s *service) operandNodes() (nodes []*Node) {
 		n := &Node{Object: finding.RefToResource(e.Resource), Service: operandResult(s, e.Resource, nil).Service}
 		if operand.IsRead(e.Resource) {
 			if object, _ := s.view.Operand(e.Resource); object != nil {
-				n.State, n.Parts = "exists", func() []*Node { return s.partNodes(s.examiner(operand.NewDescent(s.view)).Examine(e, object)) }
+				n.State, n.Parts = "exists", func() []*Node { return s.partNodes(set.examiner(operand.NewDescent(s.view)).Examine(e, object)) }
 			}
 		}
 		nodes = append(nodes, n)

@@ -13,10 +13,9 @@ import (
 	"github.com/opreqstatus/opreq-status/pkg/conditions"
 )
 
-func (c *requestCheck) deletionResults(services []*service) (results []finding.Result) {
-	for _, s := range services {
-		expected, _, _ := s.expectedOperands()
-		for _, e := range expected {
+func (c *requestCheck) deletionResults() (results []finding.Result) {
+	for _, s := range c.services {
+		for _, e := range s.wantedOperands().SoFar().Expected {
 			if !operand.IsRead(e.Resource) {
 				continue
 			}
@@ -34,12 +33,12 @@ func (c *requestCheck) deletionResults(services []*service) (results []finding.R
 		// The operand is the cause, so the request's own row never becomes a second error.
 		deleting.In(reasons.BehindOperand).InheritedIf(true)
 	} else if slices.Contains(c.request.Finalizers, odlm.RequestFinalizer) {
-		if f := finding.First(deletion{c, services}, deletionChecks()); f != nil {
+		if f := finding.First(c, deletionChecks()); f != nil {
 			deleting = f.WithSince(deleting.Since).WithFallback(deleting)
 		}
 	}
-	for _, s := range services {
-		results = append(results, finding.Result{Finding: deleting, Service: s.operand.Name, Details: s.operator.Details, Site: s.operator.Site, Outage: s.operator.Outage})
+	for _, s := range c.services {
+		results = append(results, finding.Result{Finding: deleting, Service: s.Operand.Name, Details: s.operator.Details, Site: s.operator.Site, Outage: s.operator.Outage})
 	}
 	for i := range results {
 		results[i].Deleting = true
@@ -47,18 +46,12 @@ func (c *requestCheck) deletionResults(services []*service) (results []finding.R
 	return results
 }
 
-// deletion is a request from which ODLM has not removed its finalizer.
-type deletion struct {
-	*requestCheck
-	services []*service
-}
-
 func finalizerKept(object finding.Ref, situation reasons.Situation, why string) *finding.Finding {
 	return finding.New(conditions.ReasonDeletionBlocked, object, "ODLM keeps the finalizer %s, because %s.", odlm.RequestFinalizer, why).In(situation)
 }
 
-func cleanUpLacksRegistry(d deletion) *finding.Finding {
-	for _, s := range d.services {
+func cleanUpLacksRegistry(c *requestCheck) *finding.Finding {
+	for _, s := range c.services {
 		if f := s.registryFault; f.Is(conditions.ReasonNotObservable) {
 			return f.Inherited()
 		} else if f != nil && f.Culprit.Kind == view.RegistryKind.Kind {
@@ -77,27 +70,27 @@ func (c *requestCheck) terminating(name string) *corev1.Namespace {
 }
 
 // namespaceTerminating comes first, because nothing that ODLM misses can be created there again.
-func namespaceTerminating(d deletion) *finding.Finding {
-	name := d.request.Namespace
-	if f := cleanUpLacksRegistry(d); f.Is(conditions.ReasonDeletionBlocked) {
+func namespaceTerminating(c *requestCheck) *finding.Finding {
+	name := c.request.Namespace
+	if f := cleanUpLacksRegistry(c); f.Is(conditions.ReasonDeletionBlocked) {
 		name = f.Culprit.Namespace
 	}
-	namespace := d.terminating(name)
+	namespace := c.terminating(name)
 	if namespace == nil {
 		return nil
 	}
-	f := finalizerKept(d.requestCulprit(), reasons.NamespaceTerminating, "namespace "+name+" is being deleted, and with it what ODLM needs there")
-	for _, c := range namespace.Status.Conditions {
-		if c.Type == corev1.NamespaceFinalizersRemaining && c.Status == corev1.ConditionTrue && d.outside(name) == nil {
-			f = f.WithNote(finding.Quote("The namespace", c.Message))
+	f := finalizerKept(c.requestCulprit(), reasons.NamespaceTerminating, "namespace "+name+" is being deleted, and with it what ODLM needs there")
+	for _, condition := range namespace.Status.Conditions {
+		if condition.Type == corev1.NamespaceFinalizersRemaining && condition.Status == corev1.ConditionTrue && c.tenant.Outside(name) == nil {
+			f = f.WithNote(finding.Quote("The namespace", condition.Message))
 		}
 	}
 	return f
 }
 
 // cleanUpBehindFailedPlan is for older ODLM, which does not uninstall such an operator.
-func cleanUpBehindFailedPlan(d deletion) *finding.Finding {
-	for _, s := range d.services {
+func cleanUpBehindFailedPlan(c *requestCheck) *finding.Finding {
+	for _, s := range c.services {
 		if in := s.operator.Install; in != nil && in.PlanHasFailed() {
 			return finalizerKept(in.PlanRef(), reasons.BehindFailedPlan, "InstallPlan "+in.Plan.Name+" has failed, and older ODLM does not uninstall an operator then")
 		}

@@ -11,14 +11,14 @@ import (
 )
 
 // addFailedPhase makes sure that ODLM's phase Failed is never ignored. Rows holds each service's results, its operator's first.
-func (c *requestCheck) addFailedPhase(services []*service, rows [][]finding.Result) {
+func (c *requestCheck) addFailedPhase(rows [][]finding.Result) {
 	status := &c.request.Status
 	if status.Phase != odlm.Failed {
 		return
 	}
 	before := slices.Concat(rows...)
-	for i, s := range services {
-		if !status.MayHaveFailed(s.operand.Name) || s.operator.Is(conditions.ReasonNoOp) {
+	for i, s := range c.services {
+		if !status.MayHaveFailed(s.Operand.Name) || s.operator.Is(conditions.ReasonNoOp) {
 			continue
 		}
 		suspects := rows[i]
@@ -58,13 +58,13 @@ func (s *service) requestFailed(r finding.Result) *finding.Finding {
 		return meanwhile.ExplainedBy(blocker)
 	}
 	f := finding.New(conditions.ReasonRequestFailed, s.requestCulprit(),
-		"ODLM reports the phase Failed for %s, and gives the cause only in its log. %s", s.operand.Name, detail)
+		"ODLM reports the phase Failed for %s, and gives the cause only in its log. %s", s.Operand.Name, detail)
 	f.Stage, f.Depth, f.Cause = meanwhile.Stage, finding.Symptom, finding.ODLMStopped{WriteLost: s.odlmSilentFor(durations.ODLMSilentAfterError)}
 	return f.WithNotBefore(s.request.Status.LastCondition).WithFallback(meanwhile)
 }
 
 func (s *service) waitingAfterFailure() *finding.Finding {
-	f := finding.New(conditions.ReasonWaitingForODLM, s.requestCulprit(), "ODLM reports the phase Failed for %s, and will try again.", s.operand.Name)
+	f := finding.New(conditions.ReasonWaitingForODLM, s.requestCulprit(), "ODLM reports the phase Failed for %s, and will try again.", s.Operand.Name)
 	f.Stage = reasons.Operand
 	return f.WithNotBefore(s.request.Status.LastCondition)
 }
@@ -74,5 +74,5 @@ func (s *service) stopsODLM() bool {
 	if s.operator.Reason.Situation == reasons.UserManaged {
 		return true
 	}
-	return s.operator.Reason.StopsODLM && len(s.subscriptions) != 1 && s.request.Status.MayHaveFailed(s.operand.Name)
+	return s.operator.Reason.StopsODLM && s.Subscription() == nil && s.request.Status.MayHaveFailed(s.Operand.Name)
 }

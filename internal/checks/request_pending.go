@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/opreqstatus/opreq-status/internal/checks/operand"
+	"github.com/opreqstatus/opreq-status/internal/demand"
 	"github.com/opreqstatus/opreq-status/internal/durations"
 	"github.com/opreqstatus/opreq-status/internal/odlm"
 	"github.com/opreqstatus/opreq-status/internal/view"
@@ -11,38 +12,38 @@ import (
 )
 
 // pendingUpdates lists what ODLM has yet to write to the request's status.
-func (c *requestCheck) pendingUpdates(services []*service) (updates []odlm.PendingUpdate) {
+func (c *requestCheck) pendingUpdates() (updates []odlm.PendingUpdate) {
 	// ODLM writes no status on a request that is being deleted, and never says Running of one that asks for nothing.
-	if c.request.DeletionTimestamp != nil || len(services) == 0 {
+	if c.request.DeletionTimestamp != nil || len(c.services) == 0 {
 		return nil
 	}
-	for _, s := range services {
-		if s.operand.Kind == "" || s.operator.Is(conditions.ReasonNoOp) {
+	for _, s := range c.services {
+		if s.Operand.Kind == "" || s.operator.Is(conditions.ReasonNoOp) {
 			continue
 		}
-		inline := c.request.InlineOperand(s.operand, s.index)
+		inline := s.Inline()
 		if inline.State != odlm.Running && !c.neverRecorded(inline.Resource) {
-			updates = append(updates, odlm.PendingUpdate{Inline: inline.Resource, Blocked: !s.operatorMayExist() || c.stop != nil, Members: []string{s.operand.Name}})
+			updates = append(updates, odlm.PendingUpdate{Inline: inline.Resource, Blocked: !s.operatorMayExist() || c.stop != nil, Members: []string{s.Operand.Name}})
 		}
 	}
-	lacksMember := func(s *service) bool { return !s.refused() && !c.request.Status.HasMember(s.operand.Name) }
-	if c.request.Status.Phase != odlm.Running || slices.ContainsFunc(services, lacksMember) {
-		updates = append(updates, pendingPhase(services))
+	lacksMember := func(s *service) bool { return !s.refused() && !c.request.Status.HasMember(s.Operand.Name) }
+	if c.request.Status.Phase != odlm.Running || slices.ContainsFunc(c.services, lacksMember) {
+		updates = append(updates, c.pendingPhase())
 	}
 	return updates
 }
 
 // pendingPhase follows ODLM, which says Running if some operator is there, and each of the others is there or is skipped.
-func pendingPhase(services []*service) odlm.PendingUpdate {
+func (c *requestCheck) pendingPhase() odlm.PendingUpdate {
 	var all, missing []string
 	anyRuns := false
-	for _, s := range services {
-		all = append(all, s.operand.Name)
+	for _, s := range c.services {
+		all = append(all, s.Operand.Name)
 		switch {
 		case s.operatorMayExist(), s.operator.Is(conditions.ReasonNoOp):
 			anyRuns = true
 		case !s.refused() && !s.operator.Is(conditions.ReasonOperandNotInRegistry):
-			missing = append(missing, s.operand.Name)
+			missing = append(missing, s.Operand.Name)
 		}
 	}
 	if len(missing) > 0 {
@@ -58,7 +59,7 @@ func (s *service) operatorMayExist() bool {
 
 // refused reports whether ODLM skips the entry as private.
 func (s *service) refused() bool {
-	return !s.operatorMayExist() && s.entry != nil && s.registry.Hides(s.entry, s.request)
+	return !s.operatorMayExist() && s.Mode == demand.Private
 }
 
 // neverRecorded is true if ODLM has written the status long after the operand was created. The reconcile that could record it is then over.

@@ -20,19 +20,19 @@ func (c *requestCheck) odlmSilentFor(duration time.Duration) bool {
 
 // addUnwrittenPhase keeps a request from being Available while its phase stays behind. IBM's operators wait for the phase Running.
 // Rows is as in addFailedPhase.
-func (c *requestCheck) addUnwrittenPhase(services []*service, rows [][]finding.Result) {
+func (c *requestCheck) addUnwrittenPhase(rows [][]finding.Result) {
 	status := &c.request.Status
 	if status.Phase == odlm.Running || status.Phase == odlm.Failed || status.Phase == "" {
 		return
 	}
 	noMember := status.Phase == odlm.Pending && len(status.Members) == 0
-	couldRun := !pendingPhase(services).Blocked
+	couldRun := !c.pendingPhase().Blocked
 	// A row that waits for ODLM's work says more than the phase does.
 	workLeft := slices.ContainsFunc(slices.Concat(rows...), func(r finding.Result) bool { return r.Reason.OfODLM })
 	if !noMember && (!couldRun || workLeft || !c.odlmSilentFor(durations.ODLMSilentWhileInstalling)) {
 		return
 	}
-	for i, s := range services {
+	for i, s := range c.services {
 		operator := &rows[i][0]
 		if !operator.Running || operator.Reason.IsFault() {
 			continue
@@ -44,6 +44,6 @@ func (c *requestCheck) addUnwrittenPhase(services []*service, rows [][]finding.R
 		} else {
 			f = f.WithNote("ODLM has recorded no member.").In(reasons.StaysPending)
 		}
-		operator.Finding = f.WithNotBefore(when.Latest(s.lastChange(), status.LastCondition)).WithFallback(operator.Finding)
+		operator.Finding = f.WithNotBefore(when.Latest(s.LastChange(), status.LastCondition)).WithFallback(operator.Finding)
 	}
 }

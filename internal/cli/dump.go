@@ -8,12 +8,10 @@ import (
 	"strings"
 	"time"
 
-	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"github.com/spf13/cobra"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/discovery"
 
-	"github.com/opreqstatus/opreq-status/internal/checks"
+	"github.com/opreqstatus/opreq-status/internal/demand"
 	"github.com/opreqstatus/opreq-status/internal/diagnose"
 	"github.com/opreqstatus/opreq-status/internal/dump"
 	"github.com/opreqstatus/opreq-status/internal/odlm"
@@ -59,8 +57,8 @@ func (s *session) dump(args []string) error {
 	}
 	s.tellGaps(v.Gaps)
 	return recorder.Write(s.Out, dump.Header{
-		Time: s.now.UTC().Truncate(time.Second), Build: version.Release(), APIs: s.servedAPIs(), Logs: quotations(reports), KubernetesVersion: s.kubernetesVersion(),
-		WithOLM: s.options.Installer == checks.OLM, WithoutOLM: s.options.Installer == checks.Helm,
+		Time: s.now.UTC().Truncate(time.Second), Build: version.Release(), APIs: s.servedAPIs(), Logs: dump.Quotations(reports), KubernetesVersion: s.kubernetesVersion(),
+		WithOLM: s.options.Installer == demand.OLM, WithoutOLM: s.options.Installer == demand.Helm,
 		ClusterOperatorNamespace: s.options.ClusterOperatorNamespace,
 	})
 }
@@ -83,55 +81,17 @@ func (s *session) record(v *view.View, recorder *dump.Recorder) ([]*diagnose.Rep
 			(&view.View{Source: recorder}).Registries(s.namespace)
 		}
 	}
-	if s.subscriptions || (s.name == "" && s.labels == "" && s.options.Installer != checks.Helm) {
+	if s.subscriptions || (s.name == "" && s.labels == "" && s.options.Installer != demand.Helm) {
 		subs, _ := unrecorded.Subscriptions(s.namespace)
 		for _, sub := range subs {
 			v.Subscriptions(sub.Namespace)
 		}
 	}
-	return s.readAllThatIsNeeded(v, recorder, objects), err
-}
-
-func quotations(reports []*diagnose.Report) (all []dump.Quotation) {
-	for _, r := range reports {
-		for _, row := range r.Rows {
-			if row.Log != nil && !slices.ContainsFunc(all, func(q dump.Quotation) bool { return q.Of == *row.LogQuery }) {
-				all = append(all, dump.Quotation{Of: *row.LogQuery, Excerpt: *row.Log})
-			}
-		}
+	var starts []odlm.Resource
+	for _, object := range objects {
+		starts = append(starts, object.Resource)
 	}
-	return all
-}
-
-// readAllThatIsNeeded diagnoses every request and Subscription that gets into the dump, because a reader will do the same.
-func (s *session) readAllThatIsNeeded(v *view.View, recorder *dump.Recorder, starts []startObject) (reports []*diagnose.Report) {
-	// A reader may have less patience, and then needs what a fault's remedy reads.
-	moments := []time.Time{s.now, s.now.Add(max(s.options.Grace, s.options.ErrorAfter, s.options.StallAfter))}
-	diagnoser, done := diagnose.New(s.options), map[metav1.Object]bool{}
-	for _, now := range moments {
-		for _, start := range starts {
-			v.Any(start.GroupVersionKind(), start.Namespace, start.Name)
-			reports = append(reports, diagnoser.Object(v, start.Resource, start.Operand, nil, now))
-		}
-	}
-	for more := true; more; {
-		objects := slices.DeleteFunc(recorder.Objects(), func(object metav1.Object) bool { return done[object] })
-		more = len(objects) > 0
-		for _, object := range objects {
-			done[object] = true
-			for _, now := range moments {
-				switch object := object.(type) {
-				case *odlm.Request:
-					reports = append(reports, diagnoser.Request(v, object, nil, now))
-				case *odlm.Registry:
-					checks.ReadForChange(&view.View{Source: recorder}, object, s.options.Options)
-				case *olm.Subscription:
-					reports = append(reports, diagnoser.Subscription(v, object, nil, now))
-				}
-			}
-		}
-	}
-	return reports
+	return recorder.ReadAllThatIsNeeded(v, starts, s.options, s.now), err
 }
 
 // kubernetesVersion is empty if it is not known.

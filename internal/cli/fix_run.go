@@ -23,7 +23,7 @@ import (
 // stepLimit is the longest that a step may take.
 const stepLimit = 2 * time.Minute
 
-func (c *fixCommand) carryOut(w work, reports []*diagnose.Report) error {
+func (c *fixCommand) carryOut(w repair.Work, reports []*diagnose.Report) error {
 	ctx := c.command.Context()
 	unwatched, err := c.withoutWatches()
 	if err != nil {
@@ -36,7 +36,7 @@ func (c *fixCommand) carryOut(w work, reports []*diagnose.Report) error {
 	if err != nil {
 		return err
 	}
-	r, err := repair.New(config, w.actions())
+	r, err := repair.New(config, w.Actions())
 	if err != nil {
 		return err
 	}
@@ -51,7 +51,6 @@ func (c *fixCommand) carryOut(w work, reports []*diagnose.Report) error {
 	}
 	for _, report := range reports {
 		for _, row := range report.Rows {
-			c.treated = append(c.treated, row.Cause())
 			c.afterwards = append(c.afterwards, slices.DeleteFunc(slices.Clone(row.Remedy), func(step remedy.Step) bool { return !step.Afterwards })...)
 		}
 	}
@@ -61,23 +60,25 @@ func (c *fixCommand) carryOut(w work, reports []*diagnose.Report) error {
 		return c.stopped(err)
 	}
 	// The time that the person and the steps took is not a part of the wait.
-	c.ranAt, c.pending = time.Now(), ""
-	c.loop.deadline, c.loop.wakeAt = c.ranAt.Add(c.timeout), c.ranAt
+	now := time.Now()
+	c.policy.Ran(reports, now)
+	c.loop.deadline = now.Add(c.timeout)
+	c.loop.wakeAt = now
 	return nil
 }
 
-func (c *fixCommand) runSteps(ctx context.Context, r *repair.Repair, w work) error {
-	for i, step := range w.steps {
+func (c *fixCommand) runSteps(ctx context.Context, r *repair.Repair, w repair.Work) error {
+	for i, step := range w.Steps {
 		if err := c.print("Running: " + step.Command + "\n"); err != nil {
 			return err
 		}
 		limited, cancel := context.WithTimeout(ctx, stepLimit)
 		err := r.Run(limited, i)
 		if cancel(); err == nil || errors.Is(err, repair.ErrStillDeleting) {
-			c.done = append(c.done, step)
+			c.policy.Done = append(c.policy.Done, step)
 		}
 		if err != nil {
-			return fmt.Errorf("stopped after %d of %d steps: %w", i, len(w.steps), err)
+			return fmt.Errorf("stopped after %d of %d steps: %w", i, len(w.Steps), err)
 		}
 	}
 	limited, cancel := context.WithTimeout(ctx, stepLimit)
@@ -97,16 +98,16 @@ func (c *fixCommand) stopped(err error) error {
 	return exitUnavailable
 }
 
-func (c *fixCommand) ask(w work) error {
+func (c *fixCommand) ask(w repair.Work) error {
 	if c.yes {
 		return nil
 	}
 	if !printers.IsTerminal(c.In) {
 		return errors.New(c.unchanged() + ": there is no terminal to ask on, so add --yes")
 	}
-	question := fmt.Sprintf("Run the %d step(s) that are not yours?", len(w.steps))
-	if len(w.assumed) > 0 {
-		question = "No object shows whether you have done your own step. Have you, and should the " + strconv.Itoa(len(w.steps)) + " step(s) after it run?"
+	question := fmt.Sprintf("Run the %d step(s) that are not yours?", len(w.Steps))
+	if len(w.Assumed) > 0 {
+		question = "No object shows whether you have done your own step. Have you, and should the " + strconv.Itoa(len(w.Steps)) + " step(s) after it run?"
 	}
 	if err := c.print(question + " [y/N] "); err != nil {
 		return err
@@ -121,7 +122,7 @@ func (c *fixCommand) ask(w work) error {
 }
 
 // save reads the objects, checks that a fresh diagnosis still gives the same steps, and writes the objects to a file.
-func (c *fixCommand) save(ctx context.Context, r *repair.Repair, w work) error {
+func (c *fixCommand) save(ctx context.Context, r *repair.Repair, w repair.Work) error {
 	if err := r.Read(ctx); err != nil {
 		return err
 	}
@@ -134,7 +135,7 @@ func (c *fixCommand) save(ctx context.Context, r *repair.Repair, w work) error {
 	if err != nil {
 		return err
 	}
-	if !runnable(reports).sameAs(w) {
+	if !repair.Runnable(reports).SameAs(w) {
 		return repair.ErrMoved
 	}
 	backup, err := r.Backup(ctx)
@@ -169,7 +170,7 @@ func (s *session) withoutWatches() (*session, error) {
 
 // unchanged begins the message of a run that ends before its steps.
 func (c *fixCommand) unchanged() string {
-	if len(c.done) > 0 {
+	if len(c.policy.Done) > 0 {
 		return "nothing more was changed"
 	}
 	return "nothing was changed"
@@ -178,7 +179,7 @@ func (c *fixCommand) unchanged() string {
 // tellAfterwards is needed because no row shows those steps once the others have run.
 func (c *fixCommand) tellAfterwards() error {
 	var output string
-	for _, step := range distinct(c.afterwards) {
+	for _, step := range repair.Distinct(c.afterwards) {
 		output += c.style().Paragraph("Left to you: ", step.Text) + "  " + step.Command + "\n"
 	}
 	return c.print(output)
@@ -188,7 +189,7 @@ func (c *fixCommand) tellAfterwards() error {
 func (c *fixCommand) tellChanges() error {
 	style, account := c.style(), "\nThe repair is not complete. This run has made these changes:\n"
 	var leaves []string
-	for _, step := range c.done {
+	for _, step := range c.policy.Done {
 		if account += "  " + step.Command + "\n"; step.Leaves != "" {
 			leaves = append(leaves, step.Leaves)
 		}
@@ -197,7 +198,7 @@ func (c *fixCommand) tellChanges() error {
 		account += "They leave this state, unless OLM and ODLM have repaired it since:\n" + style.Paragraph("  ", strings.Join(leaves, " "))
 	}
 	account += "To go on, fix the cause that is shown, and run the same command again.\n"
-	if slices.ContainsFunc(c.done, func(step remedy.Step) bool { return step.Action.Deletes() || step.Action.Verb == remedy.Patch }) {
+	if slices.ContainsFunc(c.policy.Done, func(step remedy.Step) bool { return step.Action.Deletes() || step.Action.Verb == remedy.Patch }) {
 		account += "Or restore the objects. That does not restore their status, which OLM writes:\n"
 		for _, file := range slices.Backward(c.backups) {
 			account += "  kubectl apply --server-side --force-conflicts -f " + text.ShellWord(file) + "\n"

@@ -3,36 +3,25 @@ package cli
 import (
 	"slices"
 
+	"github.com/opreqstatus/opreq-status/internal/demand"
 	"github.com/opreqstatus/opreq-status/internal/diagnose"
+	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/remedy"
 	"github.com/opreqstatus/opreq-status/internal/text"
-
-	"github.com/opreqstatus/opreq-status/internal/finding"
-	"github.com/opreqstatus/opreq-status/internal/odlm"
 	"github.com/opreqstatus/opreq-status/internal/view"
 )
 
 // usersOf lists the requests, as NAMESPACE/NAME, that use an operator. It has those that can be read, and those that ODLM has noted on the Subscription.
 func usersOf(v *view.View, site *finding.Site) (users []string) {
 	if site.Subscription != nil {
-		users = odlm.RecordedRequests(site.Subscription)
+		users = demand.RecordedRequests(site.Subscription)
 	}
 	if site.Entry == nil {
 		return users
 	}
 	requests, _ := v.RequestsOf(site.Registry)
-	for _, request := range requests {
-		for _, order := range request.Spec.Requests {
-			if order.Registry != site.Registry.Name || request.RegistryNamespace(order) != site.Registry.Namespace {
-				continue
-			}
-			if slices.ContainsFunc(order.Operands, func(operand odlm.Operand) bool {
-				entry := site.Registry.Entry(operand.Name)
-				return entry != nil && entry.PackageName == site.Entry.PackageName
-			}) {
-				users = append(users, request.Namespace+"/"+request.Name)
-			}
-		}
+	for _, asker := range demand.Askers(requests, site.Registry, site.Entry.PackageName) {
+		users = append(users, asker.Request.Namespace+"/"+asker.Request.Name)
 	}
 	return users
 }

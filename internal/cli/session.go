@@ -15,7 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/opreqstatus/opreq-status/internal/checks"
+	"github.com/opreqstatus/opreq-status/internal/demand"
 	"github.com/opreqstatus/opreq-status/internal/diagnose"
 	"github.com/opreqstatus/opreq-status/internal/dump"
 	"github.com/opreqstatus/opreq-status/internal/flags"
@@ -109,9 +109,9 @@ func (s *session) openFiles() error {
 		switch {
 		case s.command.Flags().Changed(flags.OLM):
 		case header.WithOLM:
-			s.options.Installer = checks.OLM
+			s.options.Installer = demand.OLM
 		case header.WithoutOLM:
-			s.options.Installer = checks.Helm
+			s.options.Installer = demand.Helm
 		}
 		if !s.command.Flags().Changed(flags.ClusterOperatorNamespace) {
 			s.options.ClusterOperatorNamespace = header.ClusterOperatorNamespace

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/opreqstatus/opreq-status/internal/diagnose"
+	"github.com/opreqstatus/opreq-status/internal/repair"
 	"github.com/opreqstatus/opreq-status/internal/report"
 	"github.com/opreqstatus/opreq-status/internal/view"
 )
@@ -79,7 +80,7 @@ func (c *statusCommand) run(args []string) error {
 	if c.overview {
 		return nil
 	}
-	if c.output == "" && repaired(reports) && reports[0].Kind == view.RequestKind.Kind && !c.options.AllOperands {
+	if c.output == "" && repair.Repaired(reports) && reports[0].Kind == view.RequestKind.Kind && !c.options.AllOperands {
 		c.tell("note: --all-operands also checks the resources that ODLM did not create")
 	}
 	return outcome(reports)

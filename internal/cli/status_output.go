@@ -54,7 +54,7 @@ func (c *statusCommand) text(reports []*diagnose.Report) string {
 	}
 	style := c.style()
 	style.Wide = c.output == "wide"
-	switch faulty := slices.ContainsFunc(shown, needsPerson); {
+	switch faulty := slices.ContainsFunc(shown, (*diagnose.Report).HasProblem); {
 	case faulty && !c.all:
 		return style.Answer(shown, c.now, healthyRows(reports))
 	case faulty:

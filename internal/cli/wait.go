@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/opreqstatus/opreq-status/internal/diagnose"
+	"github.com/opreqstatus/opreq-status/internal/repair"
 	"github.com/opreqstatus/opreq-status/internal/report"
 	"github.com/opreqstatus/opreq-status/internal/text"
 	"github.com/opreqstatus/opreq-status/internal/view"
@@ -85,7 +86,7 @@ func (c *waitCommand) wait(args []string, decide func([]*diagnose.Report) error)
 	if err := c.printCauses(); err != nil {
 		return err
 	}
-	if c.toldUnstable && repaired(c.last) {
+	if c.toldUnstable && repair.Repaired(c.last) {
 		c.tell("note: an operator's container has not yet run for %s; see --stable-for", c.stableFor)
 	}
 	c.tell("error: timed out after %s", c.timeout)

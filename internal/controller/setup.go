@@ -17,7 +17,8 @@ import (
 	ctrlmetrics "sigs.k8s.io/controller-runtime/pkg/metrics"
 
 	"github.com/opreqstatus/opreq-status/internal/announce"
-	"github.com/opreqstatus/opreq-status/internal/checks"
+	"github.com/opreqstatus/opreq-status/internal/checks/tenant"
+	"github.com/opreqstatus/opreq-status/internal/demand"
 	"github.com/opreqstatus/opreq-status/internal/diagnose"
 	"github.com/opreqstatus/opreq-status/internal/live"
 	"github.com/opreqstatus/opreq-status/internal/metrics"
@@ -94,9 +95,9 @@ func newReconciler(mgr manager.Manager, cluster *live.Cluster, options Options, 
 	if err != nil {
 		return nil, err
 	}
-	options.Diagnosis.Watching, options.Diagnosis.BriefFacts, options.Diagnosis.Tenants = true, true, checks.Apart
+	options.Diagnosis.Watching, options.Diagnosis.BriefFacts, options.Diagnosis.Tenants = true, true, tenant.Apart
 	if len(options.Namespaces) > 0 {
-		options.Diagnosis.Tenants = checks.ApartWhereSeen
+		options.Diagnosis.Tenants = tenant.ApartWhereSeen
 	}
 	r := &reconciler{
 		cluster: cluster, diagnoser: diagnose.New(options.Diagnosis), log: log,
@@ -188,7 +189,7 @@ func (o Options) requiredKinds() []schema.GroupVersionKind {
 	switch {
 	case o.SubscriptionEvents:
 		return live.OLMKinds
-	case o.Diagnosis.Installer == checks.OLM:
+	case o.Diagnosis.Installer == demand.OLM:
 		return slices.Concat(live.ODLMKinds, live.OLMKinds)
 	default:
 		return live.ODLMKinds
@@ -197,7 +198,7 @@ func (o Options) requiredKinds() []schema.GroupVersionKind {
 
 // optionalKinds must be loaded too, if the cluster serves them.
 func (o Options) optionalKinds() []schema.GroupVersionKind {
-	if o.Diagnosis.Installer == checks.Detect && !o.SubscriptionEvents {
+	if o.Diagnosis.Installer == demand.Detect && !o.SubscriptionEvents {
 		return slices.Clone(live.OLMKinds)
 	}
 	return nil
@@ -213,7 +214,7 @@ func (o Options) subjectKind() schema.GroupVersionKind {
 
 func (o Options) follow(cluster *live.Cluster, enqueue func([]watchers.Subject)) {
 	kinds := slices.Concat(live.ODLMKinds, live.OLMKinds, []schema.GroupVersionKind{view.DeploymentKind})
-	if o.Diagnosis.Installer == checks.Helm {
+	if o.Diagnosis.Installer == demand.Helm {
 		kinds = live.ODLMKinds
 	}
 	for _, kind := range kinds {

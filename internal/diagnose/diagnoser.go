@@ -9,6 +9,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/opreqstatus/opreq-status/internal/checks"
+	"github.com/opreqstatus/opreq-status/internal/checks/tenant"
+	"github.com/opreqstatus/opreq-status/internal/demand"
 	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/odlm"
 	"github.com/opreqstatus/opreq-status/internal/text"
@@ -34,7 +36,7 @@ type Options struct {
 func DefaultOptions() Options {
 	return Options{
 		Grace: 30 * time.Second, ErrorAfter: 5 * time.Minute, StallAfter: 30 * time.Minute,
-		Options: checks.Options{ClusterOperatorNamespace: "openshift-operators"},
+		Options: checks.Options{Options: demand.Options{ClusterOperatorNamespace: "openshift-operators"}},
 	}
 }
 
@@ -115,7 +117,7 @@ func (d *Diagnoser) single(v *view.View, kind schema.GroupVersionKind, subject m
 	if previous != nil && previous.UID != subject.GetUID() {
 		previous = nil
 	}
-	answer := checks.Answer{Results: []finding.Result{only}, InTenant: func(string) bool { return d.options.Tenants == checks.Together }}
+	answer := checks.Answer{Results: []finding.Result{only}, InTenant: func(string) bool { return d.options.Tenants == tenant.Together }}
 	report := d.report(v, kind, subject, answer, previous, nil, now)
 	if v.Loading() {
 		return nil

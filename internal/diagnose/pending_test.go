@@ -7,7 +7,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/opreqstatus/opreq-status/internal/checks"
+	"github.com/opreqstatus/opreq-status/internal/demand"
 	"github.com/opreqstatus/opreq-status/internal/diagnose"
 	"github.com/opreqstatus/opreq-status/internal/testbed/fixture"
 	"github.com/opreqstatus/opreq-status/internal/view"
@@ -57,7 +57,7 @@ func TestUpdatesThatODLMHasPending(t *testing.T) {
 	} {
 		options := diagnose.DefaultOptions()
 		if c.withoutOLM {
-			options.Installer = checks.Helm
+			options.Installer = demand.Helm
 		}
 		var got []string
 		for _, update := range fixture.Judge(c.edit(fixture.Installed("ns", "db", "ui")).Snapshot(), options, time.Now())[0].PendingUpdates {

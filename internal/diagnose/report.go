@@ -7,7 +7,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/opreqstatus/opreq-status/internal/checks"
+	"github.com/opreqstatus/opreq-status/internal/checks/controllers"
 	"github.com/opreqstatus/opreq-status/internal/odlm"
 	"github.com/opreqstatus/opreq-status/internal/when"
 )
@@ -26,12 +26,12 @@ type Report struct {
 	// Kind is that of the subject.
 	Kind string `json:"-"`
 	// Controllers lists the operators that serve the request, as far as they are found.
-	Controllers     []checks.Controller `json:"-"`
-	UID             types.UID           `json:"-"`
-	ResourceVersion string              `json:"-"`
-	Generation      int64               `json:"-"`
-	Deleting        bool                `json:"-"`
-	Created         time.Time           `json:"-"`
+	Controllers     []controllers.Controller `json:"-"`
+	UID             types.UID                `json:"-"`
+	ResourceVersion string                   `json:"-"`
+	Generation      int64                    `json:"-"`
+	Deleting        bool                     `json:"-"`
+	Created         time.Time                `json:"-"`
 	// Recheck is when time alone would change a verdict, or zero.
 	Recheck time.Time `json:"-"`
 	// PendingUpdates and ODLMHasNoPod are as in checks.Answer.
@@ -91,3 +91,6 @@ func (r *Report) InstallTime(row *Row) (took time.Duration, known bool) {
 	}
 	return max(row.Times.Finished.Sub(when.Latest(r.Created, row.Times.Started())), 0), true
 }
+
+// HasProblem reports whether any row needs a person.
+func (r *Report) HasProblem() bool { return slices.ContainsFunc(r.Rows, (*Row).IsProblem) }

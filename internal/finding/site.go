@@ -5,6 +5,8 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 
 	"github.com/opreqstatus/opreq-status/internal/odlm"
+	"github.com/opreqstatus/opreq-status/internal/view"
+	"github.com/opreqstatus/opreq-status/pkg/conditions"
 )
 
 // Site says which operator a finding is about, and who asks for it. Its objects are shared: never change them.
@@ -38,4 +40,9 @@ func (s *Site) ODLMNamespace() string {
 	default:
 		return ""
 	}
+}
+
+// WaitingForODLM is the step of a request on which ODLM has not acted yet.
+func WaitingForODLM(request *odlm.Request) *Finding {
+	return New(conditions.ReasonWaitingForODLM, RefOf(view.RequestKind, request), "ODLM has not acted on the request yet.")
 }

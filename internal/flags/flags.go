@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/opreqstatus/opreq-status/internal/checks"
+	"github.com/opreqstatus/opreq-status/internal/demand"
 	"github.com/opreqstatus/opreq-status/internal/diagnose"
 	"github.com/opreqstatus/opreq-status/internal/text"
 )
@@ -40,24 +40,24 @@ func (d *Diagnosis) Bind(set *pflag.FlagSet) {
 }
 
 // installer is a boolean flag with a third value.
-type installer checks.Installer
+type installer demand.Installer
 
 func (i *installer) Type() string { return "auto|true|false" }
 
 func (i *installer) String() string {
-	return [...]string{checks.Detect: "auto", checks.OLM: "true", checks.Helm: "false"}[*i]
+	return [...]string{demand.Detect: "auto", demand.OLM: "true", demand.Helm: "false"}[*i]
 }
 
 func (i *installer) Set(value string) error {
 	switch olm, err := strconv.ParseBool(value); {
 	case value == "auto":
-		*i = installer(checks.Detect)
+		*i = installer(demand.Detect)
 	case err != nil:
 		return errors.New("it must be auto, true or false")
 	case olm:
-		*i = installer(checks.OLM)
+		*i = installer(demand.OLM)
 	default:
-		*i = installer(checks.Helm)
+		*i = installer(demand.Helm)
 	}
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 
 	olmv1 "github.com/operator-framework/api/pkg/operators/v1"
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/opreqstatus/opreq-status/internal/view"
@@ -96,7 +97,7 @@ func ChannelsOf(manifests []*view.Package) []string {
 }
 
 // ChannelHead returns the newest CSV that the Subscription's catalog has in a channel. It is nil if no PackageManifest names one.
-func (in *Install) ChannelHead(channel string) Known[*view.Channel] {
+func (in *Install) ChannelHead(channel string) view.Known[*view.Channel] {
 	catalog := in.QuietOwnCatalog().SoFar()
 	revision := view.Revision{Catalog: view.CatalogOf(in.Sub), Channel: in.Sub.Spec.Channel, CSV: in.CSVName}
 	if catalog != nil {
@@ -107,12 +108,12 @@ func (in *Install) ChannelHead(channel string) Known[*view.Channel] {
 	for _, manifest := range OfferedBy(manifests, view.CatalogOf(in.Sub)) {
 		head = cmp.Or(head, manifest.Head(channel))
 	}
-	return known(head, gap)
+	return view.Know(head, gap)
 }
 
 // QuietOwnCatalog is like OwnCatalog, for a caller that can do without it.
-func (in *Install) QuietOwnCatalog() (catalog Known[*olm.CatalogSource]) {
-	in.View.Optional(func() { catalog = known(in.OwnCatalog()) })
+func (in *Install) QuietOwnCatalog() (catalog view.Known[*olm.CatalogSource]) {
+	in.View.Optional(func() { catalog = view.Know(in.OwnCatalog()) })
 	return catalog
 }
 
@@ -122,4 +123,26 @@ func CatalogStarted(catalog *olm.CatalogSource) time.Time {
 		return time.Time{}
 	}
 	return catalog.Status.RegistryServiceStatus.CreatedAt.Time
+}
+
+// CatalogsFor lists the catalogs that OLM would show to a new Subscription in the namespace.
+func CatalogsFor(v *view.View, namespace string) (health []olm.SubscriptionCatalogHealth) {
+	for _, neighbour := range view.Know(v.Subscriptions(namespace)).SoFar() {
+		if len(neighbour.Status.CatalogHealth) > 0 {
+			return neighbour.Status.CatalogHealth
+		}
+	}
+	v.Optional(func() {
+		for _, home := range append([]string{namespace}, view.GlobalCatalogNamespaces...) {
+			catalogs := view.Know(v.Catalogs(home)).SoFar()
+			for _, catalog := range catalogs {
+				health = append(health, olm.SubscriptionCatalogHealth{CatalogSourceRef: &corev1.ObjectReference{Namespace: home, Name: catalog.Name}})
+			}
+			// A cluster has one global namespace.
+			if home != namespace && len(catalogs) > 0 {
+				return
+			}
+		}
+	})
+	return health
 }

@@ -39,7 +39,7 @@ func controllerDown(v *view.View, odlmNamespace, globalNamespace string) (string
 			}
 			// A user's roles do not cover a namespace that does not exist.
 			if namespace == OLMNamespace(globalNamespace) {
-				gap = cmp.Or(gap, down.gap)
+				gap = cmp.Or(gap, down.Gap())
 			}
 		}
 	}
@@ -50,7 +50,7 @@ func controllerDown(v *view.View, odlmNamespace, globalNamespace string) (string
 	if down.SoFar() != nil {
 		return "ODLM", nil
 	}
-	return "", cmp.Or(gap, down.gap)
+	return "", cmp.Or(gap, down.Gap())
 }
 
 // OLMFault explains the first of those parts of OLM that does not run.
@@ -65,27 +65,27 @@ func OLMFault(v *view.View, components ...string) (f *finding.Finding) {
 	return f
 }
 
-func componentDown(v *view.View, namespace, name string) Known[*finding.Finding] {
+func componentDown(v *view.View, namespace, name string) view.Known[*finding.Finding] {
 	down := func(object finding.Ref, why string) *finding.Finding {
 		return finding.New(conditions.ReasonOLMNotRunning, object, "OLM's %s does not run, so the install cannot continue. %s", name, why)
 	}
 	d, gap := v.Deployment(namespace, name, true)
 	switch {
 	case d != nil && workload.Wanted(d) == 0:
-		return known(down(finding.RefOf(view.DeploymentKind, d), "Its Deployment is scaled to zero.").WithNotBefore(view.SpecChanged(d)), nil)
+		return view.Know(down(finding.RefOf(view.DeploymentKind, d), "Its Deployment is scaled to zero.").WithNotBefore(view.SpecChanged(d)), nil)
 	// The package server has several pods, so one that is down proves nothing.
 	case d != nil && !workload.IsDown(d), d == nil && (gap == nil || gap.Obstacle != view.NotCollected || name == PackageServer):
-		return known[*finding.Finding](nil, gap)
+		return view.Know[*finding.Finding](nil, gap)
 	}
 	pods, podsGap := v.Pods(namespace, &metav1.LabelSelector{MatchLabels: map[string]string{"app": name}})
 	if cause := workload.FirstPodFault(v, workload.UnreadyPods(pods)); cause != nil {
 		f := down(cause.Culprit, cause.Message).WithSince(cause.Since)
 		f.Log = cause.Log
-		return known(f, nil)
+		return view.Know(f, nil)
 	}
 	if d == nil {
-		return known[*finding.Finding](nil, gap)
+		return view.Know[*finding.Finding](nil, gap)
 	}
 	since := when.Latest(workload.UnavailableSince(d), workload.LastStart(pods))
-	return known(down(finding.RefOf(view.DeploymentKind, d), "Its Deployment has no available pod.").WithSince(since), podsGap)
+	return view.Know(down(finding.RefOf(view.DeploymentKind, d), "Its Deployment has no available pod.").WithSince(since), podsGap)
 }

@@ -8,6 +8,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/opreqstatus/opreq-status/internal/demand"
 	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/view"
 )
@@ -19,23 +20,23 @@ type Facts struct {
 	Package, Home string
 
 	// Subscriptions, CSVs and Plans are all those of Home. The CSVs are sorted newest first.
-	Subscriptions Known[[]*olm.Subscription]
-	CSVs          Known[[]CSV]
-	Plans         Known[[]*olm.InstallPlan]
+	Subscriptions view.Known[[]*olm.Subscription]
+	CSVs          view.Known[[]CSV]
+	Plans         view.Known[[]*olm.InstallPlan]
 	// Groups is the largest number of OperatorGroups in Home and in the namespace where the operator is wanted.
-	Groups Known[int]
+	Groups view.Known[int]
 	// APIServed is true only if the cluster is known to serve the API that the cause misses.
 	APIServed bool
 
 	// Catalogs are all that those two namespaces use.
-	Catalogs Known[[]*olm.CatalogSource]
+	Catalogs view.Known[[]*olm.CatalogSource]
 	// Down names a part of OLM or ODLM that does not run.
-	Down Known[string]
+	Down view.Known[string]
 	// Offer is what OLM would install for the Subscription as it is, and EntryOffer for a new one of ODLM's.
-	Offer, EntryOffer Known[Offer]
-	Holders           Known[[]Holder]
+	Offer, EntryOffer view.Known[Offer]
+	Holders           view.Known[[]demand.Holder]
 	// Deployments are those that OLM has made in Home.
-	Deployments Known[[]*appsv1.Deployment]
+	Deployments view.Known[[]*appsv1.Deployment]
 	// Wakes has the request's registry first, and then every other that shares the operator.
 	Wakes []Wake
 }
@@ -59,7 +60,7 @@ func FactsFor(v *view.View, site finding.Site, cause finding.Cause, brief bool) 
 			return
 		case finding.ODLMStopped:
 		case finding.UnpackFailed:
-			g.Catalogs = known(g.view.Catalogs(view.CatalogOf(g.Subscription).Namespace))
+			g.Catalogs = view.Know(g.view.Catalogs(view.CatalogOf(g.Subscription).Namespace))
 			return
 		case finding.PrerequisiteMissing:
 			f.APIServed = g.serves(cause.API)
@@ -88,12 +89,12 @@ type gatherer struct {
 func (g gatherer) serves(api schema.GroupVersionKind) bool { return api.Kind != "" && g.view.Has(api) }
 
 func (g gatherer) readHome() {
-	g.Subscriptions = known(g.view.Subscriptions(g.Home))
-	g.CSVs, g.Plans = known(g.csvs()), known(g.view.InstallPlans(g.Home))
-	g.Groups = known(0, nil)
+	g.Subscriptions = view.Know(g.view.Subscriptions(g.Home))
+	g.CSVs, g.Plans = view.Know(g.csvs()), view.Know(g.view.InstallPlans(g.Home))
+	g.Groups = view.Know(0, nil)
 	for _, namespace := range g.namespaces() {
 		groups, gap := g.view.OperatorGroups(namespace)
-		g.Groups = known(max(g.Groups.value, len(groups)), cmp.Or(g.Groups.gap, gap))
+		g.Groups = view.Know(max(g.Groups.SoFar(), len(groups)), cmp.Or(g.Groups.Gap(), gap))
 	}
 }
 
@@ -104,19 +105,19 @@ func (g gatherer) namespaces() []string {
 func (g gatherer) readAll() {
 	g.readHome()
 	g.describeOwnCSVs()
-	g.Deployments = known(g.view.OperatorDeployments(g.Home))
+	g.Deployments = view.Know(g.view.OperatorDeployments(g.Home))
 	for _, neighbour := range g.Subscriptions.SoFar() {
 		g.GlobalNamespace = cmp.Or(g.GlobalNamespace, globalNamespace(neighbour))
 	}
-	g.Catalogs = known(g.catalogs())
-	g.Down = known(controllerDown(g.view, g.ODLMNamespace(), g.GlobalNamespace))
+	g.Catalogs = view.Know(g.catalogs())
+	g.Down = view.Know(controllerDown(g.view, g.ODLMNamespace(), g.GlobalNamespace))
 	if g.Subscription != nil {
-		g.Offer = known(g.subscriptionOffer())
+		g.Offer = view.Know(g.subscriptionOffer())
 	}
 	if g.Entry != nil {
-		g.EntryOffer = known(g.entryOffer())
+		g.EntryOffer = view.Know(g.entryOffer())
 	}
-	g.Holders = known(g.holders())
+	g.Holders = view.Know(g.holders())
 }
 
 func (g gatherer) catalogs() (catalogs []*olm.CatalogSource, gap *view.Gap) {
@@ -145,4 +146,17 @@ func (g gatherer) olmListsNoCatalogIn(namespace string) bool {
 	sub := g.Subscription
 	return sub != nil && sub.Namespace == namespace && len(sub.Status.CatalogHealth) > 0 &&
 		!slices.ContainsFunc(sub.Status.CatalogHealth, func(h olm.SubscriptionCatalogHealth) bool { return h.CatalogSourceRef.Namespace == namespace })
+}
+
+func (g gatherer) holders() ([]demand.Holder, *view.Gap) {
+	switch {
+	case g.brief:
+		return nil, nil
+	case g.Subscription == nil:
+		options := demand.Options{ClusterOperatorNamespace: g.ClusterOperatorNamespace}
+		return demand.EntriesOf(g.view, g.Package, g.Home, options)
+	}
+	holders := demand.AllHolders(g.view, g.Subscription)
+	leaves := func(h demand.Holder) bool { return h.Request.DeletionTimestamp != nil }
+	return slices.DeleteFunc(holders.SoFar(), leaves), holders.Gap()
 }

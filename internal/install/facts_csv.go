@@ -3,7 +3,6 @@ package install
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
 	olmv2 "github.com/operator-framework/api/pkg/operators/v2"
@@ -20,9 +19,9 @@ type CSV struct {
 	Package string
 
 	// The rest is read only for the versions of the operator at fault.
-	Pods Known[Pods]
+	Pods view.Known[Pods]
 	// Hold is the operator's message if it reports Upgradeable=False.
-	Hold Known[string]
+	Hold view.Known[string]
 }
 
 // Pods is what a CSV's Deployments have.
@@ -53,7 +52,7 @@ func (f *Facts) OwnCSVs() []CSV {
 }
 
 func (f *Facts) mayOwn(csv CSV) bool {
-	return csv.Package == f.Package || (csv.Package == "" && strings.HasPrefix(csv.Name, f.Package+"."))
+	return view.MayBeOfPackage(f.Package, csv.Name, csv.Package)
 }
 
 // CSV finds one of any package.
@@ -75,8 +74,8 @@ func (g gatherer) describeOwnCSVs() {
 	csvs := g.CSVs.SoFar()
 	for i := range csvs {
 		csv := &csvs[i]
-		if csv.Package = cmp.Or(view.PackageOf(csv.ClusterServiceVersion), g.packageBySubscription(*csv), packageByLabel(*csv)); g.mayOwn(*csv) {
-			csv.Pods, csv.Hold = known(g.pods(*csv)), known(g.hold(*csv))
+		if csv.Package = cmp.Or(view.PackageOf(csv.ClusterServiceVersion), g.packageBySubscription(*csv)); g.mayOwn(*csv) {
+			csv.Pods, csv.Hold = view.Know(g.pods(*csv)), view.Know(g.hold(*csv))
 		}
 	}
 }
@@ -92,19 +91,6 @@ func (g gatherer) packageBySubscription(csv CSV) string {
 		}
 	}
 	return ""
-}
-
-func packageByLabel(csv CSV) string {
-	var packages []string
-	for label := range csv.Labels {
-		if operator, ok := strings.CutPrefix(label, "operators.coreos.com/"); ok && strings.HasSuffix(operator, "."+csv.Namespace) {
-			packages = append(packages, strings.TrimSuffix(operator, "."+csv.Namespace))
-		}
-	}
-	if len(packages) != 1 {
-		return ""
-	}
-	return packages[0]
 }
 
 func (g gatherer) pods(csv CSV) (pods Pods, gap *view.Gap) {

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/ptr"
 
+	"github.com/opreqstatus/opreq-status/internal/demand"
 	"github.com/opreqstatus/opreq-status/internal/view"
 )
 
@@ -54,27 +55,24 @@ func (g gatherer) subscriptionOffer() (Offer, *view.Gap) {
 	return offer.from(manifests[0].Head(spec.Channel), spec.StartingCSV), gap
 }
 
-// entryOffer follows ODLM, which takes a named catalog on trust only if the package has no manifest at all.
 func (g gatherer) entryOffer() (Offer, *view.Gap) {
 	entry := g.Entry
 	manifests, gap := g.view.PackageAt(g.Namespace, entry.PackageName, view.Revision{})
-	for _, channel := range entry.Channels() {
-		var offers []Offer
-		for _, manifest := range manifests {
-			if g.Registry.Allows(entry, manifest.Catalog()) && manifest.Offers(channel) {
-				offers = append(offers, Offer{Catalog: manifest.Catalog(), Channel: channel}.from(manifest.Head(channel), entry.StartingCSV))
-			}
-		}
-		// Of several catalogs ODLM may take any, so the oldest version counts.
-		if len(offers) > 0 {
-			return slices.MinFunc(offers, func(a, b Offer) int {
-				return ptr.Deref(a.Version, semver.Version{}).Compare(ptr.Deref(b.Version, semver.Version{}))
-			}), gap
-		}
+	choice := demand.Choose(g.Registry, entry, manifests)
+	var offers []Offer
+	for _, manifest := range choice.Manifests {
+		offer := Offer{Catalog: manifest.Catalog(), Channel: choice.Channel}
+		offers = append(offers, offer.from(manifest.Head(choice.Channel), entry.StartingCSV))
 	}
-	catalog, named := entry.Catalog()
+	// ODLM's pick depends on what it may read, so the oldest version counts.
+	if len(offers) > 0 {
+		return slices.MinFunc(offers, func(a, b Offer) int {
+			return ptr.Deref(a.Version, semver.Version{}).Compare(ptr.Deref(b.Version, semver.Version{}))
+		}), gap
+	}
+	catalog, _ := entry.Catalog()
 	offer := Offer{Catalog: catalog, Channel: entry.Channel}.from(nil, entry.StartingCSV)
-	if len(manifests) > 0 || !named {
+	if !choice.Found {
 		offer.Refusal = g.unoffered(entry.Channel)
 	}
 	return offer, gap

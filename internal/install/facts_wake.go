@@ -4,13 +4,14 @@ import (
 	"slices"
 
 	"github.com/opreqstatus/opreq-status/internal/odlm"
+	"github.com/opreqstatus/opreq-status/internal/view"
 )
 
 // Wake is a registry for which ODLM may have to be woken.
 type Wake struct {
 	Registry *odlm.Registry
 	// Recreated lists the operands that ODLM then deletes and creates again.
-	Recreated Known[[]odlm.Resource]
+	Recreated view.Known[[]odlm.Resource]
 }
 
 func (g gatherer) wakes() (wakes []Wake) {
@@ -25,9 +26,9 @@ func (g gatherer) wakes() (wakes []Wake) {
 		if registry == nil || slices.ContainsFunc(wakes, func(w Wake) bool { return w.Registry.Key() == registry.Key() }) {
 			continue
 		}
-		wake := Wake{Registry: registry, Recreated: known[[]odlm.Resource](nil, nil)}
+		wake := Wake{Registry: registry, Recreated: view.Know[[]odlm.Resource](nil, nil)}
 		if !g.brief {
-			wake.Recreated = known(g.view.RecreatedByWake(registry, g.Request.Namespace))
+			wake.Recreated = view.Know(g.view.RecreatedByWake(registry, g.Request.Namespace))
 		}
 		wakes = append(wakes, wake)
 	}

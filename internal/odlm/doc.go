@@ -1,6 +1,5 @@
-// Package odlm holds slim types for ODLM's kinds, and ODLM's rules for
-// turning a request into Subscriptions and operands. The types leave out every
-// field that diagnosis does not read, and with them any secret in a spec.
+// Package odlm holds slim types for ODLM's kinds. They leave out every field that diagnosis does not read,
+// and so any secret in a spec. Package demand has ODLM's rules.
 package odlm
 
 import (

@@ -76,13 +76,8 @@ func (r *Registry) Entry(name string) *Entry {
 	return nil
 }
 
-// OperatorNamespace is where the entry's operator is installed.
-func (r *Registry) OperatorNamespace(entry *Entry, clusterOperatorNamespace string) string {
-	if entry.InstallMode == "cluster" && clusterOperatorNamespace != "" {
-		return clusterOperatorNamespace
-	}
-	return cmp.Or(entry.Namespace, r.Namespace)
-}
+// NamespaceOf is the entry's namespace, or else the registry's.
+func (r *Registry) NamespaceOf(entry *Entry) string { return cmp.Or(entry.Namespace, r.Namespace) }
 
 // ODLMNamespace is where ODLM most likely runs: beside most of the operators.
 func (r *Registry) ODLMNamespace() string {
@@ -116,13 +111,8 @@ func (r *Registry) lists(annotation, name string) bool {
 	return slices.Contains(strings.Split(r.Annotations[annotation], ","), name)
 }
 
-// Allows reports whether ODLM would take the entry's package from the catalog.
-func (r *Registry) Allows(entry *Entry, catalog types.NamespacedName) bool {
-	if named, ok := entry.Catalog(); ok {
-		return catalog == named
-	}
-	return !r.lists(ExcludedCatalogsAnnotation, catalog.Name)
-}
+// Excludes reports whether ODLM passes over the catalogs of that name, when it picks one itself.
+func (r *Registry) Excludes(catalog string) bool { return r.lists(ExcludedCatalogsAnnotation, catalog) }
 
 // Monitors reports whether one of the entry's operands must report a status.
 func (r *Registry) Monitors(entry *Entry) bool { return r.lists(MonitoredAnnotation, entry.Name) }
@@ -132,10 +122,8 @@ func (e *Entry) Catalog() (catalog types.NamespacedName, named bool) {
 	return types.NamespacedName{Namespace: e.SourceNamespace, Name: e.SourceName}, e.SourceName != "" && e.SourceNamespace != ""
 }
 
-// Hides reports whether the entry is private to a namespace other than the request's.
-func (r *Registry) Hides(entry *Entry, request *Request) bool {
-	return entry.Scope != "public" && r.Namespace != request.Namespace
-}
+// InstallsForCluster reports whether the operator goes to the namespace of the cluster's operators.
+func (e *Entry) InstallsForCluster() bool { return e.InstallMode == "cluster" }
 
 // NoOp reports whether ODLM creates nothing for the entry.
 func (e *Entry) NoOp() bool { return e.InstallMode == "no-op" }
@@ -145,29 +133,8 @@ func (e *Entry) Accepts(channel string) bool {
 	return e.Channel == "" || channel == e.Channel || slices.Contains(e.FallbackChannels, channel)
 }
 
-// ServedBy reports whether ODLM would use the Subscription for the entry.
-func (e *Entry) ServedBy(sub *olm.Subscription) bool {
-	return sub.Name == e.Name || (e.PackageName != "" && sub.Spec.Package == e.PackageName)
-}
-
 // Owns reports whether ODLM made the Subscription, and so undoes edits to it.
 func Owns(sub *olm.Subscription) bool {
 	_, labelled := sub.Labels[ControlLabel]
 	return labelled
-}
-
-// Refusal says why ODLM creates no Subscription for the entry on behalf of the request, or returns nothing.
-func (r *Registry) Refusal(entry *Entry, request *Request) string {
-	switch {
-	case request.DeletionTimestamp != nil:
-		return "the request is being deleted"
-	case entry.NoOp():
-		return "the entry is no-op"
-	case entry.UserManaged:
-		return "the entry is user-managed"
-	case r.Hides(entry, request):
-		return "the entry is private to namespace " + r.Namespace
-	default:
-		return ""
-	}
 }

@@ -171,15 +171,15 @@ func (r *Request) Reconciled() bool {
 	return r.Status.Phase != "" || slices.Contains(r.Finalizers, RequestFinalizer)
 }
 
-// RegistryNamespace is where the order's registry, and its config, are.
-func (r *Request) RegistryNamespace(order Order) string {
-	return cmp.Or(order.RegistryNamespace, r.Namespace)
+// RegistryOf names the order's registry, and so its config.
+func (r *Request) RegistryOf(order Order) types.NamespacedName {
+	return types.NamespacedName{Namespace: cmp.Or(order.RegistryNamespace, r.Namespace), Name: order.Registry}
 }
 
 // Registries lists those that the request uses, each once.
 func (r *Request) Registries() (registries []types.NamespacedName) {
 	for _, order := range r.Spec.Requests {
-		key := types.NamespacedName{Namespace: r.RegistryNamespace(order), Name: order.Registry}
+		key := r.RegistryOf(order)
 		if !slices.Contains(registries, key) {
 			registries = append(registries, key)
 		}
@@ -197,14 +197,4 @@ func (r *Request) RecreatedOperands() (operands []Resource) {
 		}
 	}
 	return operands
-}
-
-// ChannelAnnotation is the key under which ODLM records the request on the operand's Subscription.
-func (r *Request) ChannelAnnotation(operand string) string {
-	return r.Namespace + "." + r.Name + "." + operand + ChannelAnnotationSuffix
-}
-
-// ServedByFirstVersion reports whether ODLM 1.x has recorded the request on the Subscription. It names neither operand nor channel.
-func (r *Request) ServedByFirstVersion(sub metav1.Object) bool {
-	return sub.GetAnnotations()[r.Namespace+"."+r.Name+ChannelAnnotationSuffix] == "true"
 }

@@ -26,7 +26,7 @@ const (
 func addedLabels(sub *olm.Subscription) map[string]string {
 	added := maps.Clone(sub.Labels)
 	maps.DeleteFunc(added, func(key, _ string) bool {
-		return key == odlm.ControlLabel || strings.HasPrefix(key, operatorLabelPrefix) || strings.HasPrefix(key, "olm.")
+		return key == odlm.ControlLabel || strings.HasPrefix(key, view.OperatorLabelPrefix) || strings.HasPrefix(key, "olm.")
 	})
 	return added
 }

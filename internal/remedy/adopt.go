@@ -11,9 +11,6 @@ import (
 	"github.com/opreqstatus/opreq-status/internal/view"
 )
 
-// operatorLabelPrefix begins the label PACKAGE.NAMESPACE, which OLM puts on an operator's objects.
-const operatorLabelPrefix = "operators.coreos.com/"
-
 // adoptOrReplace gives an orphaned CSV to the Subscription that it blocks.
 func (p *planner) adoptOrReplace(cause finding.Orphan) []Step {
 	orphan, exists := p.CSV(cause.CSV)
@@ -63,7 +60,7 @@ func (p *planner) canAdopt() bool {
 }
 
 // adopt makes the newest CSV the Subscription's own.
-func (p *planner) adopt(sub *olm.Subscription, offer install.Known[install.Offer]) Step {
+func (p *planner) adopt(sub *olm.Subscription, offer view.Known[install.Offer]) Step {
 	csv := p.OwnCSVs()[0].ClusterServiceVersion
 	return pointAt(sub, csv).noting(upgradeAfter(csv, offer.SoFar()))
 }
@@ -72,7 +69,7 @@ func (p *planner) adopt(sub *olm.Subscription, offer install.Known[install.Offer
 func (p *planner) labelForODLM() []Step {
 	csv := p.OwnCSVs()[0]
 	name := p.Package + "." + p.Home
-	key := operatorLabelPrefix + name[:min(len(name), validation.LabelValueMaxLength)]
+	key := view.OperatorLabelPrefix + name[:min(len(name), validation.LabelValueMaxLength)]
 	_, labelled := csv.Labels[key]
 	if labelled || p.Registry == nil || p.Registry.Namespace != p.Home || len(validation.IsQualifiedName(key)) > 0 {
 		return nil

@@ -88,7 +88,7 @@ func (c change) needsODLM() bool {
 
 func (c change) interrupts() bool { return slices.ContainsFunc(c.deleted, install.CSV.MayServe) }
 
-func (c change) offer() install.Known[install.Offer] {
+func (c change) offer() view.Known[install.Offer] {
 	if c.needsODLM() {
 		return c.EntryOffer
 	}

@@ -5,6 +5,7 @@ import (
 
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
 
+	"github.com/opreqstatus/opreq-status/internal/demand"
 	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/text"
 	"github.com/opreqstatus/opreq-status/internal/view"
@@ -78,7 +79,7 @@ func (c change) lostHolder() string {
 		}
 		who := finding.RefOf(view.RequestKind, holder.Request).String() + " uses the operator too"
 		switch {
-		case holder.Entry == nil || holder.Registry.Refusal(holder.Entry, holder.Request) != "":
+		case demand.Refusal(holder.Request, holder.Registry, holder.Entry) != "":
 			return who + ", and ODLM would not record it again"
 		case len(c.remaining) == 0 && !holder.Entry.Accepts(c.EntryOffer.SoFar().Channel):
 			return who + ", and asks for channel " + holder.Entry.Channel

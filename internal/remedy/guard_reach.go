@@ -7,6 +7,7 @@ import (
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/opreqstatus/opreq-status/internal/demand"
 	"github.com/opreqstatus/opreq-status/internal/install"
 	"github.com/opreqstatus/opreq-status/internal/odlm"
 	"github.com/opreqstatus/opreq-status/internal/view"
@@ -27,7 +28,7 @@ func (c change) noNewSubscription() string {
 	case c.BehindError:
 		return "ODLM stops at an earlier error of the request"
 	}
-	if why := c.Registry.Refusal(c.Entry, c.Request); why != "" {
+	if why := demand.Refusal(c.Request, c.Registry, c.Entry); why != "" {
 		return "ODLM creates no Subscription while " + why
 	}
 	return cmp.Or(c.EntryOffer.Unseen(), c.EntryOffer.SoFar().Refusal)

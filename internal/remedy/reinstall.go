@@ -41,7 +41,7 @@ func (p *planner) reinstall() []Step {
 func (p *planner) moves() bool { return p.Namespace != p.Home }
 
 // replaceCSVs adds the steps that delete every version, and says what OLM installs in their place.
-func (p *planner) replaceCSVs(steps []Step, offer install.Known[install.Offer]) []Step {
+func (p *planner) replaceCSVs(steps []Step, offer view.Known[install.Offer]) []Step {
 	moves := len(steps) > 0 && p.moves()
 	for _, csv := range p.OwnCSVs() {
 		step := deleteCSV(csv).noting(leftUnlessAdopted(csv, offer.SoFar()))

@@ -3,7 +3,6 @@ package remedy
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
 
@@ -43,7 +42,7 @@ func (p *planner) retryOf(plan *olm.InstallPlan) retry {
 func mayBeWanted(csvName string, plan *olm.InstallPlan, subs []*olm.Subscription) bool {
 	return slices.ContainsFunc(subs, func(sub *olm.Subscription) bool {
 		// A Subscription that names no CSV yet may be one that the plan was made for.
-		mayBeItsOwn := strings.HasPrefix(csvName, sub.Spec.Package+".") || sub.CreationTimestamp.Before(&plan.CreationTimestamp)
+		mayBeItsOwn := view.MayBeOfPackage(sub.Spec.Package, csvName, "") || sub.CreationTimestamp.Before(&plan.CreationTimestamp)
 		return sub.Status.CurrentCSV == csvName || (sub.Status.CurrentCSV == "" && mayBeItsOwn)
 	}) ||
 		slices.ContainsFunc(plan.Status.Plan, func(step *olm.Step) bool {

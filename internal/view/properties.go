@@ -41,14 +41,36 @@ func slimProperties(annotation string) string {
 	return string(slim)
 }
 
-// PackageOf returns the package that a CSV's properties name, or nothing.
+// OperatorLabelPrefix begins the label PACKAGE.NAMESPACE, which OLM puts on an operator's objects.
+const OperatorLabelPrefix = "operators.coreos.com/"
+
+// PackageOf returns the package that a CSV's properties name, or else its only operator label. It may be empty.
 func PackageOf(csv *olm.ClusterServiceVersion) string {
 	for _, p := range readProperties(csv.Annotations[propertiesAnnotation]) {
 		if p.Type == ownPackage {
 			return p.Value.Package
 		}
 	}
-	return ""
+	var packages []string
+	for label := range csv.Labels {
+		operator, isOperatorLabel := strings.CutPrefix(label, OperatorLabelPrefix)
+		pkg, inNamespace := strings.CutSuffix(operator, "."+csv.Namespace)
+		if isOperatorLabel && inNamespace {
+			packages = append(packages, pkg)
+		}
+	}
+	if len(packages) != 1 {
+		return ""
+	}
+	return packages[0]
+}
+
+// MayBeOfPackage reports whether a CSV is of the package. If provenPackage is empty, it goes by the CSV's name.
+func MayBeOfPackage(pkg, csvName, provenPackage string) bool {
+	if provenPackage != "" {
+		return provenPackage == pkg
+	}
+	return strings.HasPrefix(csvName, pkg+".")
 }
 
 // generatedByAnnotation names the plan that has created a dependency's Subscription.

@@ -134,7 +134,7 @@ func TestFixStopsIfTheClusterMovesWhileItAsks(t *testing.T) {
 			require.NoError(t, err, screen+more)
 			screen += more
 		}
-		untilReported()
+		meanwhile()
 		_, err = terminal.WriteString(reply + "\n")
 		require.NoError(t, err)
 		rest, _ := io.ReadAll(output) // The end of a terminal's output comes as an error.

@@ -1,4 +1,5 @@
-package checks
+// Package controllers finds ODLM and the other operators that serve a tenant's requests, and says why one is down.
+package controllers
 
 import (
 	"cmp"
@@ -9,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/opreqstatus/opreq-status/internal/checks/tenant"
 	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/odlm"
 	"github.com/opreqstatus/opreq-status/internal/reasons"
@@ -33,42 +35,54 @@ func (m Controller) Title() string {
 	return m.Name
 }
 
-func (c *requestCheck) findControllers(services []*service) {
-	served := []string{c.request.Namespace}
-	for _, order := range c.request.Spec.Requests {
-		served = append(served, c.request.RegistryNamespace(order))
+// Set is the controllers of one request.
+type Set struct {
+	All []Controller
+	// ODLM is nil if its Deployment is not found.
+	ODLM *appsv1.Deployment
+}
+
+type search struct {
+	view   *view.View
+	tenant *tenant.Tenant
+}
+
+// Find looks near the tenant's request and its registries.
+func Find(t *tenant.Tenant, registries []*odlm.Registry) (set Set) {
+	c := search{t.View, t}
+	served := []string{t.Request.Namespace}
+	for _, registry := range t.Request.Registries() {
+		served = append(served, registry.Namespace)
 	}
 	near := slices.Clone(served)
-	for i, s := range services {
-		if s.registry != nil && (i == 0 || s.registry != services[i-1].registry) {
-			near = append(near, s.registry.Namespaces()...)
-		}
+	for _, registry := range registries {
+		near = append(near, registry.Namespaces()...)
 	}
 	slices.Sort(near)
+	near = slices.Compact(near)
 	for _, name := range odlm.Controllers {
-		d := c.controller(name, slices.Compact(slices.Clone(near)), served)
+		d := c.controller(name, near, served)
 		if d == nil {
 			continue
 		}
-		c.controllers = append(c.controllers, Controller{Name: name, Namespace: d.Namespace, Down: c.whyDown(d)})
-		for _, s := range services {
-			if name == odlm.Operator {
-				s.operator.Site.ODLM = d
-			}
+		set.All = append(set.All, Controller{Name: name, Namespace: d.Namespace, Down: c.whyDown(d)})
+		if name == odlm.Operator {
+			set.ODLM = d
 		}
 	}
+	return set
 }
 
 // controller prefers a Deployment in the tenant's own namespaces. One elsewhere counts only if it serves one of them.
-func (c *requestCheck) controller(name string, near, served []string) *appsv1.Deployment {
+func (c search) controller(name string, near, served []string) *appsv1.Deployment {
 	var candidates []*appsv1.Deployment
 	c.view.Optional(func() { candidates, _ = c.view.DeploymentsNamed(name, near) })
 	for _, fits := range []func(*appsv1.Deployment) bool{
 		func(d *appsv1.Deployment) bool {
-			return slices.Contains(near, d.Namespace) && c.outside(d.Namespace) == nil
+			return slices.Contains(near, d.Namespace) && c.tenant.Outside(d.Namespace) == nil
 		},
 		func(d *appsv1.Deployment) bool {
-			return slices.ContainsFunc(served, func(namespace string) bool { return c.outside(namespace) == nil && c.serves(d, namespace) })
+			return slices.ContainsFunc(served, func(namespace string) bool { return c.tenant.Outside(namespace) == nil && c.serves(d, namespace) })
 		},
 	} {
 		if i := slices.IndexFunc(candidates, fits); i >= 0 {
@@ -78,7 +92,7 @@ func (c *requestCheck) controller(name string, near, served []string) *appsv1.De
 	return nil
 }
 
-func (c *requestCheck) serves(d *appsv1.Deployment, namespace string) bool {
+func (c search) serves(d *appsv1.Deployment, namespace string) bool {
 	if view.Watches(d, namespace) {
 		return true
 	}
@@ -90,7 +104,7 @@ func (c *requestCheck) serves(d *appsv1.Deployment, namespace string) bool {
 
 var commonServiceKind = schema.GroupVersionKind{Group: odlm.GroupVersion.Group, Version: "v3", Kind: "CommonService"}
 
-func (c *requestCheck) whyDown(d *appsv1.Deployment) (f *finding.Finding) {
+func (c search) whyDown(d *appsv1.Deployment) (f *finding.Finding) {
 	w := workload.Deployments{View: c.view, Items: []*appsv1.Deployment{d}}
 	c.view.Optional(func() {
 		if w.ScaledToZero() {
@@ -107,14 +121,15 @@ func (c *requestCheck) whyDown(d *appsv1.Deployment) (f *finding.Finding) {
 	return f
 }
 
-// odlmHasNoPod needs proof. A Deployment that is not found proves nothing, and a pod that is not Ready or is terminating may still reconcile.
-func (c *requestCheck) odlmHasNoPod(d *appsv1.Deployment) bool {
+// ODLMHasNoPod needs proof. A Deployment that is not found proves nothing, and a pod that is not Ready or is terminating may still reconcile.
+func (s Set) ODLMHasNoPod(v *view.View) bool {
+	d := s.ODLM
 	if d == nil || (d.Status.AvailableReplicas > 0 && workload.Wanted(d) > 0) {
 		return false
 	}
 	var pods []*corev1.Pod
 	var gap *view.Gap
-	c.view.Optional(func() { pods, gap = c.view.Pods(d.Namespace, d.Spec.Selector) })
+	v.Optional(func() { pods, gap = v.Pods(d.Namespace, d.Spec.Selector) })
 	return gap == nil && !slices.ContainsFunc(pods, mayRun)
 }
 
@@ -140,10 +155,10 @@ func waitsFor(f *finding.Finding) string {
 	}
 }
 
-// blameControllers gives a row that waits for a controller that is down the cause of that.
-func (c *requestCheck) blameControllers(results []finding.Result) []finding.Result {
+// Blame gives a row that waits for a controller that is down the cause of that.
+func (s Set) Blame(results []finding.Result) []finding.Result {
 	for i, r := range results {
-		for _, m := range c.controllers {
+		for _, m := range s.All {
 			if m.Down == nil || m.Name != waitsFor(r.Finding) {
 				continue
 			}

@@ -1,0 +1,151 @@
+package operator
+
+import (
+	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
+
+	olmchecks "github.com/opreqstatus/opreq-status/internal/checks/olm"
+	"github.com/opreqstatus/opreq-status/internal/demand"
+	"github.com/opreqstatus/opreq-status/internal/finding"
+	"github.com/opreqstatus/opreq-status/internal/install"
+	"github.com/opreqstatus/opreq-status/internal/odlm"
+	"github.com/opreqstatus/opreq-status/internal/reasons"
+	"github.com/opreqstatus/opreq-status/internal/view"
+	"github.com/opreqstatus/opreq-status/pkg/conditions"
+)
+
+func (s *Subject) waitingForSubscription() *finding.Finding {
+	return finding.New(conditions.ReasonWaitingForSubscription, finding.RefTo(view.SubscriptionKind, s.Namespace, s.Entry.PackageName),
+		"ODLM has not created Subscription %s/%s yet.", s.Namespace, s.Entry.PackageName)
+}
+
+func severalSubscriptions(s *Subject) *finding.Finding {
+	return olmchecks.Duplicates(s.Subscriptions.SoFar())
+}
+
+func subscriptionsNotObservable(s *Subject) *finding.Finding {
+	gap := s.Subscriptions.Gap()
+	if gap == nil {
+		return nil
+	}
+	evidence := ""
+	switch {
+	case s.Entry.UserManaged:
+		evidence = "The operator is user-managed, so it may need none."
+	case s.Mode == demand.Private:
+		evidence = "The registry's entry is private, so ODLM creates none for this request."
+	}
+	known := finding.New(conditions.ReasonWaitingForSubscription, s.waitingForSubscription().Culprit, "The operator needs a Subscription in namespace %s.", s.Namespace)
+	return finding.Unobservable(known, gap, evidence)
+}
+
+func operandPrivate(s *Subject) *finding.Finding {
+	if s.Mode != demand.Private {
+		return nil
+	}
+	return finding.New(conditions.ReasonOperandPrivate, s.registryCulprit(),
+		"Operator %s is private to namespace %s, and the request is in %s.", s.Entry.Name, s.Registry.Namespace, s.Request.Namespace).
+		WithFallback(s.waitingForSubscription())
+}
+
+func behindEarlierError(s *Subject) *finding.Finding {
+	if s.EarlierError == nil {
+		return nil
+	}
+	return s.EarlierError.Inherited()
+}
+
+func entryNamesNoPackage(s *Subject) *finding.Finding {
+	if s.Entry.PackageName != "" {
+		return nil
+	}
+	return finding.New(conditions.ReasonPackageNotFound, s.registryCulprit(), "The registry's entry %s names no package.", s.Entry.Name).
+		WithFallback(s.waitingForSubscription())
+}
+
+// memberNotActedOn finds an operand that was added to a request while ODLM was down.
+func memberNotActedOn(s *Subject) *finding.Finding {
+	status := &s.Request.Status
+	if status.Phase != odlm.Running || len(status.Members) == 0 || status.HasMember(s.Operand.Name) {
+		return nil
+	}
+	return finding.New(conditions.ReasonRequestNotReconciled, s.requestCulprit(), "ODLM has not acted on the request since %s was added to it: it is down, or busy.", s.Operand.Name).
+		WithNotBefore(status.LastCondition).WithFallback(s.waitingForSubscription().WithNotBefore(status.LastCondition))
+}
+
+// subscriptionDeleted needs little patience, because ODLM does not look at a Running request for three hours.
+func subscriptionDeleted(s *Subject) *finding.Finding {
+	if s.Request.Status.Phase != odlm.Running {
+		return nil
+	}
+	waiting := s.waitingForSubscription().WithNotBefore(s.Request.Status.LastCondition)
+	return finding.New(conditions.ReasonSubscriptionNotFound, waiting.Culprit,
+		"Package %s has no Subscription in namespace %s. %sODLM's phase is Running, so it does not create one until it is woken.", s.Entry.PackageName, s.Namespace, s.stillRunning()).
+		In(reasons.ODLMAsleep).Because(finding.SubscriptionMissing{}).WithNotBefore(waiting.NotBefore).WithFallback(waiting)
+}
+
+// stillRunning names the version that the deleted Subscription has left, or returns nothing.
+func (s *Subject) stillRunning() string {
+	var csvs []*olm.ClusterServiceVersion
+	s.View.Optional(func() { csvs, _ = s.View.CSVs(s.Namespace) })
+	for _, csv := range csvs {
+		ours := view.MayBeOfPackage(s.Entry.PackageName, csv.Name, view.PackageOf(csv))
+		if ours && csv.Status.Phase == olm.CSVPhaseSucceeded {
+			return "CSV " + csv.Name + " still runs, and gets no upgrades. "
+		}
+	}
+	return ""
+}
+
+func operatorNamespaceMissing(s *Subject) *finding.Finding {
+	if !s.Request.Status.MayHaveFailed(s.Operand.Name) {
+		return nil
+	}
+	// The request's own namespace shows that Namespaces can be seen at all.
+	own, _ := s.View.Namespace(s.Request.Namespace)
+	if namespace, gap := s.View.Namespace(s.Namespace); own == nil || namespace != nil || gap != nil {
+		return nil
+	}
+	return finding.New(conditions.ReasonSubscriptionNotFound, finding.RefTo(view.NamespaceKind, "", s.Namespace),
+		"Namespace %s does not exist, so ODLM cannot create the Subscription of package %s there.", s.Namespace, s.Entry.PackageName).
+		In(reasons.NamespaceMissing).Because(finding.PrerequisiteMissing{}).WithNotBefore(s.LastChange()).WithFallback(s.waitingForSubscription())
+}
+
+func subscriptionNotFound(s *Subject) *finding.Finding {
+	waiting := s.waitingForSubscription()
+	return finding.New(conditions.ReasonSubscriptionNotFound, waiting.Culprit,
+		"ODLM has created no Subscription for package %s in namespace %s.", s.Entry.PackageName, s.Namespace).Because(finding.ODLMStopped{}).WithFallback(waiting)
+}
+
+// packageServerDown explains what ODLM leaves undone, because each of its reconciles begins with a read of the PackageManifests.
+func packageServerDown(s *Subject) *finding.Finding {
+	if f := install.OLMFault(s.View, install.PackageServer); f != nil {
+		return f.WithFallback(s.untilReported())
+	}
+	return nil
+}
+
+// usersCSVMissing is for ODLM 4.3.5 to 4.5.3, which records no member until it finds that CSV. Later ODLM does not look for one.
+func usersCSVMissing(s *Subject) *finding.Finding {
+	if !s.Entry.UserManaged {
+		return nil
+	}
+	csv, gap := s.usersCSV()
+	if status := &s.Request.Status; csv != nil || gap != nil || s.EarlierError != nil || status.HasMember(s.Operand.Name) || status.Phase == odlm.Running {
+		return nil
+	}
+	return finding.New(conditions.ReasonCSVNotFound, finding.RefTo(view.CSVKind, s.Namespace, s.Entry.PackageName),
+		"Operator %s is user-managed, and namespace %s has no CSV of its package. ODLM waits for one, and creates no operands until then.", s.Entry.PackageName, s.Namespace).
+		In(reasons.UserManaged).WithNotBefore(s.LastChange()).WithFallback(finding.WaitingForODLM(s.Request))
+}
+
+// usersCSV finds that of a user-managed operator with no Subscription here. ODLM 4.3.5 to 4.5.3 takes its examples.
+func (s *Subject) usersCSV() (found *olm.ClusterServiceVersion, gap *view.Gap) {
+	var csvs []*olm.ClusterServiceVersion
+	s.View.Optional(func() { csvs, gap = s.View.CSVsAndCopies(s.Namespace) })
+	for _, csv := range csvs {
+		if view.PackageOf(csv) == s.Entry.PackageName {
+			return csv, nil
+		}
+	}
+	return nil, gap
+}

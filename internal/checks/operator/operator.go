@@ -1,0 +1,59 @@
+// Package operator judges the operator of one service: its entry, what ODLM makes of that, and its channel.
+package operator
+
+import (
+	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
+
+	olmchecks "github.com/opreqstatus/opreq-status/internal/checks/olm"
+	"github.com/opreqstatus/opreq-status/internal/checks/tenant"
+	"github.com/opreqstatus/opreq-status/internal/demand"
+	"github.com/opreqstatus/opreq-status/internal/finding"
+	"github.com/opreqstatus/opreq-status/internal/odlm"
+	"github.com/opreqstatus/opreq-status/internal/view"
+)
+
+// Subject is a service, and what is known around it. Checks only read it.
+type Subject struct {
+	*demand.Service
+	View   *view.View
+	Tenant *tenant.Tenant
+	// RegistryFault is set if the service has no registry.
+	RegistryFault *finding.Finding
+	// EarlierError ends ODLM's reconcile before it comes to the service.
+	EarlierError *finding.Finding
+
+	// shared is the verdict on the service's one Subscription, which is the same for every request.
+	shared olmchecks.Verdict
+}
+
+// Judge returns the verdict on the operator. It calls judgeShared if the service has exactly one Subscription.
+func Judge(s Subject, judgeShared func(*olm.Subscription) olmchecks.Verdict) olmchecks.Verdict {
+	site := &finding.Site{
+		Request:     s.Request,
+		Registry:    s.Registry,
+		Entry:       s.Entry,
+		Namespace:   s.Namespace,
+		BehindError: s.EarlierError != nil,
+	}
+	own := olmchecks.Verdict{Result: finding.Result{Site: site}}
+	own.Details.OperatorNamespace = s.Namespace
+	own.Finding = finding.First(&s, entryChecks())
+	switch {
+	case own.Finding != nil:
+		return own
+	case s.WithoutOLM:
+		return s.helmOperator(site)
+	case s.Subscription() != nil:
+		s.shared = judgeShared(s.Subscription())
+		return s.subscribedOperator(site)
+	}
+	own.Finding = finding.First(&s, noSubscriptionChecks())
+	if s.Entry.UserManaged && s.Request.Status.Member(s.Operand.Name).Phase.Operator != odlm.Failed {
+		if csv, _ := s.usersCSV(); csv != nil {
+			own.Examples = odlm.Examples(csv.Annotations)
+		}
+	}
+	return own
+}
+
+func (s *Subject) requestCulprit() finding.Ref { return finding.RefOf(view.RequestKind, s.Request) }

@@ -1,0 +1,74 @@
+package demand
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
+
+	"github.com/opreqstatus/opreq-status/internal/odlm"
+)
+
+// firstVersionMark is what ODLM 1.x records in place of a channel. Its key has no operand.
+const firstVersionMark = "true"
+
+// Record is ODLM's note, in a Subscription's annotations, that a request uses it for one operand.
+type Record struct {
+	// Key is NAMESPACE.REQUEST.OPERAND.
+	Key string
+	// Channel is empty if ODLM has found none.
+	Channel string
+}
+
+// RecordKey names the record of a request's operand.
+func RecordKey(request *odlm.Request, operand string) string {
+	return request.Namespace + "." + request.Name + "." + operand
+}
+
+// Records lists those of a Subscription, by key.
+func Records(sub *olm.Subscription) (records []Record) {
+	for annotation := range sub.Annotations {
+		if key, isRecord := strings.CutSuffix(annotation, odlm.ChannelAnnotationSuffix); isRecord {
+			record, _ := RecordAt(sub, key)
+			records = append(records, record)
+		}
+	}
+	slices.SortFunc(records, func(a, b Record) int { return cmp.Compare(a.Key, b.Key) })
+	return records
+}
+
+// RecordAt finds one record.
+func RecordAt(sub *olm.Subscription, key string) (record Record, found bool) {
+	record.Key = key
+	record.Channel, found = sub.Annotations[key+odlm.ChannelAnnotationSuffix]
+	return record, found
+}
+
+// Record finds the service's own. The service must have a Subscription.
+func (s *Service) Record() (record Record, found bool) {
+	return RecordAt(s.Subscription(), RecordKey(s.Request, s.Operand.Name))
+}
+
+// IsRecorded reports whether any version of ODLM has recorded the request's operand on the Subscription.
+func IsRecorded(sub *olm.Subscription, request *odlm.Request, operand string) bool {
+	_, found := RecordAt(sub, RecordKey(request, operand))
+	return found || servedByFirstVersion(request, sub)
+}
+
+func servedByFirstVersion(request *odlm.Request, sub *olm.Subscription) bool {
+	record, _ := RecordAt(sub, request.Namespace+"."+request.Name)
+	return record.Channel == firstVersionMark
+}
+
+// RecordedRequests names, as NAMESPACE/NAME, the requests that have a record. It needs to read none of them.
+func RecordedRequests(sub *olm.Subscription) (requests []string) {
+	for _, record := range Records(sub) {
+		// Only an operand's name commonly holds a dot.
+		if parts := strings.SplitN(record.Key, ".", 3); len(parts) > 1 {
+			requests = append(requests, parts[0]+"/"+parts[1])
+		}
+	}
+	slices.Sort(requests)
+	return slices.Compact(requests)
+}
