@@ -1,76 +1,109 @@
 package change
 
 import (
-	"slices"
+	"encoding/json"
+	"fmt"
 
+	jsonpatch "github.com/evanphx/json-patch/v5"
+	olmv1 "github.com/operator-framework/api/pkg/operators/v1"
+	"github.com/tidwall/gjson"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/jsonmergepatch"
 
-	"github.com/opreqstatus/opreq-status/internal/checks"
 	"github.com/opreqstatus/opreq-status/internal/finding"
+	"github.com/opreqstatus/opreq-status/internal/forecast"
 	"github.com/opreqstatus/opreq-status/internal/odlm"
 	"github.com/opreqstatus/opreq-status/internal/view"
 )
 
-// Applied returns the change as `kubectl apply` would leave it: the spec is the file's, and the status stays. It also lists the objects that IBM's operator would overwrite.
-func (f *Files) Applied(v *view.View) (change checks.Change, overwritten []finding.Ref) {
-	for _, written := range f.Requests {
-		request := odlm.Request{ObjectMeta: metav1.ObjectMeta{Namespace: written.Namespace, Name: written.Name}}
-		if old, _ := v.Request(written.Namespace, written.Name); old != nil {
-			request = *old
-		}
-		request.Spec, change.Requests = written.Spec, append(change.Requests, &request)
-	}
-	for _, written := range f.Registries {
-		registry := *written
-		if old, _ := v.Registry(written.Namespace, written.Name); old != nil {
-			registry.Labels, registry.Annotations = labels.Merge(old.Labels, written.Labels), labels.Merge(old.Annotations, written.Annotations)
-			if old.ManagedByIBM() {
-				overwritten = append(overwritten, finding.RefOf(view.RegistryKind, old))
-			}
-		}
-		change.Registries = append(change.Registries, &registry)
-	}
-	for _, config := range f.Configs {
-		if registry, _ := v.Registry(config.Namespace, config.Name); registry != nil && registry.ManagedByIBM() {
-			overwritten = append(overwritten, finding.RefOf(view.ConfigKind, config))
-		}
-	}
-	change.Configs = f.Configs
-	return change, overwritten
+// Patch is the merge patch that `kubectl apply` would send for the object. Current is the object in the cluster.
+func (o *Object) Patch(current []byte) ([]byte, error) {
+	lastApplied := gjson.GetBytes(current, "metadata.annotations."+gjson.Escape(corev1.LastAppliedConfigAnnotation))
+	return jsonmergepatch.CreateThreeWayJSONMergePatch([]byte(lastApplied.Str), o.Written, current)
 }
 
-// Affected lists the change's own requests, and then those that use one of its registries or configs. With a gap there may be more.
-func Affected(v *view.View, change checks.Change, namespace string) ([]*odlm.Request, *view.Gap) {
-	var edited []types.NamespacedName
-	for _, registry := range change.Registries {
-		edited = append(edited, types.NamespacedName{Namespace: registry.Namespace, Name: registry.Name})
+// Applied returns the objects as `kubectl apply` would leave them.
+func (f *Files) Applied(v *view.View) (change forecast.Change, err error) {
+	for _, object := range f.Objects {
+		applied, err := object.applied(v)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %s: %w", object.File, object.Ref(), err)
+		}
+		change = append(change, forecast.Object{Kind: object.Kind, Object: applied})
 	}
-	for _, config := range change.Configs {
-		edited = append(edited, types.NamespacedName{Namespace: config.Namespace, Name: config.Name})
+	return change, nil
+}
+
+func (o *Object) applied(v *view.View) (applied metav1.Object, err error) {
+	old := o.find(v)
+	stored := o.Stored
+	if stored == nil {
+		stored, err = o.appliedTo(old)
 	}
-	if len(edited) == 0 {
-		return change.Requests, nil
+	if err != nil {
+		return nil, err
 	}
-	candidates, gap := v.Requests("")
-	if gap != nil {
-		for _, near := range append(edited, types.NamespacedName{Namespace: namespace}) {
-			more, _ := v.Requests(near.Namespace)
-			candidates = append(candidates, more...)
+	applied, err = view.Decode(o.Kind, stored)
+	switch applied := applied.(type) {
+	case *olmv1.OperatorGroup:
+		fillGroupStatus(applied)
+	case *odlm.Scope:
+		applied.Status.Validated = append([]string{applied.Namespace}, applied.Spec.Members...)
+	}
+	return applied, err
+}
+
+// find returns the object that is there now, or nil.
+func (o *Object) find(v *view.View) metav1.Object {
+	query := view.Query{Kind: o.Kind, Namespace: o.Namespace, Name: o.Name, Thorough: o.Kind == view.NamespaceKind}
+	if objects, _ := v.Source.Read(query); len(objects) > 0 {
+		return objects[0]
+	}
+	return nil
+}
+
+// appliedTo stands in for a dry run. The old object may be nil.
+func (o *Object) appliedTo(old metav1.Object) ([]byte, error) {
+	if old == nil {
+		return o.Written, nil
+	}
+	whole, err := json.Marshal(old)
+	if err != nil {
+		return nil, err
+	}
+	// The view keeps only a part of the old spec, so the file's takes its place.
+	current := []byte(gjson.GetBytes(whole, "{metadata,status}").Raw)
+	patch, err := o.Patch(current)
+	if err != nil {
+		return nil, err
+	}
+	return jsonpatch.MergePatch(current, patch)
+}
+
+// fillGroupStatus does what OLM does within seconds. A selector's namespaces stay as they were.
+func fillGroupStatus(group *olmv1.OperatorGroup) {
+	switch {
+	case len(group.Spec.TargetNamespaces) > 0:
+		group.Status.Namespaces = group.Spec.TargetNamespaces
+	case group.Spec.Selector == nil:
+		group.Status.Namespaces = []string{metav1.NamespaceAll}
+	}
+	if group.Status.ServiceAccountRef == nil {
+		// The ServiceAccount may be in the same input, and is never read.
+		group.Status.ServiceAccountRef = &corev1.ObjectReference{Name: group.Spec.ServiceAccountName}
+	}
+}
+
+// Overwritten lists the objects that IBM's operator manages, and so would change back.
+func (f *Files) Overwritten(v *view.View) (overwritten []finding.Ref) {
+	for _, object := range f.Objects {
+		if object.Kind != view.RegistryKind && object.Kind != view.ConfigKind {
+			continue
+		}
+		if registry, _ := v.Registry(object.Namespace, object.Name); registry != nil && registry.ManagedByIBM() {
+			overwritten = append(overwritten, object.Ref())
 		}
 	}
-	affected := slices.Clone(change.Requests)
-	for _, request := range candidates {
-		uses := slices.ContainsFunc(request.Spec.Requests, func(order odlm.Order) bool {
-			return slices.Contains(edited, request.RegistryOf(order))
-		})
-		known := slices.ContainsFunc(affected, func(other *odlm.Request) bool {
-			return other.Namespace == request.Namespace && other.Name == request.Name
-		})
-		if uses && !known && request.DeletionTimestamp == nil {
-			affected = append(affected, request)
-		}
-	}
-	return affected, gap
+	return overwritten
 }

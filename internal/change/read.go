@@ -1,11 +1,8 @@
-// Package change reads the requests, registries and configs that someone is about to apply.
+// Package change reads the objects that someone is about to apply, and says how they would be stored.
 package change
 
 import (
-	"bufio"
-	"bytes"
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -16,36 +13,62 @@ import (
 
 	"github.com/agnivade/levenshtein"
 	"github.com/tidwall/gjson"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+	utiljson "k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/apimachinery/pkg/util/validation"
-	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
-	"sigs.k8s.io/yaml"
 
-	"github.com/opreqstatus/opreq-status/internal/checks"
 	"github.com/opreqstatus/opreq-status/internal/dump"
 	"github.com/opreqstatus/opreq-status/internal/finding"
-	"github.com/opreqstatus/opreq-status/internal/odlm"
 	"github.com/opreqstatus/opreq-status/internal/view"
 )
 
-const maxFileBytes = 64 << 20
+// maxBytes limits all the objects of a change together, as JSON and with their aliases filled in.
+const maxBytes = 64 << 20
+
+var errTooLarge = fmt.Errorf("the change is larger than the limit of %d MiB", maxBytes>>20)
+
+var (
+	odlmKinds = []schema.GroupVersionKind{view.RequestKind, view.RegistryKind, view.ConfigKind}
+	// surroundingKinds decide whether ODLM and OLM can act on the others.
+	surroundingKinds = []schema.GroupVersionKind{view.NamespaceKind, view.OperatorGroupKind, view.CatalogKind, view.ScopeKind}
+)
+
+// Object is one object of the input.
+type Object struct {
+	Kind schema.GroupVersionKind
+	types.NamespacedName
+	File string
+	// Written is the object's JSON, with its namespace, and without the fields that the API server sets.
+	Written []byte
+	// Stored is the answer to a dry run, or nil.
+	Stored []byte
+}
+
+// Ref names the object.
+func (o *Object) Ref() finding.Ref { return finding.RefTo(o.Kind, o.Namespace, o.Name) }
 
 // Files is all that a set of files holds.
 type Files struct {
-	checks.Change
+	// Objects are in the order of the input.
+	Objects []*Object
 	// PassedOver counts the objects of other kinds.
 	PassedOver int
 
 	// namespace is for the objects that name none.
 	namespace string
-	// origins names the file of each object.
-	origins map[string]string
+	byRef     map[finding.Ref]*Object
+	bytes     int
 }
+
+// Find returns an object of the input, or nil.
+func (f *Files) Find(ref finding.Ref) *Object { return f.byRef[ref] }
 
 // Read takes files and folders. The path "-" is stdin.
 func Read(paths []string, stdin io.Reader, namespace string) (*Files, error) {
-	f := &Files{namespace: namespace, origins: map[string]string{}}
+	f := &Files{namespace: namespace, byRef: map[finding.Ref]*Object{}}
 	for _, path := range paths {
 		var err error
 		if path == "-" {
@@ -57,24 +80,35 @@ func Read(paths []string, stdin io.Reader, namespace string) (*Files, error) {
 			return nil, err
 		}
 	}
-	if len(paths) > 0 && len(f.origins) == 0 {
-		return nil, fmt.Errorf("%s: found no OperandRequest, OperandRegistry or OperandConfig, and %d other object(s)", strings.Join(paths, ", "), f.PassedOver)
+	if len(paths) > 0 && !slices.ContainsFunc(f.Objects, func(o *Object) bool { return slices.Contains(odlmKinds, o.Kind) }) {
+		return nil, fmt.Errorf("%s: found no OperandRequest, OperandRegistry or OperandConfig, and %d other object(s)",
+			strings.Join(paths, ", "), f.PassedOver+len(f.Objects))
 	}
 	return f, nil
 }
 
 func (f *Files) readPath(path string) error {
 	info, err := os.Stat(path)
-	if err != nil {
+	switch {
+	case err != nil:
 		return err
-	} else if !info.IsDir() {
+	case isKustomization(filepath.Base(path)) && !info.IsDir():
+		return f.readKustomization(filepath.Dir(path))
+	case !info.IsDir():
 		return f.readFile(path)
 	}
 	return fs.WalkDir(os.DirFS(path), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() || !slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(name))) {
-			return err
+		name = filepath.Join(path, name)
+		switch {
+		case err != nil:
+			return fmt.Errorf("%s: %w", path, err)
+		case entry.IsDir() && hasKustomization(name):
+			return cmp.Or(f.readKustomization(name), fs.SkipDir)
+		case entry.IsDir(), !dump.IsManifest(name):
+			return nil
+		default:
+			return f.readFile(name)
 		}
-		return f.readFile(filepath.Join(path, name))
 	})
 }
 
@@ -88,48 +122,19 @@ func (f *Files) readFile(name string) error {
 }
 
 func (f *Files) readText(name string, r io.Reader) error {
-	text, err := io.ReadAll(io.LimitReader(dump.Text(r), maxFileBytes+1))
-	if err != nil {
-		return fmt.Errorf("%s: %w", name, err)
-	} else if len(text) > maxFileBytes {
-		return fmt.Errorf("%s is larger than the limit of %d MiB", name, maxFileBytes>>20)
-	}
-	documents := utilyaml.NewYAMLReader(bufio.NewReader(bytes.NewReader(text)))
-	for number := 1; ; number++ {
-		document, err := documents.Read()
-		if errors.Is(err, io.EOF) {
-			return nil
+	return dump.EachObject(name, r, func(kind schema.GroupVersionKind, raw []byte) error {
+		f.bytes += len(raw)
+		if f.bytes > maxBytes {
+			return errTooLarge
 		}
-		if err == nil {
-			err = f.readDocument(name, document)
-		}
-		if err != nil {
-			return fmt.Errorf("%s, document %d: %w", name, number, err)
-		}
-	}
-}
-
-func (f *Files) readDocument(name string, document []byte) error {
-	raw, err := yaml.YAMLToJSONStrict(document)
-	if err != nil || string(raw) == "null" {
-		return err
-	}
-	items := []gjson.Result{gjson.ParseBytes(raw)}
-	if strings.HasSuffix(items[0].Get("kind").Str, "List") {
-		items = items[0].Get("items").Array()
-	}
-	for _, item := range items {
-		if err := f.readObject(name, item); err != nil {
-			return err
-		}
-	}
-	return nil
+		return f.readObject(name, kind, raw)
+	})
 }
 
 // meantKind takes a near miss for one of ours, because it must not be passed over as some other kind.
 func meantKind(written schema.GroupVersionKind) (schema.GroupVersionKind, bool) {
 	const typos = 2
-	for _, kind := range []schema.GroupVersionKind{view.RequestKind, view.RegistryKind, view.ConfigKind} {
+	for _, kind := range odlmKinds {
 		if levenshtein.ComputeDistance(strings.ToLower(written.Kind), strings.ToLower(kind.Kind)) <= typos {
 			return kind, true
 		}
@@ -137,50 +142,51 @@ func meantKind(written schema.GroupVersionKind) (schema.GroupVersionKind, bool) 
 	return written, false
 }
 
-func (f *Files) readObject(file string, item gjson.Result) error {
-	written := schema.FromAPIVersionAndKind(item.Get("apiVersion").Str, item.Get("kind").Str)
-	kind, ours := meantKind(written)
+func (f *Files) readObject(file string, written schema.GroupVersionKind, raw []byte) error {
+	kind, isODLMs := meantKind(written)
 	switch {
-	case written.Kind == "":
-		return errors.New("this is not a Kubernetes object: it has no kind")
-	case !ours:
-		f.PassedOver++
-		return nil
 	case kind != written:
 		return fmt.Errorf("there is no kind %s in %q: write kind %s and apiVersion %s", written.Kind, written.GroupVersion(), kind.Kind, kind.GroupVersion())
+	case !isODLMs && !slices.Contains(surroundingKinds, kind):
+		f.PassedOver++
+		return nil
 	}
-	name := item.Get("metadata.name").Str
-	object, err := f.add(kind, []byte(item.Raw))
+	object, err := f.parse(kind, raw)
 	if err != nil {
-		return fmt.Errorf("%s %s: %w", kind.Kind, name, err)
+		return fmt.Errorf("%s %s: %w", kind.Kind, gjson.GetBytes(raw, "metadata.name").Str, err)
 	}
-	object.SetNamespace(cmp.Or(object.GetNamespace(), f.namespace))
-	if len(validation.IsDNS1123Subdomain(name)) > 0 || len(validation.IsDNS1123Label(object.GetNamespace())) > 0 {
-		return fmt.Errorf("this %s needs a valid metadata.name and namespace, and has %q in %q", kind.Kind, name, object.GetNamespace())
+	if earlier := f.byRef[object.Ref()]; earlier != nil {
+		return fmt.Errorf("%s is in %s too", object.Ref(), earlier.File)
 	}
-	identity := finding.RefOf(kind, object).String()
-	if earlier := f.origins[identity]; earlier != "" {
-		return fmt.Errorf("%s is in %s too", identity, earlier)
-	}
-	f.origins[identity] = file
+	object.File = file
+	f.byRef[object.Ref()] = object
+	f.Objects = append(f.Objects, object)
 	return nil
 }
 
-func (f *Files) add(kind schema.GroupVersionKind, raw []byte) (metav1.Object, error) {
-	check := map[schema.GroupVersionKind]func([]byte) error{
-		view.RequestKind: checkFields[requestSpec], view.RegistryKind: checkFields[registrySpec], view.ConfigKind: checkFields[configSpec],
-	}[kind]
-	if err := check(raw); err != nil {
+func (f *Files) parse(kind schema.GroupVersionKind, raw []byte) (*Object, error) {
+	if err := validate(kind, raw); err != nil {
 		return nil, err
 	}
-	object, err := view.Decode(kind, raw)
-	switch object := object.(type) {
-	case *odlm.Request:
-		f.Requests, err = append(f.Requests, object), checkRequest(object)
-	case *odlm.Registry:
-		f.Registries, err = append(f.Registries, object), checkRegistry(object)
-	case *odlm.Config:
-		f.Configs = append(f.Configs, object)
+	content := &unstructured.Unstructured{}
+	if err := utiljson.Unmarshal(raw, &content.Object); err != nil {
+		return nil, err
 	}
-	return object, err
+	// The items of a typed list may leave out their kind.
+	content.SetGroupVersionKind(kind)
+	namespace := cmp.Or(content.GetNamespace(), f.namespace)
+	if len(validation.IsDNS1123Subdomain(content.GetName())) > 0 || len(validation.IsDNS1123Label(namespace)) > 0 {
+		return nil, fmt.Errorf("it needs a valid metadata.name and namespace, and has %q in %q", content.GetName(), namespace)
+	}
+	if view.IsClusterScoped(kind.GroupKind()) {
+		namespace = ""
+	}
+	content.SetNamespace(namespace)
+	delete(content.Object, "status")
+	for _, field := range []string{"uid", "resourceVersion", "generation", "creationTimestamp", "managedFields"} {
+		unstructured.RemoveNestedField(content.Object, "metadata", field)
+	}
+	unstructured.RemoveNestedField(content.Object, "metadata", "annotations", corev1.LastAppliedConfigAnnotation)
+	written, err := content.MarshalJSON()
+	return &Object{Kind: kind, NamespacedName: view.KeyOf(content), Written: written}, err
 }

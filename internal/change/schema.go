@@ -1,6 +1,7 @@
 package change
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -8,10 +9,13 @@ import (
 	"strings"
 
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
+	"github.com/tidwall/gjson"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	strictjson "sigs.k8s.io/json"
 
 	"github.com/opreqstatus/opreq-status/internal/odlm"
+	"github.com/opreqstatus/opreq-status/internal/view"
 )
 
 // These types only list the fields of ODLM's CRDs. The API server drops any other field, and ODLM then ignores it in silence.
@@ -68,21 +72,63 @@ type configSpec struct {
 	} `json:"services"`
 }
 
+// requiredFields are those of ODLM's CRDs, by the list that must have them in each item.
+var requiredFields = map[schema.GroupVersionKind][]struct {
+	list   string
+	fields []string
+}{
+	view.RequestKind: {
+		{"spec", []string{"requests"}},
+		{"spec.requests", []string{"registry", "operands"}},
+		{"spec.requests.#.operands", []string{"name"}},
+	},
+	view.RegistryKind: {{"spec.operators", []string{"name", "packageName", "channel"}}},
+	view.ConfigKind: {
+		{"spec.services", []string{"name"}},
+		{"spec.services.#.resources", []string{"apiVersion", "kind", "name"}},
+	},
+}
+
+// validate refuses what the API server would refuse or drop.
+func validate(kind schema.GroupVersionKind, raw []byte) (err error) {
+	switch kind {
+	case view.RequestKind:
+		err = checkFields[requestSpec](raw)
+	case view.RegistryKind:
+		err = checkFields[registrySpec](raw)
+	case view.ConfigKind:
+		err = checkFields[configSpec](raw)
+	}
+	if err = cmp.Or(err, checkRequired(kind, raw)); err != nil {
+		return err
+	}
+	object, err := view.Decode(kind, raw)
+	if registry, isRegistry := object.(*odlm.Registry); isRegistry {
+		return checkRegistry(registry)
+	}
+	return err
+}
+
+func checkRequired(kind schema.GroupVersionKind, raw []byte) error {
+	for _, required := range requiredFields[kind] {
+		for _, item := range gjson.GetBytes(raw, required.list+"|@flatten").Array() {
+			for _, field := range required.fields {
+				if item.Get(field).Type == gjson.Null {
+					where := strings.TrimSpace(strings.ReplaceAll(required.list, ".#", "[]") + " " + item.Get("name").Str)
+					return fmt.Errorf("%s lacks the required field %s", where, field)
+				}
+			}
+		}
+	}
+	return nil
+}
+
 func checkFields[Spec any](raw []byte) error {
 	unknown, err := strictjson.UnmarshalStrict(raw, &document[Spec]{})
 	if wrongType, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		return fmt.Errorf("field %q cannot be a %s", wrongType.Field, wrongType.Value)
 	}
 	return errors.Join(append(unknown, err)...)
-}
-
-func checkRequest(request *odlm.Request) error {
-	for _, order := range request.Spec.Requests {
-		if order.Registry == "" || slices.ContainsFunc(order.Operands, func(operand odlm.Operand) bool { return operand.Name == "" }) {
-			return errors.New("each item of spec.requests needs a registry, and each operand a name")
-		}
-	}
-	return nil
 }
 
 func checkRegistry(registry *odlm.Registry) (err error) {
@@ -95,9 +141,6 @@ func checkRegistry(registry *odlm.Registry) (err error) {
 		oneOf("scope", entry.Scope, "public", "private")
 		oneOf("installMode", entry.InstallMode, "namespace", "cluster", "no-op")
 		oneOf("installPlanApproval", entry.Approval, string(olm.ApprovalAutomatic), string(olm.ApprovalManual))
-		if entry.Name == "" {
-			err = errors.Join(err, errors.New("an item of spec.operators has no name"))
-		}
 	}
 	return err
 }

@@ -30,7 +30,7 @@ type Checker struct {
 	operators cache[types.NamespacedName, olmchecks.Verdict]
 	examined  cache[odlm.Resource, examinedOperand]
 	// foresight is set during a forecast.
-	foresight *olmchecks.Foresight
+	foresight *foresight
 }
 
 // New returns a Checker. All the views that it is given must be of one cluster or dump.
@@ -73,7 +73,7 @@ func (c *Checker) Subscription(v *view.View, sub *olm.Subscription) finding.Resu
 
 func (c *Checker) sharedOperator(v *view.View, sub *olm.Subscription) olmchecks.Verdict {
 	if c.foresight != nil {
-		return olmchecks.Foresee(v, sub, *c.foresight)
+		return c.foresight.verdictOn(sub)
 	}
 	verdict, outage := c.operators.get(v, view.KeyOf(sub), func(olmchecks.Verdict) bool { return true }, func() olmchecks.Verdict { return olmchecks.Judge(v, sub) })
 	verdict.Outage = outage

@@ -65,7 +65,7 @@ func (s *service) withBindInfos(expected []odlm.Expected) []odlm.Expected {
 func operandResult(s *service, resource odlm.Resource, f *finding.Finding) finding.Result {
 	return finding.Result{
 		Finding: f,
-		Service: s.Operand.Name + "/" + resource.Kind + "/" + resource.Name,
+		Service: finding.OperandRow(s.Operand.Name, resource),
 		Details: finding.Details{OperandOf: s.Operand.Name, OperatorNamespace: s.operator.Details.OperatorNamespace},
 		Site:    s.operator.Site,
 	}

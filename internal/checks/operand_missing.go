@@ -47,7 +47,7 @@ func inlineOperandInvalid(m *missingOperand) *finding.Finding {
 
 // builtInResourceIsMade is true for a Secret, a ConfigMap or the like, unless ODLM says that it could not make it. These are never read.
 func builtInResourceIsMade(m *missingOperand) bool {
-	return !operand.IsRead(m.Resource) && (m.State != odlm.Creating || !m.service.request.Status.MayHaveFailed(m.service.Operand.Name))
+	return !operand.IsRead(m.Resource) && (m.State != odlm.Creating || !m.service.mayHaveFailed())
 }
 
 // versionNotServed comes first, because ODLM cannot see such an operand either, and may call it missing.

@@ -27,3 +27,17 @@ func missingOperandChecks() []finding.Check[*missingOperand] {
 func deletionChecks() []finding.Check[*requestCheck] {
 	return []finding.Check[*requestCheck]{namespaceTerminating, cleanUpLacksRegistry, cleanUpBehindFailedPlan}
 }
+
+// unreconciledChecks run on a request that ODLM has never reconciled.
+func unreconciledChecks() []finding.Check[*requestCheck] {
+	return []finding.Check[*requestCheck]{requestOutOfScope, requestNotWatched, requestNeverReconciled}
+}
+
+// forecastChecks run on a service whose operator would not fail.
+func forecastChecks() []finding.Check[*service] {
+	return []finding.Check[*service]{
+		finding.OnlyIf((*service).subscriptionChanges, operatorNotWatched),
+		finding.OnlyIf(needsODLM, odlmDown),
+		operandsInvalid,
+	}
+}

@@ -43,6 +43,8 @@ type service struct {
 	// registryFault is set if there is no registry.
 	registryFault *finding.Finding
 	operator      olmchecks.Verdict
+	// hidden is the first thing that the verdict needs, and that could not be read.
+	hidden *view.Gap
 }
 
 // newRequestCheck resolves the request, and judges its operators.
@@ -64,6 +66,11 @@ func (c *Checker) newRequestCheck(v *view.View, request *odlm.Request, descent *
 	for _, s := range check.services {
 		s.operator.Site.ODLM = check.controllers.ODLM
 		s.operator.Site.ClusterOperatorNamespace = c.options.ClusterOperatorNamespace
+		if s.operator.Is(conditions.ReasonSubscriptionNotFound) {
+			if f := finding.By(operatorNotWatched, s); f != nil {
+				s.operator.Finding = f.WithNotBefore(s.LastChange()).WithFallback(s.operator.Fallback)
+			}
+		}
 	}
 	return check
 }
@@ -75,7 +82,7 @@ func (c *requestCheck) addOrder(order odlm.Order) (registry *odlm.Registry) {
 	var stop *finding.Finding
 	for i := range resolved {
 		s := &service{requestCheck: c, Service: &resolved[i], registryFault: fault}
-		outage := c.view.Outage(func() { s.operator = s.judgeOperator() })
+		outage := c.view.Outage(func() { s.hidden = c.view.Hidden(func() { s.operator = s.judgeOperator() }) })
 		s.operator.Service = s.Operand.Name
 		s.operator.Outage = view.OlderOutage(s.operator.Outage, view.OlderOutage(registryOutage, view.OlderOutage(s.Outage, outage)))
 		c.services = append(c.services, s)
@@ -96,6 +103,7 @@ func (s *service) judgeOperator() olmchecks.Verdict {
 		Tenant:        s.tenant,
 		RegistryFault: s.registryFault,
 		EarlierError:  s.stop,
+		MayHaveFailed: s.mayHaveFailed(),
 	}
 	return operator.Judge(subject, func(sub *olm.Subscription) olmchecks.Verdict { return s.sharedOperator(s.view, sub) })
 }
@@ -144,7 +152,7 @@ func (c *requestCheck) requestCulprit() finding.Ref {
 }
 
 func (c *requestCheck) unreconciledResults() (results []finding.Result) {
-	f := c.neverReconciled().WithSince(c.request.CreationTimestamp.Time).WithFallback(finding.WaitingForODLM(c.request))
+	f := finding.First(c, unreconciledChecks()).WithSince(c.request.CreationTimestamp.Time).WithFallback(finding.WaitingForODLM(c.request))
 	for _, s := range c.services {
 		result := s.operator.Result
 		result.Finding = f
@@ -178,18 +186,33 @@ func (c *requestCheck) registry(order odlm.Order) (*odlm.Registry, *finding.Find
 	return nil, f
 }
 
-func (c *requestCheck) neverReconciled() *finding.Finding {
+func requestNeverReconciled(c *requestCheck) *finding.Finding {
+	return finding.New(conditions.ReasonRequestNotReconciled, c.requestCulprit(),
+		"ODLM has never reconciled the request: it is down, or does not watch namespace %s.", c.request.Namespace)
+}
+
+func requestOutOfScope(c *requestCheck) *finding.Finding {
 	for _, s := range c.services {
 		if s.registryFault.Is(conditions.ReasonRequestNotReconciled) {
 			return s.registryFault
-		} else if s.Registry == nil {
+		}
+		if s.Registry == nil {
 			continue
 		}
 		if scope, why := operand.OutOfScope(c.view, s.operator.Site.ODLMNamespace(), c.request.Namespace); why != "" {
-			return finding.New(conditions.ReasonRequestNotReconciled, scope, "ODLM has never reconciled the request, because it does not watch its namespace. %s", why).
+			return finding.New(conditions.ReasonRequestNotReconciled, scope,
+				"ODLM has never reconciled the request, because it does not watch its namespace. %s", why).
 				In(reasons.OutOfScope)
 		}
 	}
-	return finding.New(conditions.ReasonRequestNotReconciled, c.requestCulprit(),
-		"ODLM has never reconciled the request: it is down, or does not watch namespace %s.", c.request.Namespace)
+	return nil
+}
+
+func requestNotWatched(c *requestCheck) *finding.Finding {
+	return c.controllers.NotWatching(c.request.Namespace, "it never sees the request")
+}
+
+// operatorNotWatched exists because ODLM reads Subscriptions from a cache, which refuses any other namespace.
+func operatorNotWatched(s *service) *finding.Finding {
+	return s.controllers.NotWatching(s.Namespace, "it fails each time that it looks for the operator there")
 }

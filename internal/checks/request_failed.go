@@ -74,5 +74,10 @@ func (s *service) stopsODLM() bool {
 	if s.operator.Reason.Situation == reasons.UserManaged {
 		return true
 	}
-	return s.operator.Reason.StopsODLM && s.Subscription() == nil && s.request.Status.MayHaveFailed(s.Operand.Name)
+	return s.operator.Reason.StopsODLM && s.Subscription() == nil && s.mayHaveFailed()
+}
+
+// mayHaveFailed is true in a forecast, because ODLM reports its failure only after the change.
+func (s *service) mayHaveFailed() bool {
+	return s.foresight != nil || s.request.Status.MayHaveFailed(s.Operand.Name)
 }

@@ -8,27 +8,21 @@ import (
 	"github.com/blang/semver/v4"
 	"github.com/spf13/cobra"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/discovery"
+	"k8s.io/client-go/discovery/cached/memory"
+	"k8s.io/client-go/restmapper"
 
 	"github.com/opreqstatus/opreq-status/internal/change"
-	"github.com/opreqstatus/opreq-status/internal/checks"
 	"github.com/opreqstatus/opreq-status/internal/diagnose"
-	"github.com/opreqstatus/opreq-status/internal/finding"
-	"github.com/opreqstatus/opreq-status/internal/odlm"
+	"github.com/opreqstatus/opreq-status/internal/dryrun"
+	"github.com/opreqstatus/opreq-status/internal/forecast"
 	"github.com/opreqstatus/opreq-status/internal/view"
 )
 
 type checkCommand struct {
 	*session
-	output string
-}
-
-// forecast is one answer of the command.
-type forecast struct {
-	reports     []*diagnose.Report
-	overwritten []finding.Ref
-	gaps        []view.Gap
-	// unlisted is set if other requests may use a changed registry.
-	unlisted *view.Gap
+	output      string
+	allowDelete bool
 }
 
 func (a *app) checkCommand() *cobra.Command {
@@ -36,13 +30,15 @@ func (a *app) checkCommand() *cobra.Command {
 		Use:   "check [FILE...]",
 		Short: "Say what a change of requests, registries or configs would do, before it is applied",
 		Long: "Say what ODLM and OLM would do with the requests, registries and configs in the\nfiles or folders; - is standard input. With no file, say what each operator runs,\n" +
-			"what its catalog offers, and what stands in the way. It only reads.\n\nExit status: 0 if the change would go through, 1 if it would fail or that is not\nknown, and 2 for bad input.",
+			"what its catalog offers, and what stands in the way. It changes nothing.\n\n" +
+			"Exit status: 0 if the change would go through; 1 if it would fail, if it would\ndelete an operand, or if that is not known; 2 for bad input.",
 		Example: "  kubectl opreq check request.yaml\n  kustomize build . | kubectl opreq check -\n  kubectl opreq check registry.yaml -f opreq-dump.yaml",
 	}
 	c := &checkCommand{session: a.newSession(command)}
 	command.Args, command.ValidArgsFunction = cobra.ArbitraryArgs, nil
 	c.bindFiles()
 	bindOutput(command, &c.output, "json", "yaml")
+	command.Flags().BoolVar(&c.allowDelete, "allow-delete", false, "Exit with 0 even if ODLM would delete operands")
 	command.RunE = func(_ *cobra.Command, paths []string) error { return c.run(paths) }
 	return command
 }
@@ -61,17 +57,43 @@ func (c *checkCommand) run(paths []string) error {
 	if err := c.open(nil); err != nil {
 		return err
 	}
-	kubernetes := parseKubernetes(c.kubernetesVersion())
-	var answer forecast
-	c.sideBySide(func() { answer, err = c.foresee(files, len(paths) > 0, kubernetes) })
-	if c.input != nil {
-		c.tellSkipped()
-		err = cmp.Or(c.input.Err(), err)
+	dryRuns, err := c.dryRunClient(files)
+	if err == nil && dryRuns != nil {
+		err = dryRuns.Apply(c.command.Context())
 	}
 	if err != nil {
 		return err
 	}
-	return c.show(answer, files)
+	answer, err := c.foresee(files)
+	if err != nil {
+		return err
+	}
+	if dryRuns != nil {
+		dryRuns.WriteOperands(c.command.Context(), answer.Writes)
+	}
+	reports := c.reportsOf(answer)
+	if err := c.show(reports); err != nil {
+		return err
+	}
+	c.tellNotes(answer, files, dryRuns)
+	return c.outcome(reports)
+}
+
+// dryRunClient is nil if there is no change, or no cluster.
+func (c *checkCommand) dryRunClient(files *change.Files) (*dryrun.Client, error) {
+	if len(files.Objects) == 0 || c.input != nil {
+		return nil, nil
+	}
+	config, err := c.kubeconfig.ToRESTConfig()
+	if err != nil {
+		return nil, err
+	}
+	// Not kubectl's cached mapper: its answer can be hours old.
+	client, err := discovery.NewDiscoveryClientForConfig(config)
+	if err != nil {
+		return nil, err
+	}
+	return dryrun.New(config, restmapper.NewDeferredDiscoveryRESTMapper(memory.NewMemCacheClient(client)), files)
 }
 
 // parseKubernetes drops a vendor's suffix, which would count as a pre-release. It returns nil if there is no version.
@@ -83,51 +105,80 @@ func parseKubernetes(gitVersion string) *semver.Version {
 	return &semver.Version{Major: version.Major, Minor: version.Minor, Patch: version.Patch}
 }
 
-func (c *checkCommand) foresee(files *change.Files, hasFiles bool, kubernetes *semver.Version) (answer forecast, err error) {
-	v := &view.View{Source: c.source, Now: c.now}
-	var applied checks.Change
-	var requests []*odlm.Request
-	if hasFiles {
-		applied, answer.overwritten = files.Applied(v)
-		requests, answer.unlisted = change.Affected(v, applied, c.namespace)
-	} else {
-		all, gap := v.Requests(c.namespace)
-		if requests, err = pick(&c.scope, all, gap); err == nil && len(requests) == 0 {
-			err = c.foundNothing()
+func (c *checkCommand) foresee(files *change.Files) (answer *forecast.Answer, err error) {
+	options := forecast.Options{Options: c.options.Options, Kubernetes: parseKubernetes(c.kubernetesVersion())}
+	c.sideBySide(func() {
+		v := &view.View{Source: c.source, Now: c.now}
+		if len(files.Objects) == 0 {
+			answer, err = c.survey(options, v)
+			return
 		}
+		var applied forecast.Change
+		if applied, err = files.Applied(v); err == nil {
+			answer = forecast.Of(options, v, applied)
+		}
+	})
+	if c.input != nil {
+		c.tellSkipped()
+		err = cmp.Or(c.input.Err(), err)
 	}
-	forecasts, after := checks.Foresee(c.options.Options, v, applied, requests, kubernetes)
-	answer.reports = []*diagnose.Report{}
-	for _, forecast := range forecasts {
-		answer.reports = append(answer.reports, diagnose.Forecast(c.options, after, forecast))
-	}
-	slices.SortStableFunc(answer.reports, func(a, b *diagnose.Report) int { return a.Outcome().Rank() - b.Outcome().Rank() })
-	answer.gaps = after.Gaps
 	return answer, err
 }
 
-func (c *checkCommand) show(answer forecast, files *change.Files) (err error) {
+func (c *checkCommand) survey(options forecast.Options, v *view.View) (*forecast.Answer, error) {
+	all, gap := v.Requests(c.namespace)
+	requests, err := pick(&c.scope, all, gap)
+	if err == nil && len(requests) == 0 {
+		err = c.foundNothing()
+	}
+	return forecast.Survey(options, v, requests), err
+}
+
+func (c *checkCommand) reportsOf(answer *forecast.Answer) []*diagnose.Report {
+	reports := []*diagnose.Report{}
+	for _, foreseen := range answer.Forecasts {
+		reports = append(reports, diagnose.Forecast(c.options, answer.After, foreseen))
+	}
+	slices.SortStableFunc(reports, func(a, b *diagnose.Report) int { return a.Outcome().Rank() - b.Outcome().Rank() })
+	return reports
+}
+
+func (c *checkCommand) show(reports []*diagnose.Report) error {
 	switch {
 	case c.output != "":
-		err = c.printData(c.output, statusOutput{Requests: answer.reports})
-	case len(answer.reports) == 0:
-		err = c.print("No request uses these objects, so nothing would happen.\n")
+		return c.printData(c.output, statusOutput{Requests: reports})
+	case len(reports) == 0:
+		return c.print("No request uses these objects, so nothing would happen.\n")
 	default:
-		err = c.print(c.style().Forecast(answer.reports))
+		return c.print(c.style().Forecast(reports))
 	}
-	for _, object := range answer.overwritten {
+}
+
+func (c *checkCommand) tellNotes(answer *forecast.Answer, files *change.Files, dryRuns *dryrun.Client) {
+	for _, object := range files.Overwritten(&view.View{Source: c.source}) {
 		c.tell("warning: IBM's common-service operator manages %s, and would overwrite this change; edit the CommonService", object)
-	}
-	if answer.unlisted != nil {
-		c.tell("warning: requests in other namespaces were not checked, because %s", answer.unlisted)
 	}
 	if files.PassedOver > 0 {
 		c.tell("note: passed over %d object(s) of other kinds", files.PassedOver)
 	}
-	c.tellGaps(answer.gaps)
+	if dryRuns != nil && dryRuns.Skipped() != "" {
+		c.tell("note: not checked with a dry run: %s", dryRuns.Skipped())
+	}
+	c.tellGaps(answer.After.Gaps)
 	c.tell("note: no check can know whether images can be pulled, or what the bundle's own manifests and package dependencies need")
-	if slices.ContainsFunc(answer.reports, func(r *diagnose.Report) bool { return !r.Outcome().Passes() }) || (answer.unlisted != nil && len(answer.reports) == 0) {
-		return cmp.Or(err, error(exitUnavailable))
+}
+
+func (c *checkCommand) outcome(reports []*diagnose.Report) (err error) {
+	deletions := 0
+	for _, r := range reports {
+		deletions += len(r.Select((*diagnose.Row).DeletesOperand))
+		if !r.Outcome().Passes() {
+			err = exitUnavailable
+		}
+	}
+	if deletions > 0 && !c.allowDelete {
+		c.tell("error: ODLM would delete %d operand(s); if you intend that, add --allow-delete", deletions)
+		return exitUnavailable
 	}
 	return err
 }

@@ -90,7 +90,7 @@ func TestGoldenForecasts(t *testing.T) {
 		"this very Kubernetes":   {uiNeeds("minKubeVersion: 1.30.2"), withUI, "Install"},
 		"a missing dependency":   {uiNeeds("customresourcedefinitions: {required: [{name: as.example.com, version: v1, kind: A}]}"), withUI, "Fail DependencyNotFound"},
 		"a missing native API":   {uiNeeds("nativeApis: [{group: route.openshift.io, version: v1, kind: Route}]"), withUI, "Fail RequiredAPIMissing"},
-		"a Manual neighbour":     {usual.Patch("Subscription", "spec: {installPlanApproval: Manual}"), withUI, "Approval ApprovalRequired .*Subscription db"},
+		"a Manual neighbour":     {usual, withUI.With(entry("db", "channel: v1, installPlanApproval: Manual")), "Approval ApprovalRequired .*Subscription db"},
 		"a broken newcomer":      {usual.Without("PackageManifest/ui"), withUI.With(fixture.Registry("ns", "db", "ui").Replace(`"channel":"v1","name":"db"`, `"channel":"v2","name":"db"`)), "Fail PackageNotFound(?s:.*)Fail BlockedByOtherSubscription"},
 		"a spec with no example": {usual, config("spec: {widget: {}}"), "Fail OperandConfigInvalid"},
 		"a kind with no API":     {usual, config("resources: [{apiVersion: cert-manager.io/v1, kind: Certificate, name: tls}]"), "Fail OperandNotCreated"},

@@ -1,42 +1,83 @@
 package demand
 
 import (
+	"cmp"
+	"maps"
 	"regexp"
 	"slices"
+	"strings"
 
-	"github.com/blang/semver/v4"
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
+	"golang.org/x/mod/semver"
 
 	"github.com/opreqstatus/opreq-status/internal/odlm"
 )
 
 var channelNumber = regexp.MustCompile(`\bv?\d+(\.\d+)?(\.\d+)?\b`)
 
-// numberOf is how ODLM orders channels. One with no number comes first.
-func numberOf(channel string) semver.Version {
-	number, _ := semver.ParseTolerant(channelNumber.FindString(channel)) // No number is zero.
-	return number
-}
+// numberOf is how ODLM tells channels apart. It compares numbers as text, so v4 is not v4.0.
+// A number with no v, as in stable-5.8, is no valid version to ODLM.
+func numberOf(channel string) string { return cmp.Or(channelNumber.FindString(channel), "v0.0.0") }
 
-func compareChannels(a, b string) int { return numberOf(a).Compare(numberOf(b)) }
+func compareNumbers(a, b string) int { return cmp.Or(semver.Compare(a, b), cmp.Compare(a, b)) }
 
-// channelsOf lists those that ODLM tries, in its order: the entry's own, and then the highest fallback first.
-func channelsOf(e *odlm.Entry) []string {
-	fallbacks := slices.Clone(e.FallbackChannels)
-	slices.SortStableFunc(fallbacks, func(a, b string) int { return compareChannels(b, a) })
-	return append([]string{e.Channel}, fallbacks...)
-}
+// attempt is one channel that ODLM looks for in the catalogs, and the one that it then subscribes to.
+type attempt struct{ lookedFor, subscribed string }
 
-// SharedChannel is where ODLM puts a Subscription: it stays while any request asks for its number, and otherwise goes to the lowest.
-func SharedChannel(sub *olm.Subscription) string {
-	var asked []string
-	for _, record := range Records(sub) {
-		if record.Channel != firstVersionMark {
-			asked = append(asked, record.Channel)
+// attempts lists what ODLM tries: the entry's own channel, and then the fallbacks, the highest number first.
+func attempts(entry *odlm.Entry) []attempt {
+	// Of several fallbacks with one number, ODLM keeps only the last.
+	fallbacks := map[string]string{}
+	for _, channel := range entry.FallbackChannels {
+		fallbacks[numberOf(channel)] = channel
+	}
+	all := []attempt{{entry.Channel, entry.Channel}}
+	_, namesCatalog := entry.Catalog()
+	for _, number := range slices.Backward(slices.SortedFunc(maps.Keys(fallbacks), compareNumbers)) {
+		next := attempt{fallbacks[number], fallbacks[number]}
+		if namesCatalog {
+			// There ODLM looks for the bare number, so it never finds a channel such as stable-v1.22.
+			next.lookedFor = number
 		}
+		all = append(all, next)
 	}
-	if len(asked) == 0 || slices.ContainsFunc(asked, func(channel string) bool { return compareChannels(channel, sub.Spec.Channel) == 0 }) {
-		return sub.Spec.Channel
+	return all
+}
+
+// CanMove reports whether ODLM moves a Subscription from one channel to another, once no request asks for the first.
+func CanMove(from, to string) bool {
+	return to != "" && semver.IsValid(numberOf(to)) && (from == "" || numberOf(from) != numberOf(to))
+}
+
+// SharedChannel is where ODLM puts a Subscription.
+// It stays while any request asks for its number, and otherwise goes to the lowest that is asked for.
+func SharedChannel(sub *olm.Subscription) string {
+	present := sub.Spec.Channel
+	var asked []string
+	for annotation, channel := range sub.Annotations {
+		isRecord := strings.HasSuffix(annotation, odlm.ChannelAnnotationSuffix) && channel != firstVersionMark
+		if !isRecord || !semver.IsValid(numberOf(channel)) {
+			continue
+		}
+		if present != "" && numberOf(channel) == numberOf(present) {
+			return present
+		}
+		asked = append(asked, channel)
 	}
-	return slices.MinFunc(asked, compareChannels)
+	if len(asked) == 0 {
+		return present
+	}
+	lowest := slices.MinFunc(asked, func(a, b string) int {
+		return cmp.Or(compareNumbers(numberOf(a), numberOf(b)), cmp.Compare(a, b))
+	})
+	return cmp.Or(lowest, present)
+}
+
+// NoOpChannel is what ODLM records for a no-op entry. It never asks for a later channel than the present one.
+func NoOpChannel(present, chosen string) string {
+	from, to := numberOf(present), numberOf(chosen)
+	if semver.IsValid(from) && semver.IsValid(to) && semver.Compare(from, to) < 0 {
+		return present
+	}
+	return chosen
 }

@@ -68,7 +68,7 @@ func holdersOf(v *view.View, sub *olm.Subscription, record Record) (holders []Ho
 			holders = append(holders, holdersIn(v, request, operandName, channel)...)
 		}
 	}
-	if record.Channel == firstVersionMark {
+	if record.IsOfFirstVersion() {
 		// ODLM 1.x names the Subscription after the operand.
 		add(rest, sub.Name, sub.Spec.Channel)
 		return holders, gap

@@ -42,18 +42,20 @@ func Choose(registry *odlm.Registry, entry *odlm.Entry, manifests []*view.Packag
 		_, named := entry.Catalog()
 		return Choice{Found: named, Channel: entry.Channel}
 	}
-	for _, channel := range channelsOf(entry) {
-		lacksChannel := func(m *view.Package) bool { return !m.Offers(channel) }
+	for _, attempt := range attempts(entry) {
+		// To ODLM, an empty channel is not the default one.
+		lacksChannel := func(m *view.Package) bool { return attempt.lookedFor == "" || !m.Offers(attempt.lookedFor) }
 		if offers := slices.DeleteFunc(Allowed(registry, entry, manifests), lacksChannel); len(offers) > 0 {
-			return Choice{Found: true, Channel: channel, Manifests: offers}
+			return Choice{Found: true, Channel: attempt.subscribed, Manifests: offers}
 		}
 	}
 	return Choice{}
 }
 
 // Manifests lists all that ODLM sees of the service's package.
+// It looks in the entry's namespace, even if the operator goes to the cluster's.
 func (s *Service) Manifests(v *view.View) view.Known[[]*view.Package] {
-	return view.Know(v.Packages(s.Namespace, s.Entry.PackageName))
+	return view.Know(v.Packages(s.Registry.NamespaceOf(s.Entry), s.Entry.PackageName))
 }
 
 // Choice is Choose for the service. If no manifest can be seen, it assumes that the entry's channel is there.
@@ -66,20 +68,21 @@ func (s *Service) Choice(v *view.View) view.Known[Choice] {
 	return view.Know(choice, manifests.Gap())
 }
 
-// Catalog picks one of a choice's catalogs as ODLM does: the one in the operator's own namespace,
+// Catalog picks one of a choice's catalogs as ODLM does: the one in the entry's own namespace,
 // the higher priority, ODLM's own catalog, and then by name.
-func (s *Service) Catalog(v *view.View, choice Choice, odlmNamespace string) types.NamespacedName {
+func (s *Service) Catalog(v *view.View, choice Choice) types.NamespacedName {
 	if len(choice.Manifests) == 0 {
 		named, _ := s.Entry.Catalog()
 		return named
 	}
-	isLocal := func(m *view.Package) bool { return m.Status.CatalogNamespace == s.Namespace }
+	isLocal := func(m *view.Package) bool { return m.Status.CatalogNamespace == s.Registry.NamespaceOf(s.Entry) }
 	priority := func(m *view.Package) int {
 		catalog := view.Know(v.Catalog(m.Status.CatalogNamespace, m.Status.Catalog)).SoFar()
 		return ptr.Deref(catalog, olm.CatalogSource{}).Spec.Priority
 	}
 	isODLMs := func(m *view.Package) bool {
-		return slices.ContainsFunc(view.Know(v.Subscriptions(odlmNamespace)).SoFar(), func(sub *olm.Subscription) bool {
+		subs := view.Know(v.Subscriptions(s.Registry.ODLMNamespace())).SoFar()
+		return slices.ContainsFunc(subs, func(sub *olm.Subscription) bool {
 			return sub.Spec.Package == odlm.Package && view.CatalogOf(sub) == m.Catalog()
 		})
 	}

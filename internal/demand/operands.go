@@ -3,6 +3,8 @@ package demand
 import (
 	"slices"
 
+	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
+
 	"github.com/opreqstatus/opreq-status/internal/odlm"
 	"github.com/opreqstatus/opreq-status/internal/view"
 )
@@ -36,11 +38,39 @@ func (s *Service) ConfiguredOperands(v *view.View, examples []odlm.Example) view
 		return view.Know(Operands{}, gap)
 	}
 	namespace := config.Namespace
-	if sub := s.Subscription(); sub != nil && servedByFirstVersion(s.Request, sub) {
+	if sub := s.Subscription(); sub != nil && ServedByFirstVersion(s.Request, sub) {
 		namespace = s.Registry.NamespaceOf(s.Entry)
 	}
 	expected := slices.DeleteFunc(config.Operands(s.Entry, examples, namespace), func(e odlm.Expected) bool {
 		return e.APIVersion == "" || e.Kind == "" || e.Name == ""
 	})
 	return view.Know(Operands{Expected: expected, Config: config}, nil)
+}
+
+// InstalledCSVs lists the versions of the service's operator that exist. The service must have its Subscriptions.
+func (s *Service) InstalledCSVs(v *view.View) (own []*olm.ClusterServiceVersion) {
+	namespace, pkg, installed := s.Namespace, s.Entry.PackageName, ""
+	if sub := s.Subscription(); sub != nil {
+		namespace, pkg, installed = sub.Namespace, sub.Spec.Package, sub.Status.InstalledCSV
+	}
+	for _, csv := range view.Know(v.CSVs(namespace)).SoFar() {
+		if csv.Name == installed || view.MayBeOfPackage(pkg, csv.Name, view.PackageOf(csv)) {
+			own = append(own, csv)
+		}
+	}
+	return own
+}
+
+// InstalledExamples lists the alm-examples of the operator that exists now.
+func (s *Service) InstalledExamples(v *view.View) (examples []odlm.Example) {
+	if s.WithoutOLM {
+		if deployment := s.HelmDeployment(v).SoFar(); deployment != nil {
+			return odlm.Examples(deployment.Annotations)
+		}
+		return nil
+	}
+	for _, csv := range s.InstalledCSVs(v) {
+		examples = append(examples, odlm.Examples(csv.Annotations)...)
+	}
+	return examples
 }

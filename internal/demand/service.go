@@ -102,6 +102,8 @@ type Service struct {
 	WithoutOLM bool
 	// Outage is set if any of this rests on objects that cannot be kept up to date.
 	Outage *view.Gap
+	// Hidden is the first thing that could not be read.
+	Hidden *view.Gap
 }
 
 // Resolve lists the services of one of a request's orders. The order's registry may be nil.
@@ -136,13 +138,14 @@ func (o Options) OperatorNamespace(registry *odlm.Registry, entry *odlm.Entry) s
 
 // WithOperator returns the service with its Subscriptions as the view shows them.
 func (s Service) WithOperator(v *view.View, options Options) Service {
-	s.Outage = v.Outage(func() {
+	find := func() {
 		s.Subscriptions = view.Know[[]*olm.Subscription](nil, nil)
 		if options.Installer != Helm {
 			s.Subscriptions = view.Know(s.findSubscriptions(v))
 		}
 		s.WithoutOLM = s.comesFromHelm(v, options)
-	})
+	}
+	s.Outage = v.Outage(func() { s.Hidden = v.Hidden(find) })
 	if s.WithoutOLM {
 		// Without OLM, ODLM ignores installMode.
 		s.Namespace = s.Registry.NamespaceOf(s.Entry)
@@ -201,4 +204,19 @@ func (s *Service) HelmDeployment(v *view.View) view.Known[*appsv1.Deployment] {
 // LastChange is the later of the request's creation and an edit of its registry. The service must have a registry.
 func (s *Service) LastChange() time.Time {
 	return when.Latest(s.Request.CreationTimestamp.Time, view.SpecChanged(s.Registry))
+}
+
+// NamespaceIsMissing reports whether the operator's namespace is known not to exist. ODLM never creates it.
+func (s *Service) NamespaceIsMissing(v *view.View) bool {
+	if s.Namespace == s.Request.Namespace || s.Namespace == s.Registry.Namespace {
+		return false
+	}
+	// A tenant may not read Namespaces, and any object in one proves that it exists.
+	if len(view.Know(v.OperatorGroups(s.Namespace)).SoFar()) > 0 {
+		return false
+	}
+	// The request's own namespace shows that the input has Namespaces at all.
+	own := view.Know(v.Namespace(s.Request.Namespace)).SoFar()
+	namespace, gap := v.Namespace(s.Namespace)
+	return own != nil && namespace == nil && gap == nil
 }

@@ -2,6 +2,8 @@ package diagnose_test
 
 import (
 	"cmp"
+	"encoding/json"
+	"io"
 	"maps"
 	"path"
 	"regexp"
@@ -11,7 +13,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"k8s.io/cli-runtime/pkg/genericiooptions"
 
+	"github.com/opreqstatus/opreq-status/internal/cli"
 	"github.com/opreqstatus/opreq-status/internal/diagnose"
 	"github.com/opreqstatus/opreq-status/internal/logs"
 	"github.com/opreqstatus/opreq-status/internal/remedy"
@@ -36,6 +40,30 @@ func TestRecordedCases(t *testing.T) {
 			}
 			assert.ElementsMatch(t, slices.Collect(maps.Keys(c.Requests)), judged)
 		})
+	}
+}
+
+func TestForecastsOfTheCases(t *testing.T) {
+	for _, c := range fixture.Cases() {
+		if c.Forecast == nil {
+			continue
+		}
+		var out strings.Builder
+		cli.Run(t.Context(), append([]string{"check", c.ChangeFile(), "-o", "json"}, c.Arguments()...), genericiooptions.IOStreams{Out: &out, ErrOut: io.Discard})
+		var answer struct{ Requests []*diagnose.Report }
+		require.NoError(t, json.Unmarshal([]byte(out.String()), &answer), c.Name)
+		for request, services := range c.Forecast {
+			i := slices.IndexFunc(answer.Requests, func(r *diagnose.Report) bool { return r.Namespace+"/"+r.Name == request })
+			require.GreaterOrEqual(t, i, 0, c.Name)
+			for service, want := range services {
+				fits := func(row *diagnose.Row) bool {
+					isService, _ := path.Match(service, strings.Split(row.Service, "/")[0])
+					unsaid := slices.ContainsFunc(want.Mentions, func(fact string) bool { return !strings.Contains(row.Message, fact) })
+					return isService && !unsaid && slices.Contains(want.Outcome, string(row.Outcome)) && (want.Reason == nil || slices.Contains(want.Reason, row.Reason))
+				}
+				assert.True(t, slices.ContainsFunc(answer.Requests[i].Rows, fits), "%s: %s", c.Name, out.String())
+			}
+		}
 	}
 }
 

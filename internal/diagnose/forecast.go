@@ -6,18 +6,18 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/opreqstatus/opreq-status/internal/checks"
 	"github.com/opreqstatus/opreq-status/internal/finding"
+	"github.com/opreqstatus/opreq-status/internal/forecast"
 	"github.com/opreqstatus/opreq-status/internal/text"
 	"github.com/opreqstatus/opreq-status/internal/view"
 )
 
 // Forecast turns a forecast into rows as they would be once all patience is used up. They have no dates, and no steps to run.
-func Forecast(options Options, v *view.View, forecast checks.Forecast) *Report {
-	request := forecast.Request
-	report := &Report{Kind: view.RequestKind.Kind, Namespace: text.Clean(request.Namespace), Name: text.Clean(request.Name), Conditions: []metav1.Condition{}, Rows: []*Row{}}
+func Forecast(options Options, v *view.View, foreseen *forecast.Forecast) *Report {
+	subject := foreseen.Subject
+	report := &Report{Kind: subject.Kind, Namespace: subject.Namespace, Name: subject.Name, Conditions: []metav1.Condition{}, Rows: []*Row{}}
 	clock := rowClock{Options: &options, view: v, inTenant: func(string) bool { return false }}
-	for _, result := range forecast.Results {
+	for _, result := range foreseen.Results {
 		f := *result.Finding
 		f.Cause, result.Service, result.Details.Times = nil, text.Clean(result.Service), nil
 		row := clock.row(result, &f, causeStart{}, f.Reason.IsFault())
@@ -37,3 +37,6 @@ func (r *Report) Outcome() finding.Outcome {
 	}
 	return r.Rows[0].Outcome
 }
+
+// DeletesOperand reports whether a forecast's row is an operand that ODLM would delete.
+func (r *Row) DeletesOperand() bool { return r.Outcome == finding.Remove && r.OperandOf != "" }

@@ -120,6 +120,8 @@ func (c *collector) object(kind schema.GroupVersionKind, raw []byte, line int) e
 	switch {
 	case kind.Kind == "" || kind.Version == "":
 		return errorAt(line, "this is not a Kubernetes object, or is cut off: it lacks apiVersion or kind: give the whole output of `kubectl get -o yaml`")
+	case c.input.take != nil:
+		return c.input.passOn(kind, raw, line)
 	case kind.Group == headerKind.Group:
 		c.input.objects++
 		var err error

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"time"
 
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
 	"github.com/opreqstatus/opreq-status/internal/view"
 )
 
@@ -27,6 +29,9 @@ type Input struct {
 
 	// PassedOver counts the files of folders and archives that hold no objects, and are no container's log.
 	PassedOver int
+
+	// take, if set, gets each object in place of the snapshot.
+	take func(kind schema.GroupVersionKind, raw []byte) error
 
 	objects  int
 	versions map[objectKey]version
@@ -86,7 +91,7 @@ func (in *Input) readTree(root string, tree fs.FS) error {
 		// Stat follows a link to a file, and keeps out pipes and devices.
 		info, err := fs.Stat(tree, name)
 		if err != nil || !info.Mode().IsRegular() {
-			if isManifest(name) || isArchive(name) {
+			if IsManifest(name) || isArchive(name) {
 				in.Skipped = append(in.Skipped, filepath.Join(root, name)+": not a regular file")
 			}
 			return nil

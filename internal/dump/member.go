@@ -23,7 +23,8 @@ func hasExtension(name string, extensions ...string) bool {
 	return !strings.HasPrefix(path.Base(name), "._") && slices.ContainsFunc(extensions, func(extension string) bool { return strings.HasSuffix(lower, extension) })
 }
 
-func isManifest(name string) bool { return hasExtension(name, ".yaml", ".yml", ".json") }
+// IsManifest goes by the name of a file.
+func IsManifest(name string) bool { return hasExtension(name, ".yaml", ".yml", ".json") }
 
 func isArchive(name string) bool {
 	return hasExtension(name, ".tar", ".tar.gz", ".tgz", ".zip", ".yaml.gz", ".json.gz", ".tar.xz", ".txz", ".tar.bz2", ".tar.zst", ".7z", ".rar")
@@ -56,13 +57,13 @@ func (in *Input) readMember(name string, r io.Reader, budget *expansion) error {
 	case path.Base(slashed) == timestampFile:
 		in.readTimestamps(r)
 		return nil
-	case isManifest(slashed) && holdsUnreadKind(slashed):
+	case IsManifest(slashed) && holdsUnreadKind(slashed):
 		text := Text(budget.limit(r))
 		if start, _ := text.Peek(peeked); !hasKindThatIsRead(start) {
 			return nil
 		}
 		return in.parseMember(name, text)
-	case isManifest(slashed):
+	case IsManifest(slashed):
 		if shelf, ok := deferredShelf(slashed); ok && in.deferred.held < maxDeferredBytes {
 			return in.putOff(shelf, name, budget.limit(r))
 		}

@@ -7,8 +7,8 @@ import (
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/opreqstatus/opreq-status/internal/checks"
 	"github.com/opreqstatus/opreq-status/internal/diagnose"
+	"github.com/opreqstatus/opreq-status/internal/forecast"
 	"github.com/opreqstatus/opreq-status/internal/odlm"
 	"github.com/opreqstatus/opreq-status/internal/view"
 )
@@ -39,7 +39,7 @@ func (r *Recorder) ReadAllThatIsNeeded(v *view.View, starts []odlm.Resource, opt
 				case *odlm.Request:
 					reports = append(reports, diagnoser.Request(v, object, nil, moment))
 				case *odlm.Registry:
-					checks.ReadForChange(&view.View{Source: r}, object, options.Options)
+					forecast.ReadForChange(&view.View{Source: r}, object, options.Options.Options)
 				case *olm.Subscription:
 					reports = append(reports, diagnoser.Subscription(v, object, nil, moment))
 				}

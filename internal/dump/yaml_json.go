@@ -2,6 +2,7 @@ package dump
 
 import (
 	"bytes"
+	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
@@ -15,9 +16,12 @@ var yamlError = regexp.MustCompile(`(?s)^(?:yaml: )?(?:unmarshal errors:\s*)?(?:
 // yamlToJSON reads YAML as kubectl does. FileLine maps a line of the text to the line in its file.
 func yamlToJSON(text []byte, fileLine func(int) int) ([]byte, error) {
 	if aliasesExpandTooFar(text) {
-		return nil, errorAt(fileLine(1), "aliases expand past the limit of %d MiB", maxObjectBytes>>20)
+		return nil, errorAt(fileLine(1), "%v", errAliases)
 	}
 	raw, err := yaml.YAMLToJSONStrict(text)
+	if err != nil && bytes.Contains(text, []byte("<<")) {
+		raw, err = withMergeKeys(text)
+	}
 	if err == nil {
 		return raw, nil
 	}
@@ -33,21 +37,37 @@ func yamlToJSON(text []byte, fileLine func(int) int) ([]byte, error) {
 	return nil, errorAt(line, "not valid YAML: %s", cause)
 }
 
+// withMergeKeys exists because the strict parser takes a key that overrides a merged one for a duplicate.
+func withMergeKeys(text []byte) ([]byte, error) {
+	if err := yamlv3.Unmarshal(text, new(any)); err != nil {
+		return nil, err
+	}
+	return yaml.YAMLToJSON(text)
+}
+
+var errAliases = fmt.Errorf("aliases expand past the limit of %d MiB", maxObjectBytes>>20)
+
 var yamlAnchor = regexp.MustCompile(`&[\w-]`)
 
 // aliasesExpandTooFar exists because the library limits how many values aliases add, but not how many bytes.
 func aliasesExpandTooFar(text []byte) bool {
-	var document yamlv3.Node
-	if !yamlAnchor.Match(text) || yamlv3.Unmarshal(text, &document) != nil {
+	if !yamlAnchor.Match(text) {
 		return false
 	}
 	room := maxObjectBytes + 2*len(text)
-	for pending := []*yamlv3.Node{&document}; len(pending) > 0 && room >= 0; {
-		node := pending[len(pending)-1]
-		if pending = append(pending[:len(pending)-1], node.Content...); node.Alias != nil {
-			pending = append(pending, node.Alias)
+	for decoder := yamlv3.NewDecoder(bytes.NewReader(text)); room >= 0; {
+		var document yamlv3.Node
+		if decoder.Decode(&document) != nil {
+			return false
 		}
-		room -= 1 + len(node.Value) + len(node.Content)
+		for pending := []*yamlv3.Node{&document}; len(pending) > 0 && room >= 0; {
+			node := pending[len(pending)-1]
+			pending = append(pending[:len(pending)-1], node.Content...)
+			if node.Alias != nil {
+				pending = append(pending, node.Alias)
+			}
+			room -= 1 + len(node.Value) + len(node.Content)
+		}
 	}
-	return room < 0
+	return true
 }

@@ -159,8 +159,11 @@ func (f *Finding) WithNote(sentence string) *Finding {
 	if sentence == "" {
 		return f
 	}
-	return f.Each(func(f *Finding) { f.Message += " " + text.Clean(sentence) })
+	return f.Each(func(f *Finding) { f.Append(sentence) })
 }
+
+// Append adds a sentence to the message of this finding alone.
+func (f *Finding) Append(sentence string) { f.Message += " " + text.Clean(sentence) }
 
 // FullMessage adds the way to the cause, if that is in a nested request.
 func (f *Finding) FullMessage() string {

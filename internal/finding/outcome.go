@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/opreqstatus/opreq-status/internal/reasons"
+	"github.com/opreqstatus/opreq-status/internal/view"
 )
 
 // Outcome is what a change would do to one service. The values are a public contract.
@@ -39,5 +40,13 @@ func (f *Finding) OutcomeOr(otherwise Outcome) Outcome {
 		return Fail
 	default:
 		return otherwise
+	}
+}
+
+// UnknownIf turns a result that passes into Unknown if something that decides it was not read. The gap may be nil.
+func (r *Result) UnknownIf(gap *view.Gap) {
+	if gap != nil && r.Details.Outcome.Passes() {
+		r.Finding = Unobservable(r.Finding, gap, "")
+		r.Details.Outcome = Unknown
 	}
 }

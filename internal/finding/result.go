@@ -5,6 +5,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/opreqstatus/opreq-status/internal/odlm"
 	"github.com/opreqstatus/opreq-status/internal/view"
 	"github.com/opreqstatus/opreq-status/internal/when"
 )
@@ -75,4 +76,9 @@ type Details struct {
 	RunningVersion string `json:"runningVersion,omitempty"`
 	WantedVersion  string `json:"wantedVersion,omitempty"`
 	Times          *Times `json:"-"`
+}
+
+// OperandRow names the row of a service's operand.
+func OperandRow(service string, operand odlm.Resource) string {
+	return service + "/" + operand.Kind + "/" + operand.Name
 }

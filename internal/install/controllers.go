@@ -14,24 +14,24 @@ import (
 	"github.com/opreqstatus/opreq-status/pkg/conditions"
 )
 
-// olmNamespaces are where OLM runs on OpenShift, and upstream.
-var olmNamespaces = []string{"openshift-operator-lifecycle-manager", "olm"}
+// OLMNamespaces are where OLM runs on OpenShift, and upstream.
+var OLMNamespaces = []string{"openshift-operator-lifecycle-manager", "olm"}
 
 // PackageServer is the part of OLM that serves the PackageManifests.
 const PackageServer = "packageserver"
 
 // OLMNamespace returns where OLM most likely runs, given the namespace of its global catalogs. Upstream has both in one.
 func OLMNamespace(globalNamespace string) string {
-	if slices.Contains(olmNamespaces, globalNamespace) {
+	if slices.Contains(OLMNamespaces, globalNamespace) {
 		return globalNamespace
 	}
-	return olmNamespaces[0]
+	return OLMNamespaces[0]
 }
 
 // controllerDown names a part of OLM or ODLM that does not run, or returns nothing. ODLM's namespace may be empty.
 func controllerDown(v *view.View, odlmNamespace, globalNamespace string) (string, *view.Gap) {
 	var gap *view.Gap
-	for _, namespace := range olmNamespaces {
+	for _, namespace := range OLMNamespaces {
 		for _, name := range []string{"olm-operator", "catalog-operator", PackageServer} {
 			down := componentDown(v, namespace, name)
 			if down.SoFar() != nil {
@@ -57,7 +57,7 @@ func controllerDown(v *view.View, odlmNamespace, globalNamespace string) (string
 func OLMFault(v *view.View, components ...string) (f *finding.Finding) {
 	v.Optional(func() {
 		for _, name := range components {
-			for _, namespace := range olmNamespaces {
+			for _, namespace := range OLMNamespaces {
 				f = cmp.Or(f, componentDown(v, namespace, name).SoFar())
 			}
 		}

@@ -57,7 +57,7 @@ func (g gatherer) subscriptionOffer() (Offer, *view.Gap) {
 
 func (g gatherer) entryOffer() (Offer, *view.Gap) {
 	entry := g.Entry
-	manifests, gap := g.view.PackageAt(g.Namespace, entry.PackageName, view.Revision{})
+	manifests, gap := g.view.PackageAt(g.Registry.NamespaceOf(entry), entry.PackageName, view.Revision{})
 	choice := demand.Choose(g.Registry, entry, manifests)
 	var offers []Offer
 	for _, manifest := range choice.Manifests {

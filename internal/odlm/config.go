@@ -12,6 +12,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/utils/ptr"
 )
 
 // Config is an OperandConfig.
@@ -37,7 +38,19 @@ type Service struct {
 type Item struct {
 	Resource `json:",inline"`
 	Data     Template `json:"data,omitzero"`
+	Labels   Labels   `json:"labels,omitzero"`
+	// Force makes ODLM update an object that exists. It is true unless it is given.
+	Force *bool `json:"force,omitempty"`
 }
+
+// Labels are those of a resource that decide whether ODLM deletes it.
+type Labels struct {
+	Control string `json:"operator.ibm.com/opreq-control,omitempty"`
+	Keep    string `json:"operator.ibm.com/opreq-do-not-uninstall,omitempty"`
+}
+
+// Updated reports whether ODLM changes the object if it exists already.
+func (i *Item) Updated() bool { return ptr.Deref(i.Force, true) }
 
 // ServiceStatus says Running of an operand that exists, Creating of one that does not, and Failed of one that ODLM cannot read.
 type ServiceStatus struct {
@@ -72,6 +85,8 @@ type Expected struct {
 	State string
 	// Needs lists the objects that its templates require, and that may be missing.
 	Needs []Resource
+	// Item is set for one of a config's resources.
+	Item *Item
 	// FromExample marks an operand that is made from one of the operator's alm-examples.
 	FromExample bool
 	// Unlisted marks one of a config's resources that the config's status does not list.
@@ -129,10 +144,11 @@ func (c *Config) Operands(entry *Entry, examples []Example, namespace string) []
 		states = c.Status.Services[service.Name].States
 	}
 	operands := make([]Expected, 0, len(service.Resources)+len(examples))
-	for _, item := range service.Resources {
+	for i := range service.Resources {
+		item := &service.Resources[i]
 		resource := c.place(item.Resource)
 		state := states[resource.key()]
-		operands = append(operands, Expected{Resource: resource, State: state, Needs: c.needs(states, item.Data), Unlisted: state == "" && len(states) > 0})
+		operands = append(operands, Expected{Resource: resource, Item: item, State: state, Needs: c.needs(states, item.Data), Unlisted: state == "" && len(states) > 0})
 	}
 	for _, example := range examples {
 		if example.Spec != nil && service.configures(example.Kind) {
@@ -166,12 +182,29 @@ func (c *Config) needs(states map[string]string, templates ...Template) (needs [
 }
 
 func (s *Service) configures(kind string) bool {
-	for key := range s.Spec {
+	_, found := s.SpecOf(kind)
+	return found
+}
+
+// SpecOf finds the settings for a kind, in any case of letters.
+func (s *Service) SpecOf(kind string) (spec Template, found bool) {
+	for key, spec := range s.Spec {
 		if strings.EqualFold(key, kind) {
-			return true
+			return spec, true
 		}
 	}
-	return false
+	return spec, false
+}
+
+// ListedResources returns the resources that the config's status lists for an entry.
+func (c *Config) ListedResources(entry string) (listed []Expected) {
+	states := c.Status.Services[entry].States
+	for _, key := range slices.Sorted(maps.Keys(states)) {
+		if parts := strings.Split(key, "@"); len(parts) == 4 {
+			listed = append(listed, Expected{Resource: Resource{parts[0], parts[1], parts[2], parts[3]}, State: states[key]})
+		}
+	}
+	return listed
 }
 
 // InlineOperand names the object that ODLM makes for the operand at index of its order.

@@ -15,12 +15,15 @@ var GroupVersion = schema.GroupVersion{Group: "operator.ibm.com", Version: "v1al
 // Marks that ODLM leaves on objects.
 const (
 	RequestFinalizer = "finalizer.request.ibm.com"
-	// ControlLabel marks a Subscription that ODLM made and may edit.
+	// ControlLabel marks an object that ODLM made, and may edit or delete.
 	ControlLabel = "operator.ibm.com/opreq-control"
-	// KeepLabel marks a Subscription that ODLM never uninstalls.
+	// KeepLabel marks a Subscription or an operand that stays when its request leaves.
 	KeepLabel = "operator.ibm.com/opreq-do-not-uninstall"
 	// ChannelAnnotationSuffix ends NAMESPACE.REQUEST.OPERAND, whose value is the channel asked for.
 	ChannelAnnotationSuffix = "/request"
+	// NamespaceAnnotationSuffix and ConfigAnnotationSuffix end the two annotations that go with it.
+	NamespaceAnnotationSuffix = "/operatorNamespace"
+	ConfigAnnotationSuffix    = "/config"
 	// PackageAnnotation finds an operator's Deployment where there is no OLM.
 	PackageAnnotation  = "packageName"
 	ExamplesAnnotation = "alm-examples"

@@ -57,7 +57,7 @@ type Entry struct {
 	SourceName       string   `json:"sourceName,omitempty"`
 	SourceNamespace  string   `json:"sourceNamespace,omitempty"`
 	Namespace        string   `json:"namespace,omitempty"`
-	TargetNamespaces []string `json:"targetNamespaces,omitempty"`
+	TargetNamespaces []string `json:"targetNamespaces,omitzero"`
 	Scope            string   `json:"scope,omitempty"`
 	InstallMode      string   `json:"installMode,omitempty"`
 	ConfigName       string   `json:"configName,omitempty"`
@@ -129,6 +129,7 @@ func (e *Entry) InstallsForCluster() bool { return e.InstallMode == "cluster" }
 func (e *Entry) NoOp() bool { return e.InstallMode == "no-op" }
 
 // Accepts reports whether channel is the entry's own or one of its fallbacks.
+// An entry with no channel has no conflict with any. Its fault is that ODLM finds no channel.
 func (e *Entry) Accepts(channel string) bool {
 	return e.Channel == "" || channel == e.Channel || slices.Contains(e.FallbackChannels, channel)
 }

@@ -9,17 +9,36 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-const templateKey = "templatingValueFrom"
+// TemplateKey begins a value that ODLM reads from another object.
+const TemplateKey = "templatingValueFrom"
 
 // Template replaces a spec or a resource's data. It keeps only the names of the objects
 // that ODLM must read before it can create the operand, and never a value.
-type Template struct{ Needs []Resource }
+type Template struct {
+	Needs []Resource
+	// Nested is set if the settings are those of another OperandRequest.
+	Nested *RequestSpec
+}
 
 // UnmarshalJSON finds the references that are marked as required.
 func (t *Template) UnmarshalJSON(data []byte) error {
 	const maxDepth = 50
-	if *t = (Template{}); bytes.Contains(data, []byte(templateKey)) {
+	*t = Template{Nested: nestedRequest(data)}
+	if bytes.Contains(data, []byte(TemplateKey)) {
 		t.scan(gjson.ParseBytes(data), false, maxDepth)
+	}
+	return nil
+}
+
+func nestedRequest(data []byte) *RequestSpec {
+	for _, path := range []string{"requests", "spec.requests"} {
+		var spec RequestSpec
+		orders := gjson.GetBytes(data, path)
+		// Other kinds have a field of that name too, but no registry in it.
+		isOrders := orders.Raw == "[]" || orders.Get("0.registry").Exists()
+		if isOrders && json.Unmarshal([]byte(orders.Raw), &spec.Requests) == nil {
+			return &spec
+		}
 	}
 	return nil
 }
@@ -35,7 +54,7 @@ func (t *Template) scan(value gjson.Result, inTemplate bool, depth int) {
 		t.add(object.Get("apiVersion").Str, object.Get("kind").Str, object)
 	}
 	for key, inner := range value.ForEach {
-		t.scan(inner, inTemplate || key.Str == templateKey, depth-1)
+		t.scan(inner, inTemplate || key.Str == TemplateKey, depth-1)
 	}
 }
 
@@ -53,8 +72,10 @@ func (t Template) MarshalJSON() ([]byte, error) {
 		Object   Resource `json:"objectRef"`
 	}
 	var template struct {
-		References []reference `json:"templatingValueFrom,omitempty"`
+		References []reference  `json:"templatingValueFrom,omitempty"`
+		Spec       *RequestSpec `json:"spec,omitempty"`
 	}
+	template.Spec = t.Nested
 	for _, need := range t.Needs {
 		template.References = append(template.References, reference{true, need})
 	}

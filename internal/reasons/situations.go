@@ -44,6 +44,7 @@ const (
 	FromHelm         Situation = "the operator comes from Helm"
 	OldVersionServes Situation = "the operator runs on the channel that the request asked for before"
 	OutOfScope       Situation = "a NamespaceScope leaves out the namespace"
+	NotWatched       Situation = "ODLM's WATCH_NAMESPACE leaves out the namespace"
 
 	OperandsPod     Situation = "the pod belongs to an operand"
 	Provisioning    Situation = "a provisioner works on the claim, and reports no error"
@@ -53,6 +54,7 @@ const (
 	BindingMissing  Situation = "an OperandBindInfo waits for an object"
 	KindNotServed   Situation = "ODLM cannot read the operand's kind"
 	SourceMissing   Situation = "a template requires a value from another object"
+	OperandRefused  Situation = "the API server refuses the operand in a dry run"
 	InStages        Situation = "the operand reports its progress"
 	OperandPaused   Situation = "the operand is paused"
 	BehindOperand   Situation = "an operand holds up the deletion"
@@ -63,6 +65,9 @@ const (
 	VersionNotServed Situation = "the operand's CRD serves only other versions"
 	OtherTenant      Situation = "the object is outside the request's tenant"
 	Unforeseeable    Situation = "`kubectl opreq check` needs what no PackageManifest shows"
+	DependsOnOrder   Situation = "the result of a change depends on the order in which ODLM meets its objects"
+	CatalogNotRead   Situation = "a change brings a CatalogSource, or new content for one"
+	APIsNotListed    Situation = "`kubectl opreq check` needs the list of the cluster's APIs"
 	InvalidObject    Situation = "an object has a field of the wrong type"
 )
 

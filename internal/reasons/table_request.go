@@ -4,6 +4,8 @@ import "github.com/opreqstatus/opreq-status/pkg/conditions"
 
 const addToScope = "Add the namespace to the NamespaceScope's spec.namespaceMembers. If it is there already, give the NamespaceScope operator its Role in that namespace, and check that this operator runs."
 
+const correctRefusedValue = "Correct the value that the message names, in the request or in the OperandConfig."
+
 var requestReasons = []Reason{
 	{
 		Name: conditions.ReasonOperandNotInRegistry, Stage: Request, Patience: Patience{ReportAfter: Grace, ErrorAfter: Grace}, FailsRequest: true,
@@ -27,6 +29,7 @@ var requestReasons = []Reason{
 		Link:    linkRequest,
 		Exceptions: []Exception{
 			{When: OutOfScope, Fix: addToScope, Confirm: describeCulprit, Link: linkScope},
+			{When: NotWatched, Fix: "Use a namespace that ODLM watches, or add this one to its WATCH_NAMESPACE. If OLM has installed ODLM, that list is the targetNamespaces of its OperatorGroup.", Confirm: describeCulprit},
 			{When: OldVersionServes, Serves: true},
 			{When: StaysPending, Fix: "Fix the error in ODLM's log. It ends each reconcile of the request early.", Confirm: readODLMsLog},
 			{When: WriteLost, Fix: "Check that ODLM runs, and look in its log for an error that ends each reconcile of the request early.", Confirm: readODLMsLog},
@@ -34,10 +37,11 @@ var requestReasons = []Reason{
 	},
 	{
 		Name: conditions.ReasonRequestFailed, Stage: Request, Patience: Patience{ReportAfter: ErrorAfter, ErrorAfter: ErrorAfter}, FailsRequest: true, OfODLM: true,
-		Meaning: "ODLM reports the phase Failed, and no object shows why. Operators that wait for the phase Running do not continue.",
-		Fix:     "Fix the error in ODLM's log. The usual causes are a value that an operand's CRD rejects, and a kind that ODLM is not allowed to manage.",
-		Confirm: readODLMsLog,
-		Link:    linkRequest,
+		Meaning:    "ODLM reports the phase Failed, and no object shows why. Operators that wait for the phase Running do not continue.",
+		Fix:        "Fix the error in ODLM's log. The usual causes are a value that an operand's CRD rejects, and a kind that ODLM is not allowed to manage.",
+		Confirm:    readODLMsLog,
+		Link:       linkRequest,
+		Exceptions: []Exception{{When: OperandRefused, Fix: correctRefusedValue, Confirm: describeCulprit}},
 	},
 	{
 		Name: conditions.ReasonRegistryNotFound, Stage: Request, Patience: Patience{ReportAfter: Grace, ErrorAfter: ErrorAfter}, FailsRequest: true,

@@ -2,14 +2,12 @@ package remedy
 
 import (
 	"github.com/blang/semver/v4"
-
-	"github.com/opreqstatus/opreq-status/internal/finding"
-	"github.com/opreqstatus/opreq-status/internal/install"
-
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/opreqstatus/opreq-status/internal/finding"
+	"github.com/opreqstatus/opreq-status/internal/install"
 	"github.com/opreqstatus/opreq-status/internal/view"
 )
 
@@ -99,7 +97,7 @@ func moveChannel(sub *olm.Subscription, channel string) Step {
 		Channel string `json:"channel"`
 	}
 	return run(on(Patch, view.SubscriptionKind, sub).with(specPatch[spec]{spec{channel}}),
-		"Move Subscription "+sub.Name+" to channel "+channel+", because ODLM moves it only between channels that have a number. OLM may then upgrade the operator.")
+		"Move Subscription "+sub.Name+" to channel "+channel+", because ODLM does not move it between these two channels. OLM may then upgrade the operator.")
 }
 
 // odlmIgnoresAnnotations goes by the name of ODLM's CSV. Every version that Helm installs is newer.

@@ -7,11 +7,10 @@ import (
 	"strconv"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/runtime/schema"
-
 	"github.com/blang/semver/v4"
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 )
 
@@ -20,10 +19,11 @@ type Package struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata"`
 	Status            struct {
-		Catalog          string    `json:"catalogSource"`
-		CatalogNamespace string    `json:"catalogSourceNamespace"`
-		DefaultChannel   string    `json:"defaultChannel,omitempty"`
-		Channels         []Channel `json:"channels"`
+		Catalog          string      `json:"catalogSource"`
+		CatalogNamespace string      `json:"catalogSourceNamespace"`
+		DefaultChannel   string      `json:"defaultChannel,omitempty"`
+		Channels         []Channel   `json:"channels"`
+		Deprecation      Deprecation `json:"deprecation,omitzero"`
 	} `json:"status"`
 }
 
@@ -34,7 +34,13 @@ type Channel struct {
 	Head        string      `json:"currentCSV,omitempty"`
 	Description Description `json:"currentCSVDesc,omitzero"`
 	// Entries is empty with an older package server.
-	Entries []ChannelEntry `json:"entries,omitempty"`
+	Entries     []ChannelEntry `json:"entries,omitempty"`
+	Deprecation Deprecation    `json:"deprecation,omitzero"`
+}
+
+// Deprecation is a catalog's message about a package or a channel. It is empty if that is not deprecated.
+type Deprecation struct {
+	Message string `json:"message,omitempty"`
 }
 
 // Description is what the package server shows of a channel's newest CSV. It shows nothing of the others.

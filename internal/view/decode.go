@@ -5,9 +5,11 @@ import (
 	"iter"
 	"maps"
 	"reflect"
+	"slices"
 	"strings"
 
 	olmv1 "github.com/operator-framework/api/pkg/operators/v1"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -109,11 +111,16 @@ func usedAnnotations(all map[string]string) map[string]string {
 			value = slimExamples(value)
 		case propertiesAnnotation:
 			value = slimProperties(value)
+		case corev1.LastAppliedConfigAnnotation:
+			value = slimLastApplied(value)
+			if value == "" {
+				continue
+			}
 		case WakeAnnotation, configAnnotation, addedAnnotation, argoAnnotation, generatedByAnnotation, watchesAnnotation, managerAnnotation,
 			odlm.PackageAnnotation, odlm.ExcludedCatalogsAnnotation, odlm.MonitoredAnnotation,
 			ExcludeGlobalCatalogsAnnotation, olmv1.OperatorGroupNamespaceAnnotationKey:
 		default:
-			if !strings.HasSuffix(key, odlm.ChannelAnnotationSuffix) {
+			if !isRecordOfODLM(key) {
 				continue
 			}
 		}
@@ -123,4 +130,28 @@ func usedAnnotations(all map[string]string) map[string]string {
 		used[key] = value
 	}
 	return used
+}
+
+// isRecordOfODLM leaves out the mark NAMESPACE.REGISTRY/config, which names no request.
+func isRecordOfODLM(key string) bool {
+	isDetail := strings.HasSuffix(key, odlm.NamespaceAnnotationSuffix) || strings.HasSuffix(key, odlm.ConfigAnnotationSuffix)
+	return strings.HasSuffix(key, odlm.ChannelAnnotationSuffix) || (isDetail && strings.Count(key, ".") > 1)
+}
+
+// slimLastApplied keeps only what a forecast needs to know that the next `kubectl apply` can remove.
+// Of most objects that is nothing.
+func slimLastApplied(annotation string) string {
+	removable := []string{odlm.ExcludedCatalogsAnnotation, ExcludeGlobalCatalogsAnnotation}
+	var applied struct {
+		Metadata struct {
+			Annotations map[string]string `json:"annotations"`
+		} `json:"metadata"`
+	}
+	mentioned := slices.ContainsFunc(removable, func(key string) bool { return strings.Contains(annotation, key) })
+	if !mentioned || json.Unmarshal([]byte(annotation), &applied) != nil {
+		return ""
+	}
+	maps.DeleteFunc(applied.Metadata.Annotations, func(key, _ string) bool { return !slices.Contains(removable, key) })
+	slim, _ := json.Marshal(applied) // This type always encodes.
+	return string(slim)
 }

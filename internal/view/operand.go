@@ -1,7 +1,6 @@
 package view
 
 import (
-	"maps"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -59,11 +58,39 @@ type BindInfo struct {
 func slimOperand(operand *Operand) {
 	dialect := health.DialectOf(operand.GroupVersionKind())
 	operand.Health = health.Assess(operand.Status, health.Subject{Dialect: dialect, Generation: operand.Generation, Instances: operand.Spec.Instances})
-	if maps.DeleteFunc(operand.Labels, func(key, _ string) bool { return !strings.HasSuffix(key, health.PartLabel) }); len(operand.Labels) == 0 {
-		operand.Labels = nil
-	}
+	operand.Labels = slimOperandLabels(operand)
 	operand.Annotations = nil
 }
+
+// notODLMs is the value that stands for a missing odlm.ControlLabel. It is never written to a cluster.
+const notODLMs = "false"
+
+// slimOperandLabels drops ODLM's own label, which nearly every operand has, and marks those that lack it.
+func slimOperandLabels(operand *Operand) (slim map[string]string) {
+	keep := func(key, value string) {
+		if slim == nil {
+			slim = map[string]string{}
+		}
+		slim[key] = value
+	}
+	for key, value := range operand.Labels {
+		if strings.HasSuffix(key, health.PartLabel) || key == odlm.KeepLabel {
+			keep(key, value)
+		}
+	}
+	// An object with no resourceVersion comes from a dump, or was written by hand. Its labels may have been dropped.
+	control := operand.Labels[odlm.ControlLabel]
+	if control != "true" && (control != "" || operand.ResourceVersion != "") {
+		keep(odlm.ControlLabel, notODLMs)
+	}
+	return slim
+}
+
+// IsForeign reports whether an operand is known not to be ODLM's. ODLM then neither updates nor deletes it.
+func IsForeign(object metav1.Object) bool { return object.GetLabels()[odlm.ControlLabel] == notODLMs }
+
+// IsKept reports whether an object has the label that keeps it when its request leaves.
+func IsKept(object metav1.Object) bool { return object.GetLabels()[odlm.KeepLabel] == "true" }
 
 // Operand finds an operand.
 func (v *View) Operand(resource odlm.Resource) (*Operand, *Gap) {
@@ -81,6 +108,7 @@ func (v *View) Operand(resource odlm.Resource) (*Operand, *Gap) {
 		// A config may list a kind that has a type of its own here, such as a CatalogSource.
 		return &Operand{Status: health.Status{Present: true}, ObjectMeta: metav1.ObjectMeta{
 			UID:               object.GetUID(),
+			Labels:            object.GetLabels(),
 			CreationTimestamp: object.GetCreationTimestamp(),
 			DeletionTimestamp: object.GetDeletionTimestamp(),
 			Finalizers:        object.GetFinalizers(),

@@ -5,11 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tidwall/gjson"
-
 	olmv1 "github.com/operator-framework/api/pkg/operators/v1"
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
 	olmv2 "github.com/operator-framework/api/pkg/operators/v2"
+	"github.com/tidwall/gjson"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -150,7 +149,7 @@ func slimCSV(csv *olm.ClusterServiceVersion) {
 
 func slimCatalog(catalog *olm.CatalogSource) {
 	catalog.Labels = nil
-	catalog.Spec = olm.CatalogSourceSpec{SourceType: catalog.Spec.SourceType, Image: catalog.Spec.Image, Priority: catalog.Spec.Priority}
+	catalog.Spec = olm.CatalogSourceSpec{SourceType: catalog.Spec.SourceType, Image: catalog.Spec.Image, Address: catalog.Spec.Address, ConfigMap: catalog.Spec.ConfigMap, Priority: catalog.Spec.Priority}
 	status := olm.CatalogSourceStatus{Reason: catalog.Status.Reason, Message: catalog.Status.Message}
 	if state := catalog.Status.GRPCConnectionState; state != nil {
 		status.GRPCConnectionState = &olm.GRPCConnectionState{LastObservedState: state.LastObservedState}

@@ -23,6 +23,11 @@ func Watches(deployment *appsv1.Deployment, namespace string) bool {
 	return known && (list == "" || slices.Contains(strings.Split(list, ","), namespace))
 }
 
+// DoesNotWatch reports whether an operator's Deployment is known to leave out the namespace. It may be nil.
+func DoesNotWatch(deployment *appsv1.Deployment, namespace string) bool {
+	return deployment != nil && deployment.Annotations[watchesAnnotation] != "" && !Watches(deployment, namespace)
+}
+
 func noteWatchedNamespaces(deployment *appsv1.Deployment) {
 	template := deployment.Spec.Template
 	for _, container := range template.Spec.Containers {

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -21,7 +22,10 @@ type View struct {
 	Gaps   []Gap
 	// Now is the time of the look. NextChange is the first later time that Passed was asked about.
 	Now, NextChange time.Time
+	// Tolerates, if set, exempts a gap from Hidden.
+	Tolerates func(Query, *Gap) bool
 
+	hidden   *Gap
 	outage   *Gap
 	optional bool
 	noted    map[Gap]bool
@@ -37,6 +41,27 @@ func (v *View) Outage(read func()) *Gap {
 	inner := v.outage
 	v.outage = OlderOutage(outer, inner)
 	return inner
+}
+
+// Hidden runs read, and returns the first thing that its look-ups could not see, or nil.
+// Every look-up counts, also one whose caller drops the gap.
+func (v *View) Hidden(read func()) *Gap {
+	outer := v.hidden
+	v.hidden = nil
+	read()
+	inner := v.hidden
+	v.hidden = cmp.Or(outer, inner)
+	return inner
+}
+
+// RecallHidden counts a gap that an earlier look-up met, because its result is used again.
+func (v *View) RecallHidden(gap *Gap) { v.hidden = cmp.Or(v.hidden, gap) }
+
+func (v *View) noteHidden(query Query, gap *Gap) {
+	expired := !query.Until.IsZero() && query.Until.Before(v.Now)
+	if gap != nil && v.hidden == nil && !expired && (v.Tolerates == nil || !v.Tolerates(query, gap)) {
+		v.hidden = gap
+	}
 }
 
 // Recall counts an outage that an earlier look-up met, because its result is used again.
@@ -73,20 +98,26 @@ func (v *View) note(gap *Gap) {
 
 func (v *View) read(query Query) ([]metav1.Object, *Gap) {
 	objects, gap := v.Source.Read(query)
-	if gap.IsOutage() {
-		if v.note(gap); query.OnlyForDetail {
-			gap = nil
-		}
-		v.outage = OlderOutage(v.outage, gap)
-	}
 	// Only the package server's absence leaves a question open: no other API, no such objects.
 	if gap != nil && gap.Obstacle == NotServed && !gap.IsOutage() && query.Kind != PackageKind {
 		gap = nil
 	}
-	if query.Name != "" && len(objects) > 0 {
+	foundByName := query.Name != "" && len(objects) > 0
+	if !foundByName {
+		v.noteHidden(query, gap)
+	}
+	if gap.IsOutage() {
+		v.note(gap)
+		if query.OnlyForDetail {
+			gap = nil
+		}
+		v.outage = OlderOutage(v.outage, gap)
+	}
+	if foundByName {
 		gap = nil
 	}
-	if harmless := v.optional && gap != nil && slices.Contains([]Obstacle{NotCollected, NotWatched, NotServed}, gap.Obstacle); !harmless {
+	harmless := v.optional && gap != nil && slices.Contains([]Obstacle{NotCollected, NotWatched, NotServed}, gap.Obstacle)
+	if !harmless {
 		v.note(gap)
 	}
 	return objects, gap

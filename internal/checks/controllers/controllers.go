@@ -40,6 +40,8 @@ type Set struct {
 	All []Controller
 	// ODLM is nil if its Deployment is not found.
 	ODLM *appsv1.Deployment
+	// Hidden is what has kept ODLM or its state from being seen, or nil.
+	Hidden *view.Gap
 }
 
 type search struct {
@@ -61,13 +63,16 @@ func Find(t *tenant.Tenant, registries []*odlm.Registry) (set Set) {
 	slices.Sort(near)
 	near = slices.Compact(near)
 	for _, name := range odlm.Controllers {
-		d := c.controller(name, near, served)
-		if d == nil {
-			continue
+		var d *appsv1.Deployment
+		hidden := t.View.Hidden(func() { d = c.controller(name, near, served) })
+		if d != nil {
+			found := Controller{Name: name, Namespace: d.Namespace}
+			hidden = t.View.Hidden(func() { found.Down = c.whyDown(d) })
+			set.All = append(set.All, found)
 		}
-		set.All = append(set.All, Controller{Name: name, Namespace: d.Namespace, Down: c.whyDown(d)})
 		if name == odlm.Operator {
 			set.ODLM = d
+			set.Hidden = hidden
 		}
 	}
 	return set
@@ -121,6 +126,15 @@ func (c search) whyDown(d *appsv1.Deployment) (f *finding.Finding) {
 	return f
 }
 
+// NotWatching returns a finding if ODLM's own Deployment shows that it does not watch a namespace, and otherwise nil.
+func (s Set) NotWatching(namespace, effect string) *finding.Finding {
+	if !view.DoesNotWatch(s.ODLM, namespace) {
+		return nil
+	}
+	return finding.New(conditions.ReasonRequestNotReconciled, finding.RefOf(view.DeploymentKind, s.ODLM),
+		"ODLM's WATCH_NAMESPACE does not list namespace %s, so %s.", namespace, effect).In(reasons.NotWatched)
+}
+
 // ODLMHasNoPod needs proof. A Deployment that is not found proves nothing, and a pod that is not Ready or is terminating may still reconcile.
 func (s Set) ODLMHasNoPod(v *view.View) bool {
 	d := s.ODLM
@@ -148,6 +162,8 @@ func waitsFor(f *finding.Finding) string {
 		return odlm.ScopeOperator
 	case f.Is(conditions.ReasonRegistryNotFound) && f.Culprit.Name == "common-service":
 		return odlm.CommonServiceOperator
+	case f.Reason.Situation == reasons.NotWatched:
+		return ""
 	case f.Reason.OfODLM && len(f.NestedRequests) == 0:
 		return odlm.Operator
 	default:

@@ -47,12 +47,17 @@ func catalogNotFound(in *subject) *finding.Finding {
 	case in.Steady() && confirmed == nil && !resolverMissesIt:
 		return nil
 	}
-	f := finding.New(conditions.ReasonCatalogSourceNotFound, CatalogRef(ref),
-		"Subscription %s names CatalogSource %s, which does not exist. %s", in.Sub.Name, ref, in.catalogsOnOffer())
+	f := in.ownCatalogMissing()
 	if confirmed != nil {
 		f.Since = when.Of(confirmed.LastTransitionTime)
 	}
 	return f
+}
+
+func (in *subject) ownCatalogMissing() *finding.Finding {
+	ref := view.CatalogOf(in.Sub)
+	return finding.New(conditions.ReasonCatalogSourceNotFound, CatalogRef(ref),
+		"Subscription %s names CatalogSource %s, which does not exist. %s", in.Sub.Name, ref, in.catalogsOnOffer())
 }
 
 func catalogNotVisible(in *subject) *finding.Finding {

@@ -41,20 +41,24 @@ func installModeUnsupported(in *subject) *finding.Finding {
 	if in.CSV.Status.Reason != olm.CSVReasonUnsupportedOperatorGroup || in.groupFaultIsOver() {
 		return nil
 	}
+	return in.installModeMismatch(in.CSVRef(), in.CSV.Spec.InstallModes, in.CSV.Status.Message).WithSince(in.TroubleStart())
+}
+
+func (in *subject) installModeMismatch(csv finding.Ref, modes []olm.InstallMode, olmMessage string) *finding.Finding {
 	var supported []string
-	for _, mode := range in.CSV.Spec.InstallModes {
+	for _, mode := range modes {
 		if mode.Supported {
 			supported = append(supported, string(mode.Type))
 		}
 	}
-	object, group := in.CSVRef(), "its OperatorGroup"
+	object, group := csv, "its OperatorGroup"
 	cause := finding.InstallModeMismatch{SupportsAllNamespaces: slices.Contains(supported, string(olm.InstallModeTypeAllNamespaces))}
 	if len(in.Groups) == 1 {
 		object, group = finding.RefOf(view.OperatorGroupKind, in.Groups[0]), "OperatorGroup "+in.Groups[0].Name
 		cause.Group = object
 	}
 	return finding.New(conditions.ReasonInstallModeUnsupported, object, "CSV %s supports %s, which does not match the namespaces that %s targets. %s",
-		in.CSVName, cmp.Or(finding.Names(supported), "no install mode"), group, finding.Quote("OLM", in.CSV.Status.Message)).WithSince(in.TroubleStart()).Because(cause)
+		csv.Name, cmp.Or(finding.Names(supported), "no install mode"), group, finding.Quote("OLM", olmMessage)).Because(cause)
 }
 
 func apiOwnerConflict(in *subject) *finding.Finding {
@@ -110,10 +114,13 @@ func upgradeHeldByOperator(in *subject) *finding.Finding {
 	if in.CSV.Status.Reason != olm.CSVReasonOperatorConditionNotUpgradeable {
 		return nil
 	}
-	holder := cmp.Or(in.CSV.Spec.Replaces, in.CSVName)
-	return finding.New(conditions.ReasonUpgradeHeldByOperator, finding.RefTo(view.OperatorConditionKind, in.CSV.Namespace, holder),
-		"%s holds its upgrade to %s. %s", holder, in.CSVName, finding.Quote("It", notUpgradeable.ReplaceAllString(in.CSV.Status.Message, ""))).
-		WithSince(in.TroubleStart())
+	message := notUpgradeable.ReplaceAllString(in.CSV.Status.Message, "")
+	return upgradeHeld(in.CSV.Namespace, cmp.Or(in.CSV.Spec.Replaces, in.CSVName), in.CSVName, message).WithSince(in.TroubleStart())
+}
+
+func upgradeHeld(namespace, holder, next, message string) *finding.Finding {
+	return finding.New(conditions.ReasonUpgradeHeldByOperator, finding.RefTo(view.OperatorConditionKind, namespace, holder),
+		"%s holds its upgrade to %s. %s", holder, next, finding.Quote("It", message))
 }
 
 func requirementsNotMet(in *subject) *finding.Finding {

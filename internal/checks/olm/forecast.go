@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/blang/semver/v4"
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
@@ -14,7 +13,6 @@ import (
 	"github.com/opreqstatus/opreq-status/internal/install"
 	"github.com/opreqstatus/opreq-status/internal/odlm"
 	"github.com/opreqstatus/opreq-status/internal/reasons"
-	"github.com/opreqstatus/opreq-status/internal/text"
 	"github.com/opreqstatus/opreq-status/internal/view"
 	"github.com/opreqstatus/opreq-status/pkg/conditions"
 )
@@ -23,11 +21,13 @@ import (
 type Foresight struct {
 	// Changed reports whether the change makes or edits the Subscription. Its status is then about the past.
 	Changed func(*olm.Subscription) bool
+	// UnreadCatalogs are new, or get new content. No PackageManifest shows what they will hold.
+	UnreadCatalogs []types.NamespacedName
 	// Kubernetes is the cluster's version, or nil.
 	Kubernetes *semver.Version
 }
 
-// outlook is an install before OLM has acted on it. Its checks put the objects into the state that OLM would, and ask the usual checks.
+// outlook is an install before OLM has acted on it. Its checks go by the PackageManifest.
 type outlook struct {
 	*subject
 	Foresight
@@ -71,12 +71,19 @@ func Foresee(v *view.View, sub *olm.Subscription, sight Foresight) Verdict {
 	if verdict.Upgrading = verdict.Details.Outcome == finding.Upgrade; o.movesToHead() {
 		described := o.head.Description
 		verdict.Examples, verdict.Owned = odlm.ParseExamples(described.Annotations.Examples), view.KindsOf(described.CRDs.Owned, described.APIServices.Owned)
-		if version := o.head.Version(); version != nil {
+		version := o.head.Version()
+		if o.staysPinned() {
+			version = view.VersionInName(sub.Spec.StartingCSV)
+		}
+		if version != nil {
 			verdict.Details.WantedVersion = version.String()
 		}
 	}
-	if f := cmp.Or(finding.Deepest(o, forecastChecks()), o.approval()); f != nil {
+	if f := cmp.Or(finding.Deepest(o, forecastChecks()), finding.By(planWouldAwaitApproval, o)); f != nil {
 		verdict.Finding = f
+	}
+	if o.movesToHead() && verdict.OutcomeOr(finding.Unchanged).Passes() {
+		verdict.Finding = verdict.WithNote(deprecationOf(o.offer, o.head))
 	}
 	return verdict
 }
@@ -85,66 +92,105 @@ func (o *outlook) movesToHead() bool {
 	return o.head != nil && (o.CSV == nil || (o.head.Head != o.CSVName && (o.head.Version() == nil || o.head.NewerThan(o.CSV.Spec.Version.Version))))
 }
 
+// startsBeforeHead reports whether a first install begins with an older version.
+func (o *outlook) startsBeforeHead() bool {
+	return o.CSV == nil && o.Sub.Spec.StartingCSV != "" && o.Sub.Spec.StartingCSV != o.head.Head
+}
+
+// isManual is true for all the Subscriptions of a namespace if it is for one.
+func (o *outlook) isManual() bool {
+	return slices.ContainsFunc(o.Neighbours, func(sub *olm.Subscription) bool {
+		return sub.Spec.InstallPlanApproval == olm.ApprovalManual
+	})
+}
+
+// staysPinned reports whether the install ends at its starting CSV, until a person approves the next version.
+func (o *outlook) staysPinned() bool { return o.movesToHead() && o.startsBeforeHead() && o.isManual() }
+
+func (o *outlook) reachesHead() bool { return o.movesToHead() && !o.staysPinned() }
+
 func (o *outlook) success() (*finding.Finding, finding.Outcome) {
 	from := fmt.Sprintf("channel %s of CatalogSource %s", cmp.Or(o.Sub.Spec.Channel, "default"), view.CatalogOf(o.Sub))
+	says := func(format string, args ...any) *finding.Finding {
+		return finding.New(conditions.ReasonSucceeded, o.SubRef(), format, args...)
+	}
 	switch {
 	case !o.movesToHead():
-		return finding.New(conditions.ReasonSucceeded, o.SubRef(), "CSV %s would stay, because %s has nothing newer.", o.CSVName, from), finding.Unchanged
+		return says("CSV %s would stay, because %s has nothing newer.", o.CSVName, from), finding.Unchanged
+	case o.startsBeforeHead():
+		return says("OLM would install %s in namespace %s, from %s, and then upgrade it to %s.",
+			o.Sub.Spec.StartingCSV, o.Sub.Namespace, from, o.head.Head), finding.Install
 	case o.CSV == nil:
-		return finding.New(conditions.ReasonSucceeded, o.SubRef(), "OLM would install %s in namespace %s, from %s.", o.head.Head, o.Sub.Namespace, from), finding.Install
+		return says("OLM would install %s in namespace %s, from %s.", o.head.Head, o.Sub.Namespace, from), finding.Install
 	default:
-		return finding.New(conditions.ReasonSucceeded, o.SubRef(), "OLM would upgrade %s to %s, from %s.", o.CSVName, o.head.Head, from), finding.Upgrade
+		return says("OLM would upgrade %s to %s, from %s.", o.CSVName, o.head.Head, from), finding.Upgrade
+	}
+}
+
+// CatalogNotRead is the finding for a package that may come from one of the UnreadCatalogs.
+func CatalogNotRead(catalog types.NamespacedName, pkg string) *finding.Finding {
+	return finding.New(conditions.ReasonNotObservable, CatalogRef(catalog),
+		"Package %s may come from CatalogSource %s. What that holds is not known until OLM has read it.", pkg, catalog).
+		In(reasons.CatalogNotRead)
+}
+
+// asToday runs checks whose answer needs no act of OLM.
+func asToday(checks ...finding.Check[*subject]) finding.Check[*outlook] {
+	return func(o *outlook) *finding.Finding { return finding.First(o.subject, checks) }
+}
+
+func planWouldAwaitApproval(o *outlook) *finding.Finding {
+	if !o.movesToHead() || !o.isManual() {
+		return nil
+	}
+	first := o.head.Head
+	if o.startsBeforeHead() {
+		first = o.Sub.Spec.StartingCSV
+	}
+	return finding.New(conditions.ReasonApprovalRequired, finding.Ref{},
+		"A new InstallPlan would wait for approval to install %s%s.", first, o.forcedBy())
+}
+
+func ownCatalogUnusable(o *outlook) *finding.Finding {
+	if o.Sub.Spec.CatalogSource == "" {
+		return nil
+	}
+	if catalog, gap := o.OwnCatalog(); catalog == nil && gap == nil {
+		return o.ownCatalogMissing()
+	}
+	return cmp.Or(catalogNotVisible(o.subject), o.catalogDown(view.CatalogOf(o.Sub)))
+}
+
+func notOffered(o *outlook) *finding.Finding {
+	spec := o.Sub.Spec
+	if slices.Contains(o.UnreadCatalogs, view.CatalogOf(o.Sub)) {
+		return CatalogNotRead(view.CatalogOf(o.Sub), spec.Package)
+	}
+	if f := ownCatalogUnusable(o); f != nil {
+		return f
+	}
+	switch {
+	case o.gap != nil:
+		known := finding.New(conditions.ReasonResolving, o.SubRef(),
+			"The operator needs channel %s of package %s.", cmp.Or(spec.Channel, "default"), spec.Package)
+		return finding.Unobservable(known, o.gap, "")
+	case o.offer == nil:
+		return o.catalogLacks(missingPackage)
+	case !o.offer.Offers(spec.Channel):
+		return o.catalogLacks(missingChannel)
+	case o.head == nil:
+		return unforeseeable(o.SubRef(), "The PackageManifest of %s does not name the channel's newest version.", spec.Package)
+	case o.startsBeforeHead() && o.head.Lacks(spec.StartingCSV):
+		return o.catalogLacks(missingStartingCSV)
+	case o.startsBeforeHead() && len(o.head.Entries) == 0:
+		return unforeseeable(o.SubRef(), "The install would start at %s, and the PackageManifest lists only %s.", spec.StartingCSV, o.head.Head)
+	default:
+		return nil
 	}
 }
 
 func unforeseeable(object finding.Ref, format string, args ...any) *finding.Finding {
 	return finding.New(conditions.ReasonNotObservable, object, format, args...).In(reasons.Unforeseeable)
-}
-
-// onTodaysObjects runs a check whose answer the change does not alter.
-func onTodaysObjects(check finding.Check[*subject]) finding.Check[*outlook] {
-	return func(o *outlook) *finding.Finding { return check(o.subject) }
-}
-
-func (o *outlook) approval() *finding.Finding {
-	if !o.movesToHead() || !slices.ContainsFunc(o.Neighbours, func(sub *olm.Subscription) bool { return sub.Spec.InstallPlanApproval == olm.ApprovalManual }) {
-		return nil
-	}
-	f := o.withHead(olm.ClusterServiceVersionStatus{}).approvalRequired(time.Time{})
-	f.Message, f.Culprit = text.Clean("A new InstallPlan would wait for approval to install "+o.head.Head+o.forcedBy()+"."), finding.Ref{}
-	return f
-}
-
-// resolverMissing is the install as it is once the resolver has not found something.
-func (o *outlook) resolverMissing(what missing) *subject {
-	in := *o.subject
-	in.resolver = resolverMessage{missing: what, missingFor: o.Sub.Name}
-	return &in
-}
-
-func notOffered(o *outlook) *finding.Finding {
-	spec := o.Sub.Spec
-	if spec.CatalogSource != "" {
-		if f := cmp.Or(catalogNotFound(o.resolverMissing(missingCatalog)), catalogNotVisible(o.subject), o.catalogDown(view.CatalogOf(o.Sub))); f != nil {
-			return f
-		}
-	}
-	switch {
-	case o.gap != nil:
-		return finding.Unobservable(finding.New(conditions.ReasonResolving, o.SubRef(), "The operator needs channel %s of package %s.", cmp.Or(spec.Channel, "default"), spec.Package), o.gap, "")
-	case o.offer == nil:
-		return missingFromCatalog(o.resolverMissing(missingPackage))
-	case !o.offer.Offers(spec.Channel):
-		return missingFromCatalog(o.resolverMissing(missingChannel))
-	case o.head == nil:
-		return unforeseeable(o.SubRef(), "The PackageManifest of %s does not name the channel's newest version.", spec.Package)
-	case o.CSV != nil || spec.StartingCSV == "" || spec.StartingCSV == o.head.Head:
-		return nil
-	case o.head.Lacks(spec.StartingCSV):
-		return missingFromCatalog(o.resolverMissing(missingStartingCSV))
-	default:
-		return unforeseeable(o.SubRef(), "The install would start at %s, and the PackageManifest describes only %s.", spec.StartingCSV, o.head.Head)
-	}
 }
 
 func (o *outlook) catalogDown(refs ...types.NamespacedName) *finding.Finding {
@@ -157,13 +203,6 @@ func (o *outlook) catalogDown(refs ...types.NamespacedName) *finding.Finding {
 }
 
 func otherCatalogDown(o *outlook) *finding.Finding { return o.catalogDown(o.VisibleCatalogs()...) }
-
-func namespaceUnseen(o *outlook) *finding.Finding {
-	if gap := cmp.Or(o.GroupsGap, o.NeighboursGap); gap != nil {
-		return finding.Unobservable(finding.New(conditions.ReasonResolving, o.SubRef(), "The operator shares namespace %s.", o.Sub.Namespace), gap, "")
-	}
-	return nil
-}
 
 func orphanInTheWay(o *outlook) *finding.Finding {
 	csvs, _ := o.View.CSVs(o.Sub.Namespace)

@@ -110,24 +110,25 @@ func forecastChecks() []finding.Check[*outlook] {
 	ifItMoves := func(check finding.Check[*outlook]) finding.Check[*outlook] {
 		return finding.OnlyIf((*outlook).movesToHead, check)
 	}
+	// The PackageManifest describes only the channel's newest version.
+	forHead := func(check finding.Check[*outlook]) finding.Check[*outlook] {
+		return finding.OnlyIf((*outlook).reachesHead, check)
+	}
 	return []finding.Check[*outlook]{
-		onTodaysObjects(duplicateSubscription),
-		onTodaysObjects(operatorGroupMissing),
-		onTodaysObjects(multipleOperatorGroups),
-		onTodaysObjects(groupSelectsNothing),
+		asToday(duplicateSubscription, operatorGroupMissing, multipleOperatorGroups, groupSelectsNothing),
 		orphanInTheWay,
 		notOffered,
 		otherCatalogDown,
 		neighbourBroken,
-		ifItMoves(onTodaysObjects(groupServiceAccountMissing)),
+		ifItMoves(asToday(groupServiceAccountMissing)),
 		ifItMoves(olmWouldNotAct),
-		ifItMoves(upgradeEdgeUnseen),
-		ifItMoves(headNeedsDependency),
-		ifItMoves(headNeedsOtherMode),
-		ifItMoves(operatorWouldHold),
-		ifItMoves(headNeedsNewerKubernetes),
-		ifItMoves(headNeedsNativeAPI),
-		ifItMoves(headUndescribed),
-		ifItMoves(namespaceUnseen),
+		forHead(upgradeEdgeUnseen),
+		forHead(headNeedsDependency),
+		forHead(headNeedsOtherMode),
+		ifItMoves(headAPIHasOtherProvider),
+		forHead(operatorWouldHold),
+		forHead(headNeedsNewerKubernetes),
+		forHead(headNeedsNativeAPI),
+		forHead(headUndescribed),
 	}
 }

@@ -83,8 +83,12 @@ func dependencyNotFound(in *subject) *finding.Finding {
 	if len(in.resolver.needs) == 0 || (!in.resolverNamesThis() && in.likeliestOther(in.resolver.subscriptions) != "") {
 		return nil
 	}
+	return in.dependenciesMissing(in.resolver.needs...)
+}
+
+func (in *subject) dependenciesMissing(needs ...string) *finding.Finding {
 	return finding.New(conditions.ReasonDependencyNotFound, in.SubRef(),
-		"No catalog that namespace %s can use has a dependency: %s.", in.Sub.Namespace, strings.Join(in.resolver.needs, "; "))
+		"No catalog that namespace %s can use has a dependency: %s.", in.Sub.Namespace, strings.Join(needs, "; "))
 }
 
 func blockedByNeighbour(in *subject) *finding.Finding {
@@ -168,9 +172,11 @@ func missingForNeighbour(in *subject) *finding.Finding {
 	return in.blockedBy(in.resolver.missingFor, finding.Quote("OLM", in.resolver.sorted))
 }
 
-func missingFromCatalog(in *subject) *finding.Finding {
+func missingFromCatalog(in *subject) *finding.Finding { return in.catalogLacks(in.resolver.missing) }
+
+func (in *subject) catalogLacks(what missing) *finding.Finding {
 	spec, catalog := in.Sub.Spec, view.CatalogOf(in.Sub)
-	switch in.resolver.missing {
+	switch what {
 	case missingPackage:
 		return finding.New(conditions.ReasonPackageNotFound, in.SubRef(),
 			"CatalogSource %s has no package %s. %s", catalog, spec.Package, PackageOffers(in.View, in.Sub.Namespace, spec.Package))

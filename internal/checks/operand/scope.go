@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -24,7 +25,8 @@ func OutOfScope(v *view.View, operatorNamespace, namespace string) (finding.Ref,
 		var events []*corev1.Event
 		v.Optional(func() { events = v.Events(view.ScopeKind, scope) })
 		for _, event := range events {
-			if event.Reason == "Forbidden" && slices.Contains(strings.Fields(strings.ReplaceAll(event.Message, ".", " ")), namespace) {
+			namesIt := slices.Contains(strings.Fields(strings.ReplaceAll(event.Message, ".", " ")), namespace)
+			if event.Reason == "Forbidden" && namesIt && !reconciledSince(v, namespace, event.LastTimestamp.Time) {
 				return finding.RefOf(view.ScopeKind, scope), fmt.Sprintf("NamespaceScope %s has no permission in namespace %s. %s", scope.Name, namespace, finding.Quote("It", event.Message))
 			}
 		}
@@ -38,4 +40,15 @@ func OutOfScope(v *view.View, operatorNamespace, namespace string) (finding.Ref,
 		}
 	}
 	return finding.RefOf(view.ScopeKind, scopes[0]), fmt.Sprintf("NamespaceScope %s does not list namespace %s.", scopes[0].Name, namespace)
+}
+
+// reconciledSince reports whether ODLM has written to a request in the namespace after that time.
+func reconciledSince(v *view.View, namespace string, since time.Time) (reconciled bool) {
+	v.Optional(func() {
+		requests, _ := v.Requests(namespace)
+		for _, request := range requests {
+			reconciled = reconciled || request.Status.LastCondition.After(since)
+		}
+	})
+	return reconciled
 }

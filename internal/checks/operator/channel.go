@@ -3,8 +3,6 @@ package operator
 import (
 	"cmp"
 	"fmt"
-	"strings"
-	"unicode"
 
 	olmchecks "github.com/opreqstatus/opreq-status/internal/checks/olm"
 	"github.com/opreqstatus/opreq-status/internal/demand"
@@ -71,7 +69,7 @@ func channelAccepted(s *Subject) bool { return s.Entry.Accepts(s.Subscription().
 // odlmCannotUpdate reports whether ODLM has stopped at the entry for lack of a channel, and no fault of the operator matters more.
 func odlmCannotUpdate(s *Subject) bool {
 	if fault := s.shared.Reason.IsFault(); channelAccepted(s) {
-		if fault || !s.Request.Status.MayHaveFailed(s.Operand.Name) || !packageKnown(s) {
+		if fault || !s.MayHaveFailed || !packageKnown(s) {
 			return false
 		}
 	} else if fault && !s.shared.Running {
@@ -88,6 +86,16 @@ func (s *Subject) channelConflict(object finding.Ref, who string) *finding.Findi
 	sub := s.Subscription()
 	return finding.New(conditions.ReasonChannelConflict, object, "The request needs channel %s, but Subscription %s/%s is on %s: %s.",
 		s.Entry.Channel, sub.Namespace, sub.Name, cmp.Or(sub.Spec.Channel, "the default channel"), who).WithNotBefore(s.LastChange())
+}
+
+// privateEntryNotMoved exists because ODLM edits no Subscription for a request that may not use the entry.
+func privateEntryNotMoved(s *Subject) *finding.Finding {
+	if s.Mode != demand.Private || !odlm.Owns(s.Subscription()) {
+		return nil
+	}
+	f := operandPrivate(s).WithNotBefore(s.LastChange()).WithFallback(s.untilReported())
+	f.Append("So ODLM does not move the Subscription from channel " + s.Subscription().Spec.Channel + " to " + s.Entry.Channel + ".")
+	return f
 }
 
 func channelHeldByRequest(s *Subject) *finding.Finding {
@@ -146,11 +154,12 @@ func (s *Subject) runsHeadOfNewChannel() bool {
 	return in.Steady() && head != nil && head.Head == in.CSVName
 }
 
-// channelNotMoved is what is left: ODLM never moves a Subscription between channels that have no number.
+// channelNotMoved is what is left if ODLM has recorded the channel, and nobody holds the old one.
 func channelNotMoved(s *Subject) *finding.Finding {
 	sub := s.Subscription()
 	f := s.channelConflict(finding.RefOf(view.SubscriptionKind, sub), "ODLM has not moved it").WithFallback(s.shared.Finding)
-	if !strings.ContainsFunc(sub.Spec.Channel, unicode.IsDigit) || !strings.ContainsFunc(s.Entry.Channel, unicode.IsDigit) {
+	if !demand.CanMove(sub.Spec.Channel, s.Entry.Channel) {
+		f.Append("ODLM moves it only to a channel with another number, and ignores a number that has no v before it.")
 		f.Cause = finding.ChannelNotMoved{}
 	}
 	return f

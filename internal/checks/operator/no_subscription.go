@@ -62,10 +62,14 @@ func entryNamesNoPackage(s *Subject) *finding.Finding {
 		WithFallback(s.waitingForSubscription())
 }
 
+func odlmIsAtRunning(s *Subject) bool {
+	return !s.MayHaveFailed && s.Request.Status.Phase == odlm.Running
+}
+
 // memberNotActedOn finds an operand that was added to a request while ODLM was down.
 func memberNotActedOn(s *Subject) *finding.Finding {
 	status := &s.Request.Status
-	if status.Phase != odlm.Running || len(status.Members) == 0 || status.HasMember(s.Operand.Name) {
+	if len(status.Members) == 0 || status.HasMember(s.Operand.Name) {
 		return nil
 	}
 	return finding.New(conditions.ReasonRequestNotReconciled, s.requestCulprit(), "ODLM has not acted on the request since %s was added to it: it is down, or busy.", s.Operand.Name).
@@ -74,9 +78,6 @@ func memberNotActedOn(s *Subject) *finding.Finding {
 
 // subscriptionDeleted needs little patience, because ODLM does not look at a Running request for three hours.
 func subscriptionDeleted(s *Subject) *finding.Finding {
-	if s.Request.Status.Phase != odlm.Running {
-		return nil
-	}
 	waiting := s.waitingForSubscription().WithNotBefore(s.Request.Status.LastCondition)
 	return finding.New(conditions.ReasonSubscriptionNotFound, waiting.Culprit,
 		"Package %s has no Subscription in namespace %s. %sODLM's phase is Running, so it does not create one until it is woken.", s.Entry.PackageName, s.Namespace, s.stillRunning()).
@@ -97,12 +98,7 @@ func (s *Subject) stillRunning() string {
 }
 
 func operatorNamespaceMissing(s *Subject) *finding.Finding {
-	if !s.Request.Status.MayHaveFailed(s.Operand.Name) {
-		return nil
-	}
-	// The request's own namespace shows that Namespaces can be seen at all.
-	own, _ := s.View.Namespace(s.Request.Namespace)
-	if namespace, gap := s.View.Namespace(s.Namespace); own == nil || namespace != nil || gap != nil {
+	if !s.MayHaveFailed || !s.NamespaceIsMissing(s.View) {
 		return nil
 	}
 	return finding.New(conditions.ReasonSubscriptionNotFound, finding.RefTo(view.NamespaceKind, "", s.Namespace),
@@ -130,7 +126,7 @@ func usersCSVMissing(s *Subject) *finding.Finding {
 		return nil
 	}
 	csv, gap := s.usersCSV()
-	if status := &s.Request.Status; csv != nil || gap != nil || s.EarlierError != nil || status.HasMember(s.Operand.Name) || status.Phase == odlm.Running {
+	if csv != nil || gap != nil || s.EarlierError != nil || s.Request.Status.HasMember(s.Operand.Name) || odlmIsAtRunning(s) {
 		return nil
 	}
 	return finding.New(conditions.ReasonCSVNotFound, finding.RefTo(view.CSVKind, s.Namespace, s.Entry.PackageName),

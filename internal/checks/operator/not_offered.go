@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
 
@@ -41,7 +40,7 @@ func (s *Subject) notOffered(reason string, object finding.Ref, what, detail str
 // allowedCatalogs lists those from which ODLM may take the package.
 func (s *Subject) allowedCatalogs() (catalogs []*olm.CatalogSource) {
 	s.View.Optional(func() {
-		for _, namespace := range append([]string{s.Namespace}, view.GlobalCatalogNamespaces...) {
+		for _, namespace := range append([]string{s.Registry.NamespaceOf(s.Entry)}, view.GlobalCatalogNamespaces...) {
 			more, _ := s.View.Catalogs(namespace)
 			catalogs = append(catalogs, more...)
 		}
@@ -87,8 +86,28 @@ func catalogHidesPackage(s *Subject) *finding.Finding {
 }
 
 func (s *Subject) channelMissing(detail string) *finding.Finding {
-	channels := strings.Join(append([]string{s.Entry.Channel}, s.Entry.FallbackChannels...), " or ")
-	return s.unlessLoading(s.notOffered(conditions.ReasonChannelNotFound, s.registryCulprit(), "Package "+s.Entry.PackageName+" has no channel "+channels, detail))
+	what := "Package " + s.Entry.PackageName + " has no channel " + cmp.Or(s.Entry.Channel, `""`)
+	var skipped []string
+	offered := install.ChannelsOf(s.allowedOffers())
+	for _, fallback := range s.Entry.FallbackChannels {
+		if slices.Contains(offered, fallback) {
+			skipped = append(skipped, fallback)
+		} else {
+			what += " or " + fallback
+		}
+	}
+	f := s.notOffered(conditions.ReasonChannelNotFound, s.registryCulprit(), what, detail)
+	switch _, namesCatalog := s.Entry.Catalog(); {
+	case s.Entry.Channel == "":
+		f.Append("ODLM never uses the default channel.")
+	case len(skipped) > 0 && namesCatalog:
+		f.Append("ODLM does not try the fallback " + finding.Names(skipped) +
+			". If an entry names its catalog, ODLM finds only a fallback whose whole name is a number.")
+	case len(skipped) > 0:
+		f.Append("ODLM does not try the fallback " + finding.Names(skipped) +
+			". Of fallbacks with the same number, or with none, it tries only the last.")
+	}
+	return s.unlessLoading(f)
 }
 
 func channelNotOffered(s *Subject) *finding.Finding {

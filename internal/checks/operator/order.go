@@ -21,8 +21,7 @@ func noSubscriptionChecks() []finding.Check[*Subject] {
 		entryNamesNoPackage,
 		packageServerDown,
 		finding.OnlyIf(odlmFindsNoChannel, catalogHidesPackage, channelNotOffered, namedCatalogNotFound, packageNotOffered),
-		memberNotActedOn,
-		subscriptionDeleted,
+		finding.OnlyIf(odlmIsAtRunning, memberNotActedOn, subscriptionDeleted),
 		operatorNamespaceMissing,
 		subscriptionNotFound,
 	}
@@ -37,6 +36,7 @@ func channelChecks() []finding.Check[*Subject] {
 		finding.NoFaultIf(odlmAcceptsAnyChannel),
 		channelHeldByRequest,
 		channelHeldByPerson,
+		privateEntryNotMoved,
 		finding.NoFaultIf(catalogAtFault),
 		odlmRecordedNoChannel,
 		packageServerDown,
