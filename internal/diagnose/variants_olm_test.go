@@ -65,7 +65,7 @@ var olmVariants = []variant{
 	{name: "it has outlived its last run", of: "out-of-memory-between-kills", later: 10 * time.Minute, want: "Installed Succeeded"},
 	{name: "its last run was long", of: "out-of-memory-between-kills", edit: replace("T09:52:32Z", "T09:40:00Z"), want: "Installed Succeeded"},
 	{name: "the catalog has gained the channel", of: "channel-not-found", want: "Installing BundleUnpacking", edit: both(
-		with(relayOffersEveryChannel), patch("Subscription", "spec: {channel: stable}"), patch("OperandRegistry", "spec: {operators: [{name: relay-operator, packageName: relay-operator}]}"),
+		with(relayOffersEveryChannel), patch("Subscription", "spec: {channel: stable}"), patch("OperandRegistry", "spec: {operators: [{name: relay-operator, packageName: relay-operator, channel: stable}]}"),
 		resolverAndUnpackSay("no operators found in channel stable of package relay-operator in the catalog referenced by subscription relay-operator"))},
 	{name: "the own channel has a cycle", of: "channel-not-found", want: "Error CatalogInvalid CatalogSource/example-operators",
 		edit: resolverSays(`a cycle exists in the chain of replacement beginning with "a" in channel "stable" of package "relay-operator"`)},

@@ -42,7 +42,7 @@ const (
 
 var (
 	jsonStart = regexp.MustCompile(`^((\[\s*)?\{\s*["}]|\[\s*\])`)
-	yamlStart = regexp.MustCompile(`^\s*(["']?[\w./-]+["']?\s*:(\s|$)|-(\s|$)|\{)`)
+	yamlStart = regexp.MustCompile(`^\s*((["']?[\w./-]+["']?|<<)\s*:(\s|$)|-(\s|$)|\{)`)
 	fenceLine = regexp.MustCompile("^\\s*(```|~~~)")
 	separator = regexp.MustCompile(`^\s*(---|\.\.\.)(\s+#.*)?\s*$`)
 	// Prompts, headings that scripts print, and what kubectl prints to standard error.

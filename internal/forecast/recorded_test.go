@@ -2,8 +2,9 @@ package forecast_test
 
 import (
 	"bytes"
-	"fmt"
 	"maps"
+	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -18,16 +19,19 @@ import (
 	"github.com/opreqstatus/opreq-status/internal/diagnose"
 	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/forecast"
-	"github.com/opreqstatus/opreq-status/internal/reasons"
 	"github.com/opreqstatus/opreq-status/internal/testbed/fixture"
 	"github.com/opreqstatus/opreq-status/internal/view"
 )
 
-// foresee reads the change as the plugin does.
-func foresee(t *testing.T, source view.Source, options forecast.Options, now time.Time, objects fixture.Objects) *forecast.Answer {
+func read(t *testing.T, objects fixture.Objects) *change.Files {
 	t.Helper()
 	files, err := change.Read([]string{"-"}, bytes.NewReader(objects.JSON()), "default")
 	require.NoError(t, err)
+	return files
+}
+
+func foresee(t *testing.T, source view.Source, options forecast.Options, now time.Time, files *change.Files) *forecast.Answer {
+	t.Helper()
 	v := &view.View{Source: source, Now: now}
 	applied, err := files.Applied(v)
 	require.NoError(t, err)
@@ -44,60 +48,110 @@ func optionsFor(withoutOLM bool) forecast.Options {
 
 // prediction is a forecast in the terms of a recorded answer.
 type prediction struct {
-	// deleted has the operands' rows. Hedged has those of them whose message says that they may stay.
+	// deleted lists the operands. Hedged has those of them whose message says that they may stay.
 	deleted, hedged sets.Set[string]
-	uninstalls      bool
-	// warned is set if a row says that the order decides between all and nothing.
-	warned        bool
-	fails         bool
+	created         sets.Set[string]
+	// uninstalled lists the packages.
+	uninstalled sets.Set[string]
+	fails       bool
+	// awaitsOLM is set if an operator would be installed or upgraded. Its operands cannot be listed before that.
+	awaitsOLM     bool
 	subscriptions map[string]string
-	wanted        sets.Set[string]
 }
 
+var hedge = regexp.MustCompile(`depends on the order|It stays if`)
+
 func predict(t *testing.T, c fixture.RecordedChange) prediction {
-	answer := foresee(t, c.Cluster.Snapshot(), optionsFor(c.WithoutOLM), time.Now(), c.Change)
-	p := prediction{deleted: sets.New[string](), hedged: sets.New[string](), subscriptions: map[string]string{}, wanted: sets.New[string]()}
+	answer := foresee(t, c.Cluster.Snapshot(), optionsFor(c.WithoutOLM), time.Now(), read(t, c.Change))
+	p := prediction{
+		deleted:       sets.New[string](),
+		hedged:        sets.New[string](),
+		created:       sets.New[string](),
+		uninstalled:   sets.New[string](),
+		subscriptions: map[string]string{},
+	}
 	for _, f := range answer.Forecasts {
 		for _, row := range f.Results {
 			t.Log(f.Subject, row.Service, row.Details.Outcome, row.Message)
-			p.uninstalls = p.uninstalls || strings.Contains(row.Message, "uninstall")
-			p.warned = p.warned || row.Reason.Situation == reasons.DependsOnOrder
-			p.fails = p.fails || !row.Details.Outcome.Passes()
-			if row.Details.Outcome != finding.Remove || row.Details.OperandOf == "" {
-				continue
-			}
-			p.deleted.Insert(row.Culprit.String())
-			if strings.Contains(row.Message, "depends on the order") || strings.Contains(row.Message, "It stays if") {
-				p.hedged.Insert(row.Culprit.String())
-			}
+			p.add(row, c.PackagesOf(row.Service))
+		}
+	}
+	for _, write := range answer.Writes {
+		if !write.Exists {
+			p.created.Insert(finding.RefToResource(write.Resource).String())
 		}
 	}
 	subs, _ := answer.After.Subscriptions("")
 	for _, sub := range subs {
-		spec := sub.Spec
-		p.subscriptions[view.KeyOf(sub).String()] = fmt.Sprint(spec.Package, " ", spec.Channel, " ", spec.CatalogSource, " ", spec.InstallPlanApproval)
+		fields := []string{sub.Spec.Package, sub.Spec.Channel, sub.Spec.CatalogSource, string(sub.Spec.InstallPlanApproval)}
+		p.subscriptions[view.KeyOf(sub).String()] = strings.Join(fields, " ")
 	}
 	return p
 }
 
+func (p *prediction) add(row finding.Result, packages []string) {
+	p.fails = p.fails || !row.Details.Outcome.Passes()
+	p.awaitsOLM = p.awaitsOLM || strings.Contains(row.Message, "would install") || row.Details.WantedVersion != ""
+	if strings.Contains(row.Message, "uninstall") {
+		p.uninstalled.Insert(packages...)
+	}
+	if row.Details.Outcome != finding.Remove || row.Details.OperandOf == "" {
+		return
+	}
+	p.deleted.Insert(row.Culprit.String())
+	if hedge.MatchString(row.Message) {
+		p.hedged.Insert(row.Culprit.String())
+	}
+}
+
+func (p *prediction) foretells(deleted string) bool {
+	if strings.HasPrefix(deleted, "Subscription ") {
+		return p.uninstalled.Has(path.Base(deleted))
+	}
+	return p.deleted.Has(deleted)
+}
+
+// The ways in which a forecast may differ from what ODLM did. A missed deletion is none of them.
+const (
+	falseAlarm         = "false alarm"
+	otherSubscriptions = "other Subscriptions"
+	missedOperand      = "missed operand"
+	missedFailure      = "missed failure"
+)
+
+func (p *prediction) differences(c fixture.RecordedChange) (differences []string) {
+	if p.deleted.Difference(p.hedged).Delete(c.Answer.Deleted...).Len() > 0 {
+		differences = append(differences, falseAlarm)
+	}
+	if !maps.Equal(p.subscriptions, c.Answer.Subscriptions) {
+		differences = append(differences, otherSubscriptions)
+	}
+	unforeseen := func(object string) bool {
+		isOperand := !strings.HasPrefix(object, "Subscription ") && !strings.HasPrefix(object, "OperandRequest ")
+		return isOperand && !p.created.Has(object)
+	}
+	if !p.fails && !p.awaitsOLM && slices.ContainsFunc(c.Answer.Created, unforeseen) {
+		differences = append(differences, missedOperand)
+	}
+	if !p.fails && c.BreaksARequest() {
+		differences = append(differences, missedFailure)
+	}
+	return differences
+}
+
+// knownDifferences lists the changes whose forecast is not what ODLM did.
+var knownDifferences = map[string][]string{}
+
 func TestRecordedChanges(t *testing.T) {
-	assert.GreaterOrEqual(t, len(fixture.RecordedChanges()), 200)
+	require.GreaterOrEqual(t, len(fixture.RecordedChanges()), 200)
 	for _, c := range fixture.RecordedChanges() {
 		t.Run(c.Name, func(t *testing.T) {
-			t.Log(c.Edits)
 			p := predict(t, c)
 			for _, deleted := range c.Answer.Deleted {
-				if strings.HasPrefix(deleted, "Subscription ") {
-					assert.True(t, p.uninstalls, "missed %s", deleted)
-				} else {
-					assert.True(t, p.deleted.Has(deleted), "missed %s", deleted)
-				}
+				assert.True(t, p.foretells(deleted), "missed %s", deleted)
 			}
-			assert.Empty(t, sets.List(p.deleted.Difference(p.hedged).Delete(c.Answer.Deleted...)), "false alarms")
-			assert.Equal(t, c.Answer.Subscriptions, p.subscriptions, "subs")
-			if slices.Contains(slices.Collect(maps.Values(c.Answer.Phases)), "Failed") {
-				assert.True(t, p.fails, "missed failure")
-			}
+			t.Log("ZZ", sets.List(sets.New(c.Answer.Created...).Difference(p.created)), "EXTRA", sets.List(p.created.Clone().Delete(c.Answer.Created...)), c.Answer.Deleted, c.Answer.Phases, "\nZZ", c.Answer.Subscriptions, "\nZZ", p.subscriptions)
+			assert.Equal(t, knownDifferences[c.Name], p.differences(c), "%v: %v", c.Edits, p.differences(c))
 		})
 	}
 }

@@ -38,7 +38,8 @@ func (r *run) usersOf(key types.NamespacedName) view.Known[[]types.NamespacedNam
 
 func (r *run) requestsOf(key types.NamespacedName) ([]*odlm.Request, *view.Gap) {
 	registry, gap := r.before.Registry(key.Namespace, key.Name)
-	if registry == nil {
+	isNew := registry == nil
+	if isNew {
 		registry = &odlm.Registry{ObjectMeta: metav1.ObjectMeta{Namespace: key.Namespace, Name: key.Name}}
 	}
 	requests, hidden := r.before.RequestsOf(registry)
@@ -47,6 +48,10 @@ func (r *run) requestsOf(key types.NamespacedName) ([]*odlm.Request, *view.Gap) 
 	unseen := sets.New(registry.Status.RequestNamespaces...)
 	if len(requests) == 0 {
 		unseen.Insert(key.Namespace)
+	}
+	// Only a list of all namespaces proves that nobody uses a registry.
+	if _, hidden := r.before.Source.Read(view.Query{Kind: view.RequestKind}); len(requests) == 0 && !isNew {
+		gap = cmp.Or(gap, hidden)
 	}
 	for _, request := range requests {
 		unseen.Delete(request.Namespace)

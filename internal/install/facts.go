@@ -61,6 +61,7 @@ func FactsFor(v *view.View, site finding.Site, cause finding.Cause, brief bool) 
 		case finding.ODLMStopped:
 		case finding.UnpackFailed:
 			g.Catalogs = view.Know(g.view.Catalogs(view.CatalogOf(g.Subscription).Namespace))
+			g.countGroups()
 			return
 		case finding.PrerequisiteMissing:
 			f.APIServed = g.serves(cause.API)
@@ -91,6 +92,10 @@ func (g gatherer) serves(api schema.GroupVersionKind) bool { return api.Kind != 
 func (g gatherer) readHome() {
 	g.Subscriptions = view.Know(g.view.Subscriptions(g.Home))
 	g.CSVs, g.Plans = view.Know(g.csvs()), view.Know(g.view.InstallPlans(g.Home))
+	g.countGroups()
+}
+
+func (g gatherer) countGroups() {
 	g.Groups = view.Know(0, nil)
 	for _, namespace := range g.namespaces() {
 		groups, gap := g.view.OperatorGroups(namespace)

@@ -19,7 +19,7 @@ var operandReasons = []Reason{
 		Link:    linkConfig,
 		Exceptions: []Exception{
 			{When: KindNotServed, Fix: "Install what provides that API, such as cert-manager for a Certificate. If the cluster serves it, give ODLM permission for it.", Confirm: "kubectl api-resources"},
-			{When: OperandRefused, Fix: correctRefusedValue, Confirm: describeCulprit},
+			refusedOperand,
 			{When: SourceMissing, Fix: "Create the object that the template requires, or fix what should create it. If it exists, check the key or path that the OperandConfig reads. ODLM's log names the field."},
 		},
 	},

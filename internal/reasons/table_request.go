@@ -4,7 +4,12 @@ import "github.com/opreqstatus/opreq-status/pkg/conditions"
 
 const addToScope = "Add the namespace to the NamespaceScope's spec.namespaceMembers. If it is there already, give the NamespaceScope operator its Role in that namespace, and check that this operator runs."
 
-const correctRefusedValue = "Correct the value that the message names, in the request or in the OperandConfig."
+var refusedOperand = Exception{
+	When:        OperandRefused,
+	Fix:         "Correct the value that the message names, in the request or in the OperandConfig.",
+	FixUnderIBM: "Correct the value that the message names, in the request or in the CommonService.",
+	Confirm:     describeCulprit,
+}
 
 var requestReasons = []Reason{
 	{
@@ -41,7 +46,7 @@ var requestReasons = []Reason{
 		Fix:        "Fix the error in ODLM's log. The usual causes are a value that an operand's CRD rejects, and a kind that ODLM is not allowed to manage.",
 		Confirm:    readODLMsLog,
 		Link:       linkRequest,
-		Exceptions: []Exception{{When: OperandRefused, Fix: correctRefusedValue, Confirm: describeCulprit}},
+		Exceptions: []Exception{refusedOperand},
 	},
 	{
 		Name: conditions.ReasonRegistryNotFound, Stage: Request, Patience: Patience{ReportAfter: Grace, ErrorAfter: ErrorAfter}, FailsRequest: true,

@@ -1,7 +1,6 @@
 package remedy_test
 
 import (
-	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -17,9 +16,8 @@ import (
 
 // forEachRepair edits each cluster that has a repair, and visits each of its rows that has steps.
 func forEachRepair(edit func(objects) objects, visit func(cluster, *diagnose.Row)) {
-	random := rand.New(rand.NewPCG(5, 6))
 	for _, c := range fixture.Cases() {
-		for _, cluster := range clustersOf(c, random) {
+		for _, cluster := range clustersOf(c) {
 			cluster.objects = edit(cluster.objects)
 			for _, report := range fixture.Judge(cluster.objects.Snapshot(), c.Options(), c.Now) {
 				for _, row := range report.Select(func(row *diagnose.Row) bool { return len(row.Remedy) > 0 }) {

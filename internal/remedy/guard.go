@@ -127,7 +127,7 @@ func (c change) unseenObjects() string {
 		return why
 	}
 	if c.retriesUnpack {
-		return c.Catalogs.Unseen()
+		return cmp.Or(c.Catalogs.Unseen(), c.Groups.Unseen())
 	}
 	return ""
 }

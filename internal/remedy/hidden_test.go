@@ -1,7 +1,6 @@
 package remedy_test
 
 import (
-	"math/rand/v2"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -27,9 +26,9 @@ func (h hiding) Read(query view.Query) ([]metav1.Object, *view.Gap) {
 }
 
 func TestHidingAKindAddsNoAction(t *testing.T) {
-	random, withActions := rand.New(rand.NewPCG(3, 4)), 0
+	withActions := 0
 	for _, c := range fixture.Cases() {
-		for _, cluster := range clustersOf(c, random) {
+		for _, cluster := range clustersOf(c) {
 			snapshot := cluster.objects.Snapshot()
 			seen := actionsIn(c, snapshot)
 			if len(seen) > 0 {

@@ -1,7 +1,6 @@
 package remedy_test
 
 import (
-	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -54,10 +53,12 @@ var hazards = map[string]func(fixture.Objects) fixture.Objects{
 	},
 }
 
-// clustersOf returns the case itself, and the case without its Subscriptions and without one random object.
-func clustersOf(c fixture.Case, random *rand.Rand) []cluster {
-	i := random.IntN(len(c.Objects))
-	all := []cluster{{c.Name, c.Objects}, {c.Name + " without " + c.Objects[i].GetName(), slices.Delete(slices.Clone(c.Objects), i, i+1)}}
+// clustersOf returns the case itself, and the case without its Subscriptions and without each object.
+func clustersOf(c fixture.Case) []cluster {
+	all := []cluster{{c.Name, c.Objects}}
+	for i, object := range c.Objects {
+		all = append(all, cluster{c.Name + " without " + object.GetName(), slices.Delete(slices.Clone(c.Objects), i, i+1)})
+	}
 	if has(c.Objects, "Subscription") {
 		all = append(all, cluster{c.Name + " without Subscriptions", c.Objects.Without("Subscription")},
 			cluster{c.Name + " with orphans that cannot be adopted", cannotBeAdopted(c.Objects.Without("Subscription"))})
@@ -96,9 +97,9 @@ func TestNoActionBreaksTheLimits(t *testing.T) {
 		"Job":                   {remedy.Delete},
 		"ConfigMap":             {remedy.Delete},
 	}
-	random, servingDeleted := rand.New(rand.NewPCG(1, 2)), 0
+	servingDeleted := 0
 	for _, c := range fixture.Cases() {
-		for _, cluster := range clustersOf(c, random) {
+		for _, cluster := range clustersOf(c) {
 			deletesServing := func(a remedy.Action) bool {
 				return a.Kind == view.CSVKind && a.Deletes() && operatorServes(cluster.objects, a)
 			}

@@ -110,8 +110,11 @@ func TestStepsFitTheState(t *testing.T) {
 			edit: func(o objects) objects {
 				return planGone(o).Patch("ClusterServiceVersion", "status: {conditions: [{phase: Succeeded}, {phase: Pending, reason: RequirementsNotMet}]}")
 			}},
-		"a channel with no number": {of: "healthy", want: []string{"patch subscriptions/docstore-operator", wake},
-			edit: func(o objects) objects { return o.Patch("Subscription/docstore", "spec: {channel: stabel}") }},
+		"two channels with no number": {of: "healthy", want: []string{"patch subscriptions/docstore-operator", wake},
+			edit: func(o objects) objects {
+				return o.Patch("Subscription/docstore", "{spec: {channel: stabel}, metadata: {annotations: {shop.services.docstore-operator/request: stable}}}").
+					Patch("OperandRegistry", "spec: {operators: [{name: docstore-operator, packageName: docstore-operator, channel: stable}]}")
+			}},
 		"an unpack Job that still tries": {of: "bundle-unpacking", want: []string{"you"}},
 	} {
 		c := fixture.Load(test.of)

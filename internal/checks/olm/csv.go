@@ -154,7 +154,7 @@ func requirementsNotMet(in *subject) *finding.Finding {
 	slices.Sort(unmet)
 	f := finding.New(conditions.ReasonRequirementsNotMet, in.CSVRef(),
 		"CSV %s has unmet requirements: %s.", in.CSVName, cmp.Or(finding.Names(unmet), in.CSV.Status.Message)).WithSince(since)
-	if len(accounts) > 0 && in.planDeletedEarly() {
+	if len(accounts) > 0 && in.planDeletedEarly() && !in.HeldByPrevious() {
 		f.In(reasons.PlanDeleted).Because(finding.InstallLost{Attempt: in.Attempt()}).Message += text.Clean(" InstallPlan " + in.PlanName() + " should have provided that, but is gone, and OLM makes no new one.")
 	}
 	return f
