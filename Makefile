@@ -32,7 +32,7 @@ test: ## Run every test, with the race detector.
 
 golden: ## Write the golden files of testdata/golden again. Then read their diff.
 	rm -rf testdata/golden/*/
-	@$(WITH_ENVTEST) go test ./internal/diagnose ./internal/announce ./internal/cli ./test/e2e -run Golden -update
+	@$(WITH_ENVTEST) go test ./internal/diagnose ./internal/announce ./internal/forecast ./test/e2e -run Golden -update
 
 lint: $(GOLANGCI_LINT) ## Run golangci-lint and go vet on all code.
 	$(GOLANGCI_LINT) run ./...

@@ -103,6 +103,7 @@ func (b *bench) measure() (r results) {
 	r.largeStorm = b.storms(manager)
 	r.floorLatency, r.floorStorm = b.floor()
 	r.smallDump, r.largeDump = b.dumpTimes()
+	r.smallCheck, r.largeCheck = b.checkTimes()
 	r.gather = b.mustGather()
 	return r
 }

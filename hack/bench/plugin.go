@@ -89,6 +89,43 @@ func (b *bench) dumpTimes() (one, tenfold time.Duration) {
 	return alternate(func() { b.status("-f", smallFile) }, func() { b.status("-f", largeFile) })
 }
 
+// checkTimes applies a registry and all its requests again. They share their operators, and each drops one.
+func (b *bench) checkTimes() (one, tenfold time.Duration) {
+	log.Print("Timing check")
+	prepare := func(requests int) func() {
+		cluster, change := sharedOperators(requests)
+		clusterFile := filepath.Join(b.cluster.Folder, fmt.Sprint("cluster-", requests, ".yaml"))
+		changeFile := filepath.Join(b.cluster.Folder, fmt.Sprint("change-", requests, ".yaml"))
+		check(os.WriteFile(clusterFile, cluster.YAML(), 0o600))
+		check(os.WriteFile(changeFile, change.YAML(), 0o600))
+		plugin := fixture.Path("bin", "kubectl-opreq")
+		return func() {
+			check(exec.CommandContext(b.ctx, plugin, "check", changeFile, "-f", clusterFile, "--complete").Run())
+		}
+	}
+	return alternate(prepare(small), prepare(large))
+}
+
+func sharedOperators(requests int) (cluster, change fixture.Objects) {
+	names := []string{"db", "queue", "login"}
+	cluster = fixture.Installed(operatorNamespace, names...).Without("OperandRequest")
+	change = cluster.Only("OperandRegistry")
+	for i := range requests {
+		name := fmt.Sprint("request-", i)
+		cluster = append(cluster, fixture.Request(operatorNamespace, name, operatorNamespace, names...)...)
+		change = append(change, fixture.Request(operatorNamespace, name, operatorNamespace, names[1:]...)...)
+	}
+	for _, operator := range names {
+		records := map[string]string{}
+		for i := range requests {
+			records[fmt.Sprintf("%s.request-%d.%s%s", operatorNamespace, i, operator, odlm.ChannelAnnotationSuffix)] = "v1"
+		}
+		cluster.Only("Subscription/" + operator)[0].SetAnnotations(records)
+		cluster = append(cluster, fixture.Offer(operatorNamespace, operator, fixture.Channel(operator, 1, ""))...)
+	}
+	return cluster, change
+}
+
 // roundTrips counts the calls that wait for each other, on a cluster of ten small tenants of which one has a crashing operator.
 func (b *bench) roundTrips() int {
 	log.Print("Counting the plugin's round trips")

@@ -20,6 +20,7 @@ type results struct {
 	smallCalls, largeCalls             int
 	plugin, listing                    time.Duration
 	smallDump, largeDump               time.Duration
+	smallCheck, largeCheck             time.Duration
 	gather                             gatherFigures
 }
 
@@ -68,6 +69,7 @@ func (r results) figures() []figure {
 		atMost("Round trips of status -A", "%.0f", float64(r.roundTrips), 12),
 		ratio("Time of status -A", r.plugin, "listing", r.listing, 2),
 		ratio("status -f, ten times the dump", r.largeDump, "the small one", r.smallDump, 12),
+		ratio("check, ten times the requests", r.largeCheck, "the small one", r.smallCheck, 12),
 		ratio("status -f, a must-gather", r.gather.reading, "gzip -dc", r.gather.unpacking, 5),
 		atMost("Memory for a must-gather", "%.0f MiB", r.gather.peakKiB/1024, 300),
 	}

@@ -12,9 +12,12 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
+// judges lists the packages that decide a verdict.
+var judges = []string{"demand", "finding", "workload", "install", "checks", "checks/*", "forecast", "remedy"}
+
 // A finding is cached until its objects change, so one that depended on the time would go stale.
 func TestNoCheckReadsTheClock(t *testing.T) {
-	forbid(t, `\b(time|metav1)\.(Now|Since|Until)\b`, "finding", "workload", "install", "checks", "checks/olm", "checks/operand", "remedy")
+	forbid(t, `\b(time|metav1)\.(Now|Since|Until)\b`, judges...)
 }
 
 func TestObjectsAreJudgedWithoutARequest(t *testing.T) {
@@ -46,4 +49,16 @@ func forbid(t *testing.T, pattern string, packages ...string) {
 			assert.Empty(t, regexp.MustCompile(pattern).FindString(string(source)), name)
 		}
 	}
+}
+
+func TestNoVerdictIsParsedFromOurOwnMessage(t *testing.T) {
+	forbid(t, `(MatchString|Submatch|Contains|HasPrefix|HasSuffix)\((f|own|cause|row|fault)\.Message\b`, judges...)
+}
+
+func TestDemandMakesNoFindings(t *testing.T) {
+	forbid(t, `internal/(finding|reasons|checks)`, "demand")
+}
+
+func TestDurationsStandInOneFile(t *testing.T) {
+	forbid(t, `time\.(Second|Minute|Hour)\b`, judges...)
 }

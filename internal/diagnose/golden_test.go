@@ -16,6 +16,7 @@ import (
 
 	"github.com/opreqstatus/opreq-status/internal/cli"
 	"github.com/opreqstatus/opreq-status/internal/diagnose"
+	"github.com/opreqstatus/opreq-status/internal/odlm"
 	"github.com/opreqstatus/opreq-status/internal/testbed/fixture"
 	"github.com/opreqstatus/opreq-status/internal/view"
 	"github.com/opreqstatus/opreq-status/pkg/conditions"
@@ -34,7 +35,8 @@ func describe(out *strings.Builder, reports []*diagnose.Report) {
 		for _, row := range r.Rows {
 			fmt.Fprintf(out, "%s %s %s", row.Service, row.Status, row.Reason)
 			fmt.Fprintf(out, " | %s | since=%s approximate=%t warn=%t", row.Culprit, row.Since.Format(time.RFC3339), row.SinceApproximate, row.Warn)
-			fmt.Fprintf(out, " | csv=%s version=%s phase=%s state=%s plan=%s\n", row.CSV, row.Version, row.CSVPhase, row.SubscriptionState, row.InstallPlan)
+			fmt.Fprintf(out, " | csv=%s version=%s phase=%s state=%s plan=%s", row.CSV, row.Version, row.CSVPhase, row.SubscriptionState, row.InstallPlan)
+			fmt.Fprintf(out, " | check=%s\n", row.Check)
 			for _, words := range []string{row.Message, row.Advice, row.Link} {
 				if words != "" {
 					fmt.Fprintf(out, "    %s\n", words)
@@ -51,6 +53,26 @@ func describe(out *strings.Builder, reports []*diagnose.Report) {
 			}
 		}
 		out.WriteString("\n")
+	}
+}
+
+// describeObjects has what `status` says of each Subscription and Deployment on its own.
+func describeObjects(out *strings.Builder, c fixture.Case) {
+	v := &view.View{Source: c.Snapshot()}
+	diagnoser := diagnose.New(c.Options())
+	var reports []*diagnose.Report
+	subs, _ := v.Subscriptions("")
+	for _, sub := range subs {
+		reports = append(reports, diagnoser.Subscription(v, sub, nil, c.Now))
+	}
+	deployments, _ := v.Deployments("")
+	for _, d := range deployments {
+		resource := odlm.Resource{APIVersion: "apps/v1", Kind: "Deployment", Namespace: d.Namespace, Name: d.Name}
+		reports = append(reports, diagnoser.Object(v, resource, &view.Operand{ObjectMeta: d.ObjectMeta}, nil, c.Now))
+	}
+	for _, r := range reports {
+		row := r.Rows[0]
+		fmt.Fprintf(out, "# %s %s/%s %s %s check=%s\n", r.Kind, r.Namespace, r.Name, row.Status, row.Reason, row.Check)
 	}
 }
 
@@ -91,6 +113,7 @@ func TestGoldenCases(t *testing.T) {
 		t.Run(c.Name, func(t *testing.T) {
 			var out strings.Builder
 			describe(&out, c.Judge())
+			describeObjects(&out, c)
 			describeReads(&out, c)
 			describeForecast(t, &out, c)
 			if c.Forecast != nil {

@@ -6,13 +6,12 @@ import (
 	"testing"
 	"time"
 
-	"github.com/opreqstatus/opreq-status/pkg/conditions"
-
 	"github.com/stretchr/testify/assert"
 
 	"github.com/opreqstatus/opreq-status/internal/diagnose"
 	"github.com/opreqstatus/opreq-status/internal/odlm"
 	"github.com/opreqstatus/opreq-status/internal/testbed/fixture"
+	"github.com/opreqstatus/opreq-status/pkg/conditions"
 )
 
 // worstRow takes a single look at the first request, some time after the objects were made.
@@ -58,6 +57,7 @@ func TestRunningTenant(t *testing.T) {
 		"the owner's words stay":         {unready.With(crashing), 0, `Error CrashLooping Pod/store-0 .*code 1.*Waiting for pods`},
 		"the pod's disk is full": {unready.With(fixture.CrashingSet("ns", "store", "FATAL: No space left on device").OwnedByWidget("top").
 			Patch("Pod", "spec: {volumes: [{name: data, persistentVolumeClaim: {claimName: data-0}}]}"), fixture.PendingClaim("ns", "data-0").Patch("PersistentVolumeClaim", "status: {phase: Bound}")), 0, `Error VolumeFull PersistentVolumeClaim/data-0`},
+		"a volume that is fully attached":          {unready.With(fixture.CrashingSet("ns", "store", "volume is fully attached").OwnedByWidget("top")), 0, `Error CrashLooping`},
 		"a license that only its date ends":        {ready.Patch("Widget", `status: {licenseStatus: {valid: true, licenseExpiration: %q}}`, time.Now().UTC().Format(time.RFC3339)), time.Hour, `Error LicenseExpired Widget/top`},
 		"a long operation":                         {ready.Patch("Widget", `status: {progress: 40%%, phase: InProgress, conditions: [{type: Started, status: "True", lastTransitionTime: %q}]}`, time.Now().UTC().Format(time.RFC3339)), 2 * time.Hour, `Installing OperandNotReady Widget/top .*40%`},
 		"a taint that only the node names":         {unready.With(tainted), 0, `Error PodUnschedulable Pod/store-0 .*tolerate: dedicated=gpu:NoSchedule\.`},

@@ -23,6 +23,8 @@ type objects = fixture.Objects
 type variant struct {
 	name, of string
 	edit     func(objects) objects
+	// prepare says what cannot be read.
+	prepare func(*view.Snapshot)
 	// later moves the time of judging.
 	later time.Duration
 	// incomplete leaves it open whether what is missing exists.
@@ -205,7 +207,7 @@ var csvVariants = []variant{
 	{name: "a CSV with no status", of: "install-mode-unsupported", edit: patch("ClusterServiceVersion", `status: null`), want: "Installing WaitingForCSV"},
 }
 
-var variants = slices.Concat(subscriptionVariants, planVariants, csvVariants, operandVariants, belowOperandVariants, allClearVariants, odlmMakesNothingVariants, olmVariants)
+var variants = slices.Concat(subscriptionVariants, planVariants, csvVariants, operandVariants, belowOperandVariants, allClearVariants, odlmMakesNothingVariants, olmVariants, rareVariants)
 
 func (v variant) judge() []*diagnose.Report { return v.judgeFrom(objects.Snapshot) }
 
@@ -216,6 +218,9 @@ func (v variant) judgeFrom(read func(objects) *view.Snapshot) []*diagnose.Report
 	}
 	snapshot := read(c.Objects)
 	snapshot.Complete = !v.incomplete
+	if v.prepare != nil {
+		v.prepare(snapshot)
+	}
 	return fixture.Judge(snapshot, c.Options(), c.Now.Add(v.later))
 }
 
@@ -250,8 +255,8 @@ func TestVariantsGiveTheSameRowsFromAFile(t *testing.T) {
 }
 
 func TestEveryReasonHasACase(t *testing.T) {
-	// Those are in TestRunningTenant and in the tests of package announce.
-	shown := []string{"VolumeFull", "CertificateExpired"}
+	// That one is in TestRunningTenant.
+	shown := []string{"VolumeFull"}
 	for _, v := range variants {
 		shown = append(shown, strings.Fields(v.want)[1])
 	}

@@ -20,6 +20,8 @@ type Finding struct {
 	// Cause is nil if the reason's own advice is all that there is to do.
 	Cause   Cause
 	Message string
+	// Quoted has the words of pods and operands that the message repeats. A verdict may go by these, and never by the message.
+	Quoted  string
 	Culprit Ref
 	// Stage is the reason's, unless the finding holds up a row at a different stage.
 	Stage reasons.Stage
@@ -164,6 +166,15 @@ func (f *Finding) WithNote(sentence string) *Finding {
 
 // Append adds a sentence to the message of this finding alone.
 func (f *Finding) Append(sentence string) { f.Message += " " + text.Clean(sentence) }
+
+// Quoting adds another component's words to this finding alone. They may be empty.
+func (f *Finding) Quoting(who, words string) *Finding {
+	if sentence := Quote(who, words); sentence != "" {
+		f.Append(sentence)
+		f.Quoted += words + "\n"
+	}
+	return f
+}
 
 // FullMessage adds the way to the cause, if that is in a nested request.
 func (f *Finding) FullMessage() string {

@@ -46,16 +46,18 @@ func (c container) describeCrash(ended *corev1.ContainerStateTerminated) *findin
 		return c.found(conditions.ReasonOutOfMemory, "is killed because its node is out of memory. It has no limit of its own.")
 	}
 	if event := c.killEvent(ended); event != nil {
-		return c.found(conditions.ReasonCrashLooping, "keeps being stopped by the kubelet. "+finding.Quote("It", event.Message)).In(reasons.KilledByKubelet)
+		return c.found(conditions.ReasonCrashLooping, "keeps being stopped by the kubelet.").Quoting("It", event.Message).In(reasons.KilledByKubelet)
 	}
-	return c.found(conditions.ReasonCrashLooping, fmt.Sprintf("keeps exiting, with %s. %s", describeCode(ended.ExitCode), lastWords(ended))).BlamingVersion()
+	return c.found(conditions.ReasonCrashLooping, "keeps exiting, with "+describeCode(ended.ExitCode)+".").
+		Quoting(lastSpeaker(ended), ended.Message).BlamingVersion()
 }
 
-func lastWords(ended *corev1.ContainerStateTerminated) string {
+// lastSpeaker says who has written the message of a container that has ended.
+func lastSpeaker(ended *corev1.ContainerStateTerminated) string {
 	if ended.Reason == "StartError" || ended.Reason == "ContainerCannotRun" {
-		return finding.Quote("The runtime", ended.Message)
+		return "The runtime"
 	}
-	return finding.Quote("It", ended.Message)
+	return "It"
 }
 
 const killedBySIGKILL, killedBySIGTERM = 137, 143

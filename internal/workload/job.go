@@ -1,10 +1,8 @@
 package workload
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -55,32 +53,39 @@ func JobFault(v *view.View, job *batchv1.Job) *finding.Finding {
 		}
 		return FirstPodFault(v, UnreadyPods(pods))
 	}
-	detail, log := LastExit(pods)
-	if detail == "" {
-		if refused := PodRefused(v, view.JobKind, job); refused != nil {
-			detail = refused.Message
+	f := finding.New(conditions.ReasonJobFailed, finding.RefOf(view.JobKind, job), "Job %s has failed with reason %s.", job.Name, failed.Reason).
+		WithSince(failed.LastTransitionTime.Time).WithNotBefore(job.CreationTimestamp.Time)
+	if exit := LastExit(pods); exit != nil {
+		how := describeCode(exit.ExitCode)
+		if exit.Reason == "OOMKilled" {
+			how = "reason " + exit.Reason
 		}
+		f.Append(fmt.Sprintf("Container %s of Pod %s exited with %s.", exit.Log.Container, exit.Log.Pod, how))
+		f.Log = &exit.Log
+		return f.Quoting(lastSpeaker(exit.ContainerStateTerminated), exit.Message)
 	}
-	f := finding.New(conditions.ReasonJobFailed, finding.RefOf(view.JobKind, job), "Job %s has failed with reason %s. %s", job.Name, failed.Reason, cmp.Or(detail, finding.Quote("It", failed.Message)))
-	f.Log = log
-	return f.WithSince(failed.LastTransitionTime.Time).WithNotBefore(job.CreationTimestamp.Time)
+	if refused := PodRefused(v, view.JobKind, job); refused != nil {
+		return f.WithNote(refused.Message)
+	}
+	return f.Quoting("It", failed.Message)
 }
 
-// LastExit says how the newest pod that failed has ended, and names its log.
-func LastExit(pods []*corev1.Pod) (string, *logs.Query) {
+// Exit is how a container has ended.
+type Exit struct {
+	*corev1.ContainerStateTerminated
+	Log logs.Query
+}
+
+// LastExit returns that of the newest pod that has failed, or nil.
+func LastExit(pods []*corev1.Pod) *Exit {
 	for _, pod := range slices.Backward(slices.SortedFunc(slices.Values(pods), view.ByCreation[*corev1.Pod])) {
 		for _, status := range ContainerStatuses(pod) {
 			if ended := status.State.Terminated; ended != nil && ended.ExitCode != 0 {
-				how := describeCode(ended.ExitCode)
-				if ended.Reason == "OOMKilled" {
-					how = "reason " + ended.Reason
-				}
-				return strings.TrimSpace(fmt.Sprintf("Container %s of Pod %s exited with %s. %s", status.Name, pod.Name, how, lastWords(ended))),
-					&logs.Query{Namespace: pod.Namespace, Pod: pod.Name, Container: status.Name}
+				return &Exit{ended, logs.Query{Namespace: pod.Namespace, Pod: pod.Name, Container: status.Name}}
 			}
 		}
 	}
-	return "", nil
+	return nil
 }
 
 // PodRefused reads the Events of a Job or a StatefulSet that lacks a pod, because neither has a condition for that.

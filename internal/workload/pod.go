@@ -112,12 +112,11 @@ func ContainerStatuses(pod *corev1.Pod) []corev1.ContainerStatus {
 
 // NotReadyPod describes a pod in which no check finds a fault.
 func NotReadyPod(v *view.View, pod *corev1.Pod) *finding.Finding {
-	message := ""
+	f := finding.New(conditions.ReasonPodNotReady, finding.RefOf(view.PodKind, pod), "Pod %s is not ready: %s.", pod.Name, describeWait(pod))
 	if warning := tellingWarning(v.Events(view.PodKind, pod)); warning != nil {
-		message = finding.Quote("Its Warning "+warning.Reason, warning.Message)
+		f.Quoting("Its Warning "+warning.Reason, warning.Message)
 	}
-	f := finding.New(conditions.ReasonPodNotReady, finding.RefOf(view.PodKind, pod), "Pod %s is not ready: %s. %s", pod.Name, describeWait(pod), message)
-	f.Inconclusive, f.LacksDetail = true, message == "" && pod.Status.Phase == corev1.PodRunning
+	f.Inconclusive, f.LacksDetail = true, f.Quoted == "" && pod.Status.Phase == corev1.PodRunning
 	if nodeMayBeLost(pod) {
 		f.In(reasons.NodeLost)
 	}

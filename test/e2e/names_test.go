@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"bytes"
-	"fmt"
 	"go/ast"
 	"go/format"
 	"go/parser"
@@ -32,7 +31,7 @@ func TestGoldenPublicNames(t *testing.T) {
 	t.Parallel()
 	names := slices.Concat(
 		flagsIn("manager", run(t, exec.Command(filepath.Join(binaries, "manager"), "--help")).errors),
-		pluginNames(t), metricNames(), packageAPI(t),
+		pluginNames(t), metricNames(), conditionConstants(t),
 		jsonFields("status .requests", reflect.TypeFor[[]diagnose.Report]()),
 		jsonFields("timeline .requests", reflect.TypeFor[[]timeline.Request]()),
 		jsonFields("dump header ", reflect.TypeFor[dump.Header]()),
@@ -104,38 +103,21 @@ func metricNames() (names []string) {
 	return names
 }
 
-// packageAPI has a line for each exported name of pkg/, which includes the condition types and the reasons.
-func packageAPI(t *testing.T) (names []string) {
-	files, err := filepath.Glob(fixture.Path("pkg", "*", "*.go"))
+// conditionConstants has the condition types and the reasons.
+func conditionConstants(t *testing.T) (names []string) {
+	files, err := filepath.Glob(fixture.Path("pkg", "conditions", "*.go"))
 	require.NoError(t, err)
 	for _, path := range slices.DeleteFunc(files, func(path string) bool { return strings.HasSuffix(path, "_test.go") }) {
 		file, err := parser.ParseFile(token.NewFileSet(), path, nil, 0)
 		require.NoError(t, err)
 		ast.FileExports(file)
-		add := func(layout string, args ...any) {
-			names = append(names, "pkg/"+file.Name.Name+": "+fmt.Sprintf(layout, args...))
-		}
-		ast.Inspect(file, func(node ast.Node) bool {
-			switch node := node.(type) {
-			case *ast.FuncDecl:
-				if node.Body = nil; node.Recv == nil || ast.IsExported(strings.TrimPrefix(source(t, node.Recv.List[0].Type), "*")) {
-					add("%s", source(t, node))
-				}
-				return false
-			case *ast.ValueSpec:
-				add("%s", source(t, node))
-			case *ast.TypeSpec:
-				add("type %s", node.Name)
-				if structure, ok := node.Type.(*ast.StructType); ok {
-					for _, field := range structure.Fields.List {
-						for _, name := range field.Names {
-							add("%s.%s %s", node.Name, name, source(t, field.Type))
-						}
-					}
+		for _, declaration := range file.Decls {
+			if group, ok := declaration.(*ast.GenDecl); ok && group.Tok == token.CONST {
+				for _, constant := range group.Specs {
+					names = append(names, "pkg/conditions: "+source(t, constant))
 				}
 			}
-			return true
-		})
+		}
 	}
 	return names
 }

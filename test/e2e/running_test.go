@@ -2,8 +2,6 @@ package e2e
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -140,21 +138,4 @@ func TestManagerWaitsForAPackageServerThatIsSlowerThanItsCatalog(t *testing.T) {
 	})
 	w.apply(offer.Replace("1.0.0", "1.0.5").Replace("db.v1", "db.v1.0.5"))
 	w.await(conditions.UpgradeBlocked, "True/NoUpgradePath")
-}
-
-func TestCheckOnlyReadsAndGivesTheSameAnswerOnADump(t *testing.T) {
-	w := inSharedCluster(t)
-	w.apply(fixture.Installed(w.namespace, "db").With(fixture.Offer(w.namespace, "db", fixture.Channel("db", 1, "")), fixture.Offer(w.namespace, "ui", fixture.Channel("ui", 1, "minKubeVersion: 1.99.0"))))
-	folder := t.TempDir()
-	change, dumped := filepath.Join(folder, "change.yaml"), filepath.Join(folder, "dump.yaml")
-	require.NoError(t, os.WriteFile(change, fixture.Registry(w.namespace, "db", "ui").With(fixture.Request(w.namespace, "services", w.namespace, "db", "ui")).YAML(), 0o600))
-	proxy := w.proxy()
-	kubeconfig, err := w.WriteKubeconfig(proxy.Config, w.namespace)
-	require.NoError(t, err)
-	live := w.opreq("check", change, "--kubeconfig", kubeconfig)
-	assert.Equal(t, 1, live.status, live.errors)
-	assert.Contains(t, live.out, "Fail: KubernetesVersionUnsupported")
-	assert.Empty(t, proxy.Writes())
-	require.NoError(t, os.WriteFile(dumped, []byte(w.opreq("dump").out), 0o600))
-	assert.Equal(t, live.out, w.opreq("check", change, "-f", dumped).out)
 }

@@ -114,10 +114,10 @@ func (in *subject) unpackJobFault(job *batchv1.Job) *finding.Finding {
 	}
 	f := finding.New(conditions.ReasonBundleUnpackFailed, finding.RefOf(view.JobKind, job), "OLM cannot unpack bundle image %s. %s", view.BundleImage(job), cause.Message)
 	f.WithSince(job.CreationTimestamp.Time).Evidence = cause.Evidence
-	switch exit, _ := workload.LastExit(workload.PodsOfJob(in.View, job)); {
+	switch {
 	case cause.Is(conditions.ReasonImagePullFailed):
 		return f
-	case exit != "":
+	case workload.LastExit(workload.PodsOfJob(in.View, job)) != nil:
 		return f.In(reasons.UnpackExited)
 	case !cause.Is(conditions.ReasonJobFailed), workload.PodRefused(in.View, view.JobKind, job) != nil:
 		return f.In(reasons.UnpackHasNoPod)
@@ -126,11 +126,11 @@ func (in *subject) unpackJobFault(job *batchv1.Job) *finding.Finding {
 		if pull := in.earlierPull(job.Namespace, func(image string) bool { return image == view.BundleImage(job) }); pull != "" {
 			return f.WithNote(pull)
 		}
-		return f.In(unpackSituation(cause.Message))
+		return f.In(unpackSituation(workload.JobCondition(job, batchv1.JobFailed).Reason))
 	}
 }
 
-// unpackSituation picks the advice where only a message tells how the Job ended.
+// unpackSituation picks the advice where only the Job's reason, or OLM's copy of it, tells how the Job ended.
 func unpackSituation(message string) reasons.Situation {
 	switch {
 	case strings.Contains(message, batchv1.JobReasonBackoffLimitExceeded):

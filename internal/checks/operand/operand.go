@@ -89,20 +89,23 @@ func (o *Object) explain() *finding.Finding {
 	case own.Depth == finding.Symptom:
 		return o.Once(o.Resource, func() *finding.Finding {
 			p := o.Parts()
-			return p.withVolumeFull(p.dated(own).ExplainedBy(p.deepestCause().WithNote(o.ownWords())))
+			return p.withVolumeFull(p.dated(own).ExplainedBy(o.withOwnWords(p.deepestCause())))
 		}, own)
 	default:
 		return own
 	}
 }
 
-// ownWords go beside a part's fault, because a pod's exit code may say less than its owner does. A list of unready parts says nothing more.
-func (o *Object) ownWords() string {
+// withOwnWords adds them to a part's fault, because a pod's exit code may say less than its owner does.
+// A list of unready parts says nothing more.
+func (o *Object) withOwnWords(fault *finding.Finding) *finding.Finding {
 	const longest = 300
 	if o.Object.Status.Service != nil || o.Object.Health.Outdated {
-		return ""
+		return fault
 	}
-	return finding.Quote(o.Kind+" "+o.Name, text.Cut(o.Object.Health.Message, longest))
+	return fault.Each(func(f *finding.Finding) {
+		f.Quoting(o.Kind+" "+o.Name, text.Cut(o.Object.Health.Message, longest))
+	})
 }
 
 func (o *Object) dialect() health.Dialect { return health.DialectOf(o.GroupVersionKind()) }
@@ -174,7 +177,7 @@ func bindInfoWaits(o *Object) *finding.Finding {
 func operandReportsHealth(o *Object) *finding.Finding {
 	switch state := o.Object.Health; state.State {
 	case health.Failed:
-		f := o.found(conditions.ReasonOperandFailed, "has failed. "+finding.Quote("It", state.Message)).WithSince(o.since())
+		f := o.found(conditions.ReasonOperandFailed, "has failed.").Quoting("It", state.Message).WithSince(o.since())
 		// A router's answer is final: nothing below or beside a Route explains it.
 		if o.Object.Status.Ingress == nil {
 			f.Depth = finding.Symptom
@@ -189,16 +192,16 @@ func operandReportsHealth(o *Object) *finding.Finding {
 		if state.Outdated {
 			return o.notReady("is not up to date: " + state.Message + ".").WithNotBefore(when.Latest(o.lastNews(), view.SpecChanged(o.Object)))
 		}
-		f := o.notReady("is not ready. " + finding.Quote("It", state.Message)).WithNotBefore(o.lastNews())
+		f := o.notReady("is not ready.").Quoting("It", state.Message).WithNotBefore(o.lastNews())
 		if state.InStages {
 			return f.In(reasons.InStages)
 		}
 		return f
 	case health.Paused:
-		return o.found(conditions.ReasonOperandNotReady, "is paused. "+finding.Quote("It", state.Message)).WithSince(o.since()).In(reasons.OperandPaused)
+		return o.found(conditions.ReasonOperandNotReady, "is paused.").Quoting("It", state.Message).WithSince(o.since()).In(reasons.OperandPaused)
 	case health.Ready:
 		if state.InStages {
-			return o.found(conditions.ReasonSucceeded, "is ready. "+finding.Quote("It", state.Message)).WithSince(o.since())
+			return o.found(conditions.ReasonSucceeded, "is ready.").Quoting("It", state.Message).WithSince(o.since())
 		}
 		return o.found(conditions.ReasonSucceeded, "is ready.").WithSince(o.since())
 	default:

@@ -84,11 +84,11 @@ func (p *Parts) deepestCause() *finding.Finding {
 	return cause
 }
 
-var diskFull = regexp.MustCompile(`(?i)no space left on device|not enough disk space|(disk|volume) (is )?full|out of disk space`)
+var diskFull = regexp.MustCompile(`(?i)no space left on device|not enough disk space|\b(disk|volume) (is )?full\b|out of disk space`)
 
-// withVolumeFull gives its own reason to a fault whose message says that. A node's full disk shows as an eviction or a failed pull, and is left as it is.
+// withVolumeFull gives its own reason to a fault whose pod or operand says that. A node's full disk shows as an eviction or a failed pull, and is left as it is.
 func (p *Parts) withVolumeFull(f *finding.Finding) *finding.Finding {
-	if f == nil || len(f.NestedRequests) > 0 || (f.Depth != finding.Symptom && !f.MayLackAnother()) || !diskFull.MatchString(f.Message) {
+	if f == nil || len(f.NestedRequests) > 0 || (f.Depth != finding.Symptom && !f.MayLackAnother()) || !diskFull.MatchString(f.Quoted) {
 		return f
 	}
 	full, claims := *f, view.Names(p.Claims)
