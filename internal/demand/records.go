@@ -2,6 +2,7 @@ package demand
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 	"strings"
 
@@ -31,15 +32,23 @@ func RecordKey(request *odlm.Request, operand string) string {
 }
 
 // Records lists those of a Subscription, by key.
-func Records(sub *olm.Subscription) (records []Record) {
-	for annotation := range sub.Annotations {
-		if key, isRecord := strings.CutSuffix(annotation, odlm.ChannelAnnotationSuffix); isRecord {
-			record, _ := RecordAt(sub, key)
-			records = append(records, record)
+func Records(sub *olm.Subscription) []Record {
+	return slices.SortedFunc(EachRecord(sub), func(a, b Record) int { return cmp.Compare(a.Key, b.Key) })
+}
+
+// EachRecord yields them in no order.
+func EachRecord(sub *olm.Subscription) iter.Seq[Record] {
+	return func(yield func(Record) bool) {
+		for annotation := range sub.Annotations {
+			key, isRecord := strings.CutSuffix(annotation, odlm.ChannelAnnotationSuffix)
+			if !isRecord {
+				continue
+			}
+			if record, _ := RecordAt(sub, key); !yield(record) {
+				return
+			}
 		}
 	}
-	slices.SortFunc(records, func(a, b Record) int { return cmp.Compare(a.Key, b.Key) })
-	return records
 }
 
 // RecordAt finds one record.

@@ -2,6 +2,7 @@ package forecast
 
 import (
 	"cmp"
+	"iter"
 	"maps"
 	"slices"
 
@@ -37,14 +38,19 @@ func (m *model) drop(request *odlm.Request, name string, inline []odlm.Resource)
 type leaving struct{ operator, operands bool }
 
 // judgeLeaving decides by the records that remain. The namespace is the operator's.
-func judgeLeaving(s *demand.Service, own demand.Record, others []demand.Record, namespace string) leaving {
-	uninstall := !slices.ContainsFunc(others, func(other demand.Record) bool { return wantsIn(other, namespace) })
-	shared := slices.ContainsFunc(others, func(other demand.Record) bool {
-		return other.Operand() == s.Operand.Name || other.Config == own.Config || other.IsOfFirstVersion()
-	})
+func judgeLeaving(s *demand.Service, own demand.Record, others iter.Seq[demand.Record], namespace string) leaving {
+	var remain, held, shared bool
+	for other := range others {
+		remain = true
+		held = held || wantsIn(other, namespace)
+		shared = shared || other.Operand() == s.Operand.Name || other.Config == own.Config || other.IsOfFirstVersion()
+		if held && shared {
+			break
+		}
+	}
 	// Records that want the operator elsewhere show that it is being moved.
-	spared := shared || (uninstall && len(others) > 0) || (!uninstall && s.Entry.NoOp())
-	return leaving{operator: uninstall, operands: !spared}
+	spared := shared || (!held && remain) || (held && s.Entry.NoOp())
+	return leaving{operator: !held, operands: !spared}
 }
 
 func (m *model) leave(s *demand.Service, inline []odlm.Resource) {
@@ -68,14 +74,20 @@ func (m *model) leaveSubscription(s *demand.Service, inline []odlm.Resource) {
 	own, recorded := s.Record()
 	own.Config = cmp.Or(own.Config, s.NewRecord("").Config)
 	own.RemoveFrom(sub)
-	others := demand.Records(sub)
 	// Later ODLM ignores the records of ODLM 1.x, which ignores all others.
 	isFirstVersion := !recorded && demand.ServedByFirstVersion(s.Request, sub)
-	others = slices.DeleteFunc(others, func(other demand.Record) bool {
-		return other.IsOfFirstVersion() != isFirstVersion || other.Key == s.Request.Namespace+"."+s.Request.Name
-	})
-	certain := judgeLeaving(s, own, others, sub.Namespace)
-	possible := judgeLeaving(s, own, m.reliable(s, others, m.recordedBefore(sub)), sub.Namespace)
+	judge := func(records iter.Seq[demand.Record]) leaving {
+		return judgeLeaving(s, own, func(yield func(demand.Record) bool) {
+			for other := range records {
+				counts := other.IsOfFirstVersion() == isFirstVersion && other.Key != s.Request.Namespace+"."+s.Request.Name
+				if counts && !yield(other) {
+					return
+				}
+			}
+		}, sub.Namespace)
+	}
+	certain := judge(demand.EachRecord(sub))
+	possible := judge(m.reliableRecords(s.Request, sub))
 
 	// ODLM deletes no operands for a request that it has never recorded, or while the operator has no CSV.
 	hasOperands := (recorded || s.Mode != demand.Private) && len(s.InstalledCSVs(m.now)) > 0
@@ -99,27 +111,39 @@ func (m *model) leaveSubscription(s *demand.Service, inline []odlm.Resource) {
 	}
 }
 
-func (m *model) recordedBefore(sub *olm.Subscription) func(demand.Record) bool {
-	old, _ := m.before.Subscription(sub.Namespace, sub.Name)
-	return func(record demand.Record) bool {
-		if old == nil {
-			return false
+// reliableRecords yields those that are there whichever request ODLM reconciles first.
+// They are the request's own, and those that exist both before and after the change.
+func (m *model) reliableRecords(request *odlm.Request, sub *olm.Subscription) iter.Seq[demand.Record] {
+	var own []string
+	for name := range memoryOfSpec(request) {
+		own = append(own, demand.RecordKey(request, name))
+	}
+	return func(yield func(demand.Record) bool) {
+		for _, keys := range [][]string{own, m.stayingOn(view.KeyOf(sub))} {
+			for _, key := range keys {
+				if record, found := demand.RecordAt(sub, key); found && !yield(record) {
+					return
+				}
+			}
 		}
-		_, found := demand.RecordAt(old, record.Key)
-		return found
 	}
 }
 
-// reliable keeps the records that are there whichever request ODLM reconciles first.
-// Those are the request's own, and those that exist both before and after the change.
-func (m *model) reliable(s *demand.Service, records []demand.Record, existedBefore func(demand.Record) bool) []demand.Record {
-	own := sets.New[string]()
-	for name := range memoryOfSpec(s.Request) {
-		own.Insert(demand.RecordKey(s.Request, name))
+// stayingOn lists the keys of the records that a Subscription has before the change, and that the change leaves.
+func (r *run) stayingOn(sub types.NamespacedName) []string {
+	keys, known := r.staying[sub]
+	if known {
+		return keys
 	}
-	return slices.DeleteFunc(slices.Clone(records), func(record demand.Record) bool {
-		return !own.Has(record.Key) && (m.leaving.Has(record.Key) || !existedBefore(record))
-	})
+	if old, _ := r.before.Subscription(sub.Namespace, sub.Name); old != nil {
+		for record := range demand.EachRecord(old) {
+			if !r.leaving.Has(record.Key) {
+				keys = append(keys, record.Key)
+			}
+		}
+	}
+	r.staying[sub] = keys
+	return keys
 }
 
 // askers lists who asks the service's registry for its package now, and whether each did before the change too.
@@ -133,8 +157,7 @@ func (m *model) askers(s *demand.Service) (all []demand.Holder, askedBefore func
 
 // leaveHelmOperator works out the records, because ODLM keeps them in a ConfigMap, which is never read.
 func (m *model) leaveHelmOperator(s *demand.Service, inline []odlm.Resource) {
-	var others []demand.Record
-	earlier := sets.New[string]()
+	var others, reliable []demand.Record
 	askers, askedBefore := m.askers(s)
 	for _, asker := range askers {
 		if demand.ModeOf(asker.Request, asker.Registry, asker.Entry) == demand.Private || asker.Registry.NamespaceOf(asker.Entry) != s.Namespace {
@@ -143,14 +166,13 @@ func (m *model) leaveHelmOperator(s *demand.Service, inline []odlm.Resource) {
 		other := demand.Service{Request: asker.Request, Operand: odlm.Operand{Name: asker.Entry.Name}, Entry: asker.Entry}
 		record := other.NewRecord("")
 		others = append(others, record)
-		if askedBefore(asker) {
-			earlier.Insert(record.Key)
+		if view.KeyOf(asker.Request) == view.KeyOf(s.Request) || (askedBefore(asker) && !m.leaving.Has(record.Key)) {
+			reliable = append(reliable, record)
 		}
 	}
 	own := s.NewRecord("")
-	reliable := m.reliable(s, others, func(record demand.Record) bool { return earlier.Has(record.Key) })
-	if judgeLeaving(s, own, reliable, s.Namespace).operands {
-		m.removeOperandsOf(s, inline, !judgeLeaving(s, own, others, s.Namespace).operands)
+	if judgeLeaving(s, own, slices.Values(reliable), s.Namespace).operands {
+		m.removeOperandsOf(s, inline, !judgeLeaving(s, own, slices.Values(others), s.Namespace).operands)
 	}
 	m.noteDrop(keyOf(s), drop{whyItStays: "Helm has installed it."})
 }

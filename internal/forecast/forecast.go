@@ -56,6 +56,8 @@ type run struct {
 	users map[types.NamespacedName]view.Known[[]types.NamespacedName]
 	// leaving holds the keys of the records whose request drops the operand.
 	leaving sets.Set[string]
+	// staying has the result of stayingOn for each Subscription.
+	staying map[types.NamespacedName][]string
 	// leavers and joiners count, for each operand's name, the requests that drop it and that add it.
 	leavers, joiners map[string]int
 
@@ -69,6 +71,7 @@ func newRun(options Options, before *view.View, change Change, homes []string) *
 		before:  &view.View{Source: before.Source, Now: before.Now, Tolerates: tolerateOLMsOwn(before.Source, homes)},
 		users:   map[types.NamespacedName]view.Known[[]types.NamespacedName]{},
 		leaving: sets.New[string](),
+		staying: map[types.NamespacedName][]string{},
 		leavers: map[string]int{},
 		joiners: map[string]int{},
 		effects: newEffects(),

@@ -138,15 +138,16 @@ func compareServices(a, b serviceKey) int {
 }
 
 func (t *table) addDrops() {
-	losesOperands := sets.New[serviceKey]()
+	lostOperands := map[serviceKey][]string{}
 	for _, removal := range t.removals {
-		losesOperands.Insert(removal.service)
+		object := finding.RefToResource(removal.resource)
+		lostOperands[removal.service] = append(lostOperands[removal.service], object.String())
 	}
 	for _, key := range slices.SortedFunc(maps.Keys(t.drops), compareServices) {
 		if t.shown.Has(key) {
 			continue
 		}
-		result := t.describeDrop(key, losesOperands.Has(key))
+		result := t.describeDrop(key, lostOperands[key])
 		if sub := t.drops[key].subscription; sub != nil {
 			result.Details.CSV = text.Clean(sub.Status.InstalledCSV)
 			result.Details.Channel = text.Clean(sub.Spec.Channel)
@@ -160,15 +161,18 @@ func (t *table) addDrops() {
 	}
 }
 
-func (t *table) describeDrop(key serviceKey, losesOperands bool) finding.Result {
+func (t *table) describeDrop(key serviceKey, lostOperands []string) finding.Result {
 	const dropped = "The request no longer asks for it. "
 	d, request := t.drops[key], t.forecastOf(key.request).Subject
 	uninstall := t.uninstalls[key]
+	losesOperands := len(lostOperands) > 0
 	if (uninstall != "" || losesOperands) && t.isUnlistedFirst(key) {
 		result := plainResult(key.name, request, finding.Unknown, "")
 		result.Finding = finding.New(conditions.ReasonNotObservable, request,
-			"The entry leaves the registry and the request together. In the order of this input, its operator and operands stay. "+
-				"If ODLM meets the request first, it deletes them.").In(reasons.DependsOnOrder)
+			"The entry leaves the registry and the request together. ODLM cleans up after it only if it meets the request first.").
+			In(reasons.DependsOnOrder).
+			WithNote(finding.OnOffer("It would then delete", lostOperands)).
+			WithNote(uninstall)
 		return result
 	}
 	if uninstall != "" {
@@ -188,10 +192,10 @@ func (t *table) describeDrop(key serviceKey, losesOperands bool) finding.Result 
 // isUnlistedFirst reports whether a dropped entry leaves its registry earlier in the input.
 // Nobody can tell whether such a change is meant to delete the service, so it gets no Remove that --allow-delete would pass.
 func (t *table) isUnlistedFirst(key serviceKey) bool {
-	position := t.change.position(view.RequestKind, key.request)
-	if !t.drops[key].unlisted || position < 0 {
+	if !t.drops[key].unlisted {
 		return false
 	}
+	position := max(t.change.position(view.RequestKind, key.request), 0)
 	return slices.ContainsFunc(t.request(key.request).Registries(), func(registry types.NamespacedName) bool {
 		return t.change[:position].position(view.RegistryKind, registry) >= 0
 	})
