@@ -61,8 +61,7 @@ func (s *service) isServed(e odlm.Expected) bool {
 	if s.view.Has(kind) || s.view.Lacks(kind) {
 		return s.view.Has(kind)
 	}
-	isExample := func(example odlm.Example) bool { return example.APIVersion == e.APIVersion && example.Kind == e.Kind }
-	if e.State == odlm.Running || e.State == odlm.Creating || slices.ContainsFunc(s.operator.Examples, isExample) {
+	if e.State == odlm.Running || e.State == odlm.Creating {
 		return true
 	}
 	objects, _ := s.view.Source.Read(view.Query{Kind: kind, Namespace: e.Namespace, Thorough: true})

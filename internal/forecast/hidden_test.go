@@ -1,6 +1,7 @@
 package forecast_test
 
 import (
+	"slices"
 	"testing"
 	"time"
 
@@ -11,6 +12,7 @@ import (
 
 	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/forecast"
+	"github.com/opreqstatus/opreq-status/internal/install"
 	"github.com/opreqstatus/opreq-status/internal/testbed/fixture"
 	"github.com/opreqstatus/opreq-status/internal/view"
 )
@@ -49,7 +51,8 @@ func gapsIn(cluster fixture.Objects) (gaps []view.Gap) {
 	for _, object := range cluster {
 		kind := object.GroupVersionKind().GroupKind()
 		kinds.Insert(kind)
-		if namespace := object.GetNamespace(); namespace != "" && namespace != fixture.GlobalNamespace {
+		namespace := object.GetNamespace()
+		if namespace != "" && namespace != fixture.GlobalNamespace && !slices.Contains(install.OLMNamespaces, namespace) {
 			places.Insert(view.Gap{Obstacle: view.Forbidden, Kind: kind, Namespace: namespace})
 		}
 	}

@@ -171,8 +171,10 @@ func (t *table) describeDrop(key serviceKey, lostOperands []string) finding.Resu
 		result.Finding = finding.New(conditions.ReasonNotObservable, request,
 			"The entry leaves the registry and the request together. ODLM cleans up after it only if it meets the request first.").
 			In(reasons.DependsOnOrder).
-			WithNote(finding.OnOffer("It would then delete", lostOperands)).
-			WithNote(uninstall)
+			WithNote(finding.OnOffer("It would then delete", lostOperands))
+		if uninstall != "" {
+			result.Append("It would then uninstall the operator.")
+		}
 		return result
 	}
 	if uninstall != "" {
