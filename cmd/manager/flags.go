@@ -56,7 +56,8 @@ func parseFlags(args []string) (settings, error) {
 	if set.NArg() > 0 {
 		return s, fmt.Errorf("unexpected argument %q: write a flag's value as --flag=value", set.Arg(0))
 	}
-	if c.Diagnosis, err = diagnosis.Options(); err != nil {
+	c.Diagnosis, err = diagnosis.Options()
+	if err != nil {
 		return s, err
 	}
 	slices.Sort(c.Namespaces)

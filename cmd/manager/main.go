@@ -72,9 +72,11 @@ func run(s settings, logger logr.Logger, tables *report.Log) error {
 		return fmt.Errorf("cannot load the kubeconfig: %w", err)
 	}
 	// A few workers bound our load, and the server's priority and fairness does the rest.
-	config.QPS, config.UserAgent = -1, controller.Name+"/"+version.Release()
+	config.QPS = -1
+	config.UserAgent = controller.Name + "/" + version.Release()
 	if s.lease.namespace == "" {
-		if s.lease.namespace, _, err = kubeconfig.Namespace(); err != nil {
+		s.lease.namespace, _, err = kubeconfig.Namespace()
+		if err != nil {
 			return err
 		}
 	}

@@ -88,7 +88,9 @@ func (c *bareClient) forEachRequest(write func(*odlm.Request) error) {
 func (c *bareClient) warn(request *odlm.Request) error {
 	event := c.warning
 	event.ObjectMeta = metav1.ObjectMeta{Name: fmt.Sprintf("%s.%x", request.Name, time.Now().UnixNano())}
-	event.InvolvedObject.Namespace, event.InvolvedObject.Name, event.InvolvedObject.UID = request.Namespace, request.Name, request.UID
+	event.InvolvedObject.Namespace = request.Namespace
+	event.InvolvedObject.Name = request.Name
+	event.InvolvedObject.UID = request.UID
 	_, err := c.client.CoreV1().Events(request.Namespace).Create(c.ctx, &event, metav1.CreateOptions{})
 	return err
 }

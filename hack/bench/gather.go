@@ -67,16 +67,19 @@ func writeMustGather(path string) {
 	add(fault.Without("Pod").YAML(), "search/objects.yaml")
 
 	// Names and UIDs differ from pod to pod, so that the archive compresses as a real one does.
-	random, identifier := rand.NewChaCha8([32]byte{}), regexp.MustCompile(`[0-9a-f]{8}-[0-9a-f-]{27}|indexer-operator-\w+-\w+`)
+	random := rand.NewChaCha8([32]byte{})
+	identifier := regexp.MustCompile(`[0-9a-f]{8}-[0-9a-f-]{27}|indexer-operator-\w+-\w+`)
 	sample := bytes.TrimPrefix(fault.Only("Pod").YAML(), []byte("apiVersion: v1\nitems:\n"))
 	sample = bytes.TrimSuffix(sample, []byte("kind: List\n"))
 	for n := range gatheredNamespaces {
-		namespace, list := fmt.Sprint("other", n), []byte("apiVersion: v1\nitems:\n")
+		namespace := fmt.Sprint("other", n)
+		list := []byte("apiVersion: v1\nitems:\n")
 		for p := range podsPerNamespace {
 			item := identifier.ReplaceAllFunc(bytes.ReplaceAll(sample, []byte("namespace: search"), []byte("namespace: "+namespace)), func([]byte) []byte {
 				return fmt.Appendf(nil, "id%016x%016x", random.Uint64(), random.Uint64())
 			})
-			if list = append(list, item...); p%podsPerLog == 0 {
+			list = append(list, item...)
+			if p%podsPerLog == 0 {
 				add(containerLog(random), "%s/pods/pod%d/main/main/logs/current.log", namespace, p)
 			}
 			add(bytes.ReplaceAll(item[len("- "):], []byte("\n  "), []byte("\n")), "%s/pods/pod%[2]d/pod%[2]d.yaml", namespace, p)

@@ -30,7 +30,8 @@ func (b *bench) startManager(flags ...string) manager {
 
 // startManagerAs returns once the metrics show a verdict on every request.
 func (b *bench) startManagerAs(config *rest.Config, flags ...string) manager {
-	m, started := manager{metrics: must(testbed.FreeAddress())}, time.Now()
+	m := manager{metrics: must(testbed.FreeAddress())}
+	started := time.Now()
 	flags = slices.Concat(flags, []string{"--max-hold=0", "--metrics-secure=false", "--metrics-bind-address=" + m.metrics}, strings.Fields(os.Getenv("MANAGER_FLAGS")))
 	m.Process = must(b.cluster.RunManager(fixture.Path("bin", "manager"), config, flags...))
 	b.managers = append(b.managers, m.Process)
@@ -74,7 +75,8 @@ func (b *bench) atRest() restFigures {
 	for range 5 {
 		m := b.startManager()
 		time.Sleep(time.Second)
-		startups, resident = append(startups, m.startup), append(resident, m.memory("VmRSS"))
+		startups = append(startups, m.startup)
+		resident = append(resident, m.memory("VmRSS"))
 		check(m.Stop())
 	}
 	return restFigures{percentile(startups, 50), percentile(resident, 50)}

@@ -73,7 +73,8 @@ func (o *observer) note(s sight, request string, event *corev1.Event) {
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
 	if t := o.tallies[s]; t != nil && !t.seen[request] {
-		t.seen[request], t.last = true, time.Now()
+		t.seen[request] = true
+		t.last = time.Now()
 	}
 	if event != nil {
 		o.lastWarning[s.lone] = event

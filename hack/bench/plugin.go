@@ -54,7 +54,8 @@ func (b *bench) pluginTime() (plugin, listing time.Duration) {
 	kinds := slices.Concat(live.ODLMKinds, live.OLMKinds, []schema.GroupVersionKind{view.DeploymentKind})
 	for _, name := range operandKinds {
 		kind := schema.FromAPIVersionAndKind(operandAPI, name)
-		kinds, selectors[kind] = append(kinds, kind), odlm.ControlLabel
+		kinds = append(kinds, kind)
+		selectors[kind] = odlm.ControlLabel
 	}
 	return alternate(func() { b.status("-A", "--kubeconfig", b.cluster.Kubeconfig) }, func() {
 		var lists errgroup.Group
@@ -85,7 +86,8 @@ func (b *bench) dumpTimes() (one, tenfold time.Duration) {
 		check(os.WriteFile(file, objects.YAML(), 0o600))
 		return file
 	}
-	smallFile, largeFile := write(1), write(10)
+	smallFile := write(1)
+	largeFile := write(10)
 	return alternate(func() { b.status("-f", smallFile) }, func() { b.status("-f", largeFile) })
 }
 

@@ -51,7 +51,9 @@ func atMost(name, format string, measured, limit float64) figure {
 }
 
 func (r results) figures() []figure {
-	p50, p99, floorP99 := percentile(r.latency, 50), percentile(r.latency, 99), percentile(r.floorLatency, 99)
+	p50 := percentile(r.latency, 50)
+	p99 := percentile(r.latency, 99)
+	floorP99 := percentile(r.floorLatency, 99)
 	return []figure{
 		ratio("Plan fails to Warning, p50", p50, "the floor", percentile(r.floorLatency, 50), 2),
 		{"Plan fails to Warning, p99", fmt.Sprintf("%s, floor %s", short(p99), short(floorP99)), "2x + 25 ms", p99 <= 2*floorP99+25*time.Millisecond},
@@ -76,11 +78,13 @@ func (r results) figures() []figure {
 }
 
 func (r results) print(out io.Writer) error {
-	lines, missed := []string{"FIGURE\tMEASURED\tTARGET\t"}, 0
+	lines := []string{"FIGURE\tMEASURED\tTARGET\t"}
+	missed := 0
 	for _, f := range r.figures() {
 		verdict := "met"
 		if !f.met {
-			verdict, missed = "MISSED", missed+1
+			verdict = "MISSED"
+			missed = missed + 1
 		}
 		lines = append(lines, strings.Join([]string{f.name, f.measured, f.target, verdict}, "\t"))
 	}

@@ -96,14 +96,16 @@ func (b *bench) storm(withProbe bool) (took time.Duration, probe []time.Duration
 func (b *bench) stormSeries() (figures stormFigures) {
 	var times []time.Duration
 	// A short storm varies more, and costs less to repeat.
-	withProbe, runs := b.requests == large, 9
+	withProbe := b.requests == large
+	runs := 9
 	if withProbe {
 		runs = 3
 	}
 	for range runs {
 		time.Sleep(2 * time.Second)
 		took, probe := b.storm(withProbe)
-		times, figures.probes = append(times, took), append(figures.probes, probe...)
+		times = append(times, took)
+		figures.probes = append(figures.probes, probe...)
 		log.Printf("  %v %v", took.Round(time.Millisecond), probe)
 		if withProbe {
 			b.setPlan(true, false)

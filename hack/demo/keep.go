@@ -60,7 +60,8 @@ func holdOpen(ctx context.Context, cluster *testbed.Cluster) error {
 	}
 	for {
 		// The connection that asks for the stop stays open until this process ends, and so tells the caller.
-		if caller, err = listener.Accept(); err != nil {
+		caller, err = listener.Accept()
+		if err != nil {
 			return err
 		}
 		if n, _ := caller.Read(make([]byte, 1)); n > 0 {
@@ -77,7 +78,8 @@ func stopHolder(ctx context.Context) error {
 	if err != nil {
 		return errors.New("no demo cluster is up")
 	}
-	if _, err = holder.Write([]byte("q")); err == nil {
+	_, err = holder.Write([]byte("q"))
+	if err == nil {
 		_, err = io.Copy(io.Discard, holder)
 	}
 	return errors.Join(err, holder.Close())

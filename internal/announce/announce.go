@@ -128,7 +128,8 @@ func (m *Memory) forgetCauses(report *diagnose.Report, now time.Time) {
 	for cause, earlier := range m.standing {
 		earlier.absent = !slices.ContainsFunc(report.Rows, func(row *diagnose.Row) bool { return row.Announced() && row.Cause() == cause })
 		m.standing[cause] = earlier
-		if row := report.Row(earlier.service); earlier.absent && (row == nil || !row.Faulty || !now.Before(earlier.repeatAt)) {
+		row := report.Row(earlier.service)
+		if earlier.absent && (row == nil || !row.Faulty || !now.Before(earlier.repeatAt)) {
 			delete(m.standing, cause)
 		}
 	}
@@ -158,7 +159,8 @@ func causeEvent(report *diagnose.Report, group diagnose.Group) events.Event {
 
 // RowOf returns the row whose cause a Warning names, or nil.
 func RowOf(event events.Event, report *diagnose.Report) *diagnose.Row {
-	if rows := report.Select(func(row *diagnose.Row) bool { return event.Warning && row.Warn && flowOf(row) == event.Flow }); len(rows) > 0 {
+	rows := report.Select(func(row *diagnose.Row) bool { return event.Warning && row.Warn && flowOf(row) == event.Flow })
+	if len(rows) > 0 {
 		return rows[0]
 	}
 	return nil

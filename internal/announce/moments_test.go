@@ -122,7 +122,8 @@ func TestCauseThatReturnsAfterAnotherFaultIsNoNews(t *testing.T) {
 }
 
 func TestPlanThatFailsAgainAfterARetryIsNews(t *testing.T) {
-	r, healthy := newReplay(time.Now()), fixture.Installed("ns", "db")
+	r := newReplay(time.Now())
+	healthy := fixture.Installed("ns", "db")
 	for range 2 {
 		r.put(healthy.Applying().PlanFailed("no"))
 		r.put(healthy.Applying())
@@ -187,7 +188,8 @@ func TestPodThatMovesBetweenFaultsKeepsItsSince(t *testing.T) {
 }
 
 func TestInstalledRowTakesItsSinceFromItsObjects(t *testing.T) {
-	r, installed := newReplay(time.Now()), fixture.Installed("ns", "db")
+	r := newReplay(time.Now())
+	installed := fixture.Installed("ns", "db")
 	r.put(installed)
 	r.pass(time.Hour)
 	// OLM has installed the CSV again, so quickly that no look saw it.
@@ -196,7 +198,8 @@ func TestInstalledRowTakesItsSinceFromItsObjects(t *testing.T) {
 }
 
 func TestCompletionNamesAnOperatorWhoseTimeIsNotKnown(t *testing.T) {
-	r, installed := newReplay(time.Now()), fixture.Installed("ns", "db")
+	r := newReplay(time.Now())
+	installed := fixture.Installed("ns", "db")
 	r.put(installed.Applying())
 	r.put(installed.Patch("ClusterServiceVersion", "status: {lastTransitionTime: null}"))
 	assert.Regexp(t, `^The request is available after \S+: db\.$`, r.events[len(r.events)-1].Message)

@@ -25,7 +25,8 @@ type failingSource struct {
 func (s failingSource) Read(query view.Query) ([]metav1.Object, *view.Gap) {
 	objects, gap := s.Snapshot.Read(query)
 	if failure, failing := s.gaps[query.Kind.Kind]; failing {
-		failure.Kind, failure.Namespace = query.Kind.GroupKind(), query.Namespace
+		failure.Kind = query.Kind.GroupKind()
+		failure.Namespace = query.Namespace
 		return objects, &failure
 	}
 	return objects, gap
@@ -49,7 +50,8 @@ func (m moment) available() string {
 const untilUnknown = 30*time.Second + 5*time.Minute
 
 func TestOutageStampsNoGenerationAndEndsInUnknown(t *testing.T) {
-	r, objects := newReplay(time.Now()), fixture.Installed("ns", "db")
+	r := newReplay(time.Now())
+	objects := fixture.Installed("ns", "db")
 	r.put(objects)
 	r.lose("Deployment")
 	r.put(objects.Patch("OperandRequest", "metadata: {generation: 2}"))

@@ -24,7 +24,9 @@ func normal(reason, message string) events.Event {
 // newSteps announces each step that has lasted, once for all the services of an install.
 func (m *Memory) newSteps(options Options, report *diagnose.Report, quiet bool, now time.Time) (out []events.Event) {
 	if m.steps == nil {
-		m.steps, m.told, m.installed = map[string]*step{}, map[string]bool{}, map[string]types.UID{}
+		m.steps = map[string]*step{}
+		m.told = map[string]bool{}
+		m.installed = map[string]types.UID{}
 	}
 	unsettled := report.Select(func(row *diagnose.Row) bool { return !row.Status.Settled() })
 	rowsAt := func(reason string) diagnose.Group {
@@ -41,7 +43,8 @@ func (m *Memory) newSteps(options Options, report *diagnose.Report, quiet bool, 
 		s := m.steps[row.Reason]
 		if s == nil {
 			s = &step{}
-			if m.steps[row.Reason] = s; !quiet {
+			m.steps[row.Reason] = s
+			if !quiet {
 				s.due = now.Add(options.patience(row))
 			}
 		}
@@ -49,7 +52,8 @@ func (m *Memory) newSteps(options Options, report *diagnose.Report, quiet bool, 
 			continue
 		}
 		services := rowsAt(row.Reason).Services()
-		s.due, out = time.Time{}, append(out, normal(row.Reason, text.List(services, servicesShown)+": "+row.Message))
+		s.due = time.Time{}
+		out = append(out, normal(row.Reason, text.List(services, servicesShown)+": "+row.Message))
 	}
 	return out
 }
@@ -73,8 +77,10 @@ func (m *Memory) successes(report *diagnose.Report, now time.Time) (out []events
 			continue
 		}
 		uid, wasInstalled := m.installed[row.Service]
-		told, recovers := m.told[row.Service], row.OperandOf != "" || (wasInstalled && row.Times != nil && row.Times.UID == uid)
-		if delete(m.told, row.Service); recovers && (!told || row.HealthUnread()) {
+		told := m.told[row.Service]
+		recovers := row.OperandOf != "" || (wasInstalled && row.Times != nil && row.Times.UID == uid)
+		delete(m.told, row.Service)
+		if recovers && (!told || row.HealthUnread()) {
 			continue
 		}
 		took, known := report.InstallTime(row)

@@ -66,7 +66,8 @@ func (r *replay) look() {
 		}
 		sent := r.memory.Next(announce.Options{Repeat: 30 * time.Minute, Brief: 15 * time.Second, Started: r.started, Leading: r.tookOver}, report, requests[0].Status.Stored.Ours(), r.now)
 		sent = slices.DeleteFunc(sent, r.wasDelivered)
-		r.history, r.events = append(r.history, moment{r.now, report, sent}), append(r.events, sent...)
+		r.history = append(r.history, moment{r.now, report, sent})
+		r.events = append(r.events, sent...)
 	}
 }
 
@@ -117,7 +118,8 @@ func (r *replay) flips(conditionType string) (times []string) {
 	was := false
 	for _, m := range r.history {
 		if m.is(conditionType) != was {
-			was, times = !was, append(times, m.at.UTC().Format(time.TimeOnly))
+			was = !was
+			times = append(times, m.at.UTC().Format(time.TimeOnly))
 		}
 	}
 	return times

@@ -17,7 +17,8 @@ import (
 
 func (r *replay) successor() *replay {
 	after := newReplay(r.now)
-	after.tookOver, after.delivered = r.now, r.history
+	after.tookOver = r.now
+	after.delivered = r.history
 	return after
 }
 
@@ -97,7 +98,8 @@ func TestStoredConditionWithNoTimeDatesNothing(t *testing.T) {
 // The stored message is one that release 644229c wrote. Its wording differs from today's.
 func TestConditionsOfAnEarlierReleaseAreReadBack(t *testing.T) {
 	c := fixture.Load("channel-not-offered")
-	r, stalledAt := newReplay(c.Now), c.Now.Add(-time.Minute)
+	r := newReplay(c.Now)
+	stalledAt := c.Now.Add(-time.Minute)
 	r.put(c.Objects.Patch("OperandRequest", `status: {conditions: [{type: Stalled, status: "True", reason: ChannelNotFound, lastTransitionTime: %q, message: %q}]}`,
 		stalledAt.Format(time.RFC3339), "filing-operator (ChannelNotFound): Package filing-operator has no channel v4.6, so ODLM makes no Subscription. Channels on offer: v1.0, v1.1. Culprit: OperandRegistry tax/common-service. See https://olm.operatorframework.io/docs/tasks/list-operators-available-to-install/"))
 	assert.Equal(t, diagnose.Error, r.last().Worst())
@@ -194,7 +196,8 @@ func playWithRestart(t *testing.T, trace []fixture.Event, cut int, conditionsSto
 				request = request.Patch("OperandRequest", "status: {conditions: %s}", stored)
 			}
 			after.put(request)
-			warnings, r = r.reasons(true), after
+			warnings = r.reasons(true)
+			r = after
 		}
 		if event.Object.GetKind() == "OperandRequest" {
 			request = fixture.Objects{event.Object}
@@ -210,7 +213,8 @@ func TestRestartDuringATraceAddsNoWarningAndLosesNone(t *testing.T) {
 	// Between two crashes, only the stored conditions show that the loop goes on.
 	const crashes = "node-crashes-every-100s"
 	for _, name := range []string{"image-pull-loop", "installplan-api-missing", "manual-approval", "no-operatorgroup-then-fixed", "unpack-past-its-deadline", crashes} {
-		trace, want := fixture.Trace(name), play(name).reasons(true)
+		trace := fixture.Trace(name)
+		want := play(name).reasons(true)
 		for cut := len(trace) - 1; cut > 0; cut -= len(trace)/6 + 1 {
 			assert.Equal(t, want, playWithRestart(t, trace, cut, true), "%s, at line %d", name, cut)
 			if name != crashes {

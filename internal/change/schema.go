@@ -99,7 +99,8 @@ func validate(kind schema.GroupVersionKind, raw []byte) (err error) {
 	case view.ConfigKind:
 		err = checkFields[configSpec](raw)
 	}
-	if err = cmp.Or(err, checkRequired(kind, raw)); err != nil {
+	err = cmp.Or(err, checkRequired(kind, raw))
+	if err != nil {
 		return err
 	}
 	object, err := view.Decode(kind, raw)

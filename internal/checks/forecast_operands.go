@@ -17,7 +17,8 @@ func operandsInvalid(s *service) *finding.Finding {
 	if s.Entry == nil || !s.outcomeOf(s.operator.Finding).Passes() {
 		return nil
 	}
-	switch wanted := s.wantedOperands().SoFar(); {
+	wanted := s.wantedOperands().SoFar()
+	switch {
 	case wanted.Config != nil:
 		return s.serviceInvalid(wanted.Config)
 	case len(wanted.Expected) == 1 && wanted.Expected[0].APIVersion == "":
@@ -69,7 +70,8 @@ func (s *service) isServed(e odlm.Expected) bool {
 }
 
 func (s *service) unservedOperand(e odlm.Expected, hasNestedRequest bool) Foreseen {
-	kind, culprit := e.GroupVersionKind(), finding.RefToResource(e.Resource)
+	kind := e.GroupVersionKind()
+	culprit := finding.RefToResource(e.Resource)
 	f := finding.New(conditions.ReasonOperandNotCreated, culprit,
 		"ODLM could not create %s %s, because the cluster does not serve %s.", e.Kind, e.Name, finding.DescribeAPI(kind)).
 		In(reasons.KindNotServed)

@@ -118,11 +118,13 @@ func (s *operandSet) operandRow(e odlm.Expected, operatorOutage *view.Gap) *oper
 		if operand.IsRead(e.Resource) {
 			object, gap = s.readOperand(e.Resource)
 		}
-		if row.exists = object != nil; row.exists {
+		row.exists = object != nil
+		if row.exists {
 			row.Finding, row.Details.Times = s.examine(e, object)
 			return
 		}
-		row.Finding, row.Details.Times = finding.First(&missingOperand{s.service, e, gap}, missingOperandChecks()), &finding.Times{Open: true}
+		row.Finding = finding.First(&missingOperand{s.service, e, gap}, missingOperandChecks())
+		row.Details.Times = &finding.Times{Open: true}
 		// Whether it is missing depends on the operator and on what the config says of it.
 		s.view.Recall(operatorOutage)
 	})
@@ -136,7 +138,8 @@ func skipsOperands(f *finding.Finding) bool {
 
 func (s *operandSet) examiner(d *operand.Descent) *operand.Examiner {
 	e := s.requestCheck.examiner(d)
-	e.OperatorNamespace, e.MustReport = s.operator.Details.OperatorNamespace, s.mustReport
+	e.OperatorNamespace = s.operator.Details.OperatorNamespace
+	e.MustReport = s.mustReport
 	return e
 }
 
@@ -170,7 +173,8 @@ func (s *operandSet) examine(e odlm.Expected, object *view.Operand) (*finding.Fi
 		return earlier.object == object && object.Status.Present
 	}
 	result, _ := s.examined.get(s.view, e.Resource, fits, func() examinedOperand {
-		d, result := operand.NewDescent(s.view), examinedOperand{object: object, outside: map[string]bool{}}
+		d := operand.NewDescent(s.view)
+		result := examinedOperand{object: object, outside: map[string]bool{}}
 		examiner := s.examiner(d)
 		examiner.Outside = func(namespace string) *view.Gap {
 			gap := s.tenant.Outside(namespace)

@@ -13,7 +13,8 @@ func (s *service) configInvalid(object finding.Ref, format string, args ...any) 
 
 // serviceInvalid finds a service of the config on which ODLM fails. It needs ODLM's word too, because a saved file may have been trimmed.
 func (s *service) serviceInvalid(config *odlm.Config) *finding.Finding {
-	service, object := config.Service(s.Entry), finding.RefOf(view.ConfigKind, config)
+	service := config.Service(s.Entry)
+	object := finding.RefOf(view.ConfigKind, config)
 	if service == nil || !s.mayHaveFailed() || s.operator.Reason.IsFault() {
 		return nil
 	}

@@ -52,7 +52,8 @@ func builtInResourceIsMade(m *missingOperand) bool {
 
 // versionNotServed comes first, because ODLM cannot see such an operand either, and may call it missing.
 func versionNotServed(m *missingOperand) *finding.Finding {
-	v, kind := m.service.view, m.GroupVersionKind()
+	v := m.service.view
+	kind := m.GroupVersionKind()
 	if m.gap != nil || !operand.IsRead(m.Resource) || !v.Unserved(kind, m.Namespace, m.Name) || !v.Has(kind.GroupKind().WithVersion("")) {
 		return nil
 	}

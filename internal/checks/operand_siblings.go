@@ -63,22 +63,26 @@ func (s *operandSet) shareCauses(rows []*operandRow) []*operandRow {
 		Outage  *view.Gap
 	}, len(rows))
 	for i, row := range rows {
-		shared[i].Finding, shared[i].Outage = row.Finding, row.Outage
+		shared[i].Finding = row.Finding
+		shared[i].Outage = row.Outage
 		if !row.canInherit(definiteCause) && !row.isClient() {
 			continue
 		}
 		shared[i].Outage = view.OlderOutage(row.Outage, outage)
-		switch sibling := siblingWithCause(row, rows); {
+		sibling := siblingWithCause(row, rows)
+		switch {
 		case nested.Definite():
 			shared[i].Finding = row.ExplainedBy(nested)
 		case sibling != nil:
-			shared[i].Finding, shared[i].Outage = row.ExplainedBy(sibling.InheritedThrough()), view.OlderOutage(shared[i].Outage, sibling.Outage)
+			shared[i].Finding = row.ExplainedBy(sibling.InheritedThrough())
+			shared[i].Outage = view.OlderOutage(shared[i].Outage, sibling.Outage)
 		case row.Is(conditions.ReasonOperandNotReady) && row.Culprit == finding.RefToResource(row.Resource):
 			shared[i].Finding = row.ExplainedBy(nested)
 		}
 	}
 	for i, row := range rows {
-		row.Finding, row.Outage = shared[i].Finding, shared[i].Outage
+		row.Finding = shared[i].Finding
+		row.Outage = shared[i].Outage
 	}
 	if nested == nil || slices.ContainsFunc(rows, func(r *operandRow) bool { return r.Culprit == nested.Culprit }) {
 		return rows
@@ -115,7 +119,8 @@ func mergeFaultsOfAKind(rows []*operandRow) {
 // siblingWithCause returns the sibling whose cause explains the row, or nil.
 func siblingWithCause(row *operandRow, rows []*operandRow) *operandRow {
 	if row.isClient() {
-		if i := slices.IndexFunc(rows, func(r *operandRow) bool { return r.isDatabase() && r.causeDepth() == definiteCause }); i >= 0 {
+		i := slices.IndexFunc(rows, func(r *operandRow) bool { return r.isDatabase() && r.causeDepth() == definiteCause })
+		if i >= 0 {
 			return rows[i]
 		}
 		return nil

@@ -50,7 +50,8 @@ func node(kind schema.GroupVersionKind, object metav1.Object, state string, heal
 }
 
 func (s *service) operatorNodes() (nodes []*Node) {
-	if object := s.operator.Site.Deployment; s.operator.Details.Helm {
+	object := s.operator.Site.Deployment
+	if s.operator.Details.Helm {
 		if d, _ := s.view.Deployment(object.Namespace, object.Name, true); d != nil {
 			return []*Node{deploymentNode(s.view, d)}
 		}
@@ -84,8 +85,10 @@ func installNode(in *install.Install) *Node {
 	for _, csv := range slices.Backward(slices.SortedFunc(slices.Values(csvs), view.ByCreation[*olm.ClusterServiceVersion])) {
 		n := node(view.CSVKind, csv, string(csv.Status.Phase), csv.Status.Phase == olm.CSVPhaseSucceeded)
 		for _, d := range install.WorkloadOf(in.View, csv).Items {
-			if waits := csv.Status.Phase == olm.CSVPhasePending && csv == in.CSV && in.Previous != nil; !waits && !slices.Contains(shown, d) {
-				shown, n.Children = append(shown, d), append(n.Children, deploymentNode(in.View, d))
+			waits := csv.Status.Phase == olm.CSVPhasePending && csv == in.CSV && in.Previous != nil
+			if !waits && !slices.Contains(shown, d) {
+				shown = append(shown, d)
+				n.Children = append(n.Children, deploymentNode(in.View, d))
 			}
 		}
 		nodes = append(nodes, n)
@@ -143,7 +146,8 @@ func (s *service) operandNodes() (nodes []*Node) {
 		n := &Node{Object: finding.RefToResource(e.Resource), Service: operandResult(s, e.Resource, nil).Service}
 		if operand.IsRead(e.Resource) {
 			if object, _ := s.view.Operand(e.Resource); object != nil {
-				n.State, n.Parts = "exists", func() []*Node { return s.partNodes(set.examiner(operand.NewDescent(s.view)).Examine(e, object)) }
+				n.State = "exists"
+				n.Parts = func() []*Node { return s.partNodes(set.examiner(operand.NewDescent(s.view)).Examine(e, object)) }
 			}
 		}
 		nodes = append(nodes, n)
@@ -163,7 +167,8 @@ func (c *requestCheck) partNodes(o *operand.Object) (nodes []*Node) {
 		nodes = append(nodes, deploymentNode(p.View, d))
 	}
 	for _, set := range p.StatefulSets {
-		ready, wanted := set.Status.ReadyReplicas, ptr.Deref(set.Spec.Replicas, 1)
+		ready := set.Status.ReadyReplicas
+		wanted := ptr.Deref(set.Spec.Replicas, 1)
 		nodes = append(nodes, node(view.StatefulSetKind, set, fmt.Sprintf("%d/%d ready", ready, wanted), ready >= wanted, podNodes(p.PodsOfSet(set))...))
 	}
 	for _, job := range p.Jobs {
@@ -174,7 +179,8 @@ func (c *requestCheck) partNodes(o *operand.Object) (nodes []*Node) {
 			}
 		}
 		n := node(view.JobKind, job, state, state == string(batchv1.JobComplete))
-		if nodes = append(nodes, n); !n.Healthy {
+		nodes = append(nodes, n)
+		if !n.Healthy {
 			n.Children = podNodes(workload.PodsOfJob(p.View, job))
 		}
 	}

@@ -22,7 +22,8 @@ func Recognize(pasted string) (reason, words string) {
 	// YAML folds a long message, and JSON escapes its quotes.
 	pasted = strings.ReplaceAll(strings.Join(strings.Fields(pasted), " "), `\"`, `"`)
 	for _, phrase := range slices.Concat(odlmPhrases, olmchecks.Phrases(), workload.Phrases()) {
-		if words = phrase.Pattern.FindString(pasted); words != "" {
+		words = phrase.Pattern.FindString(pasted)
+		if words != "" {
 			return phrase.Reason, words
 		}
 	}

@@ -168,7 +168,8 @@ func (c *requestCheck) registry(order odlm.Order) (*odlm.Registry, *finding.Find
 	var f *finding.Finding
 	switch {
 	case registry != nil:
-		if f = c.tenant.Outsider(registry); f != nil {
+		f = c.tenant.Outsider(registry)
+		if f != nil {
 			return nil, f
 		}
 		return registry, nil

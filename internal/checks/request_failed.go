@@ -34,7 +34,8 @@ func (c *requestCheck) addFailedPhase(rows [][]finding.Result) {
 		}
 		blamed := rows[i][min(1, len(rows[i])-1):]
 		for n := range blamed {
-			blamed[n].Finding, blamed[n].Running = s.requestFailed(blamed[n]), false
+			blamed[n].Finding = s.requestFailed(blamed[n])
+			blamed[n].Running = false
 		}
 	}
 }
@@ -50,16 +51,20 @@ func explainsFailure(r finding.Result) bool {
 }
 
 func (s *service) requestFailed(r finding.Result) *finding.Finding {
-	meanwhile, detail := r.Finding, r.Message
+	meanwhile := r.Finding
+	detail := r.Message
 	if r.Serves() {
-		meanwhile, detail = s.waitingAfterFailure(), ""
+		meanwhile = s.waitingAfterFailure()
+		detail = ""
 	}
 	if blocker := s.operator.OperandBlocker; blocker != nil {
 		return meanwhile.ExplainedBy(blocker)
 	}
 	f := finding.New(conditions.ReasonRequestFailed, s.requestCulprit(),
 		"ODLM reports the phase Failed for %s, and gives the cause only in its log. %s", s.Operand.Name, detail)
-	f.Stage, f.Depth, f.Cause = meanwhile.Stage, finding.Symptom, finding.ODLMStopped{WriteLost: s.odlmSilentFor(durations.ODLMSilentAfterError)}
+	f.Stage = meanwhile.Stage
+	f.Depth = finding.Symptom
+	f.Cause = finding.ODLMStopped{WriteLost: s.odlmSilentFor(durations.ODLMSilentAfterError)}
 	return f.WithNotBefore(s.request.Status.LastCondition).WithFallback(meanwhile)
 }
 

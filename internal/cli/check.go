@@ -35,7 +35,8 @@ func (a *app) checkCommand() *cobra.Command {
 		Example: "  kubectl opreq check request.yaml\n  kustomize build . | kubectl opreq check -\n  kubectl opreq check registry.yaml -f opreq-dump.yaml",
 	}
 	c := &checkCommand{session: a.newSession(command)}
-	command.Args, command.ValidArgsFunction = cobra.ArbitraryArgs, nil
+	command.Args = cobra.ArbitraryArgs
+	command.ValidArgsFunction = nil
 	c.bindFiles()
 	bindOutput(command, &c.output, "json", "yaml")
 	command.Flags().BoolVar(&c.allowDelete, "allow-delete", false, "Exit with 0 even if ODLM would delete operands")
@@ -114,7 +115,8 @@ func (c *checkCommand) foresee(files *change.Files) (answer *forecast.Answer, er
 			return
 		}
 		var applied forecast.Change
-		if applied, err = files.Applied(v); err == nil {
+		applied, err = files.Applied(v)
+		if err == nil {
 			answer = forecast.Of(options, v, applied)
 		}
 	})

@@ -139,7 +139,8 @@ func aliasBomb() string {
 }
 
 func TestBadChangeIsRefusedWithItsCause(t *testing.T) {
-	cluster, request := saved(t, fixture.Installed("ns", "db")), string(fixture.Request("ns", "services", "ns", "db").YAML())
+	cluster := saved(t, fixture.Installed("ns", "db"))
+	request := string(fixture.Request("ns", "services", "ns", "db").YAML())
 	registry := string(fixture.Registry("ns", "db").YAML())
 	for input, cause := range map[string]string{
 		strings.Replace(request, "registryNamespace", "registryNamspace", 1):       `unknown field "spec.requests[0].registryNamspace"`,

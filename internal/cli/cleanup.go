@@ -137,7 +137,8 @@ func (c *cleanupCommand) connectWriters() error {
 	if err != nil {
 		return err
 	}
-	if c.client, err = live.NewStatusClient(config); err != nil {
+	c.client, err = live.NewStatusClient(config)
+	if err != nil {
 		return err
 	}
 	c.waker, err = wake.New(config, func(read func(*view.View)) { read(&view.View{Source: c.source}) }, nil)
@@ -160,7 +161,8 @@ func (c *cleanupCommand) removeAll(args []string, requests []*odlm.Request) erro
 }
 
 func (c *cleanupCommand) removeDue(reports []*diagnose.Report) error {
-	v, present := &view.View{Source: c.source}, map[types.UID]bool{}
+	v := &view.View{Source: c.source}
+	present := map[types.UID]bool{}
 	c.loop.wakeAt = time.Time{}
 	for _, report := range reports {
 		present[report.UID] = true

@@ -29,7 +29,8 @@ func (c *cleanupCommand) wakeDue() (more bool) {
 			continue
 		}
 		if due := w.last.Add(writer.WakeInterval); due.After(c.now) {
-			c.loop.wakeAt, more = when.Earliest(c.loop.wakeAt, due), true
+			c.loop.wakeAt = when.Earliest(c.loop.wakeAt, due)
+			more = true
 			continue
 		}
 		c.wakes[registry] = registryWake{last: c.now}

@@ -74,7 +74,8 @@ func (c *fixCommand) runSteps(ctx context.Context, r *repair.Repair, w repair.Wo
 		}
 		limited, cancel := context.WithTimeout(ctx, stepLimit)
 		err := r.Run(limited, i)
-		if cancel(); err == nil || errors.Is(err, repair.ErrStillDeleting) {
+		cancel()
+		if err == nil || errors.Is(err, repair.ErrStillDeleting) {
 			c.policy.Done = append(c.policy.Done, step)
 		}
 		if err != nil {
@@ -114,7 +115,8 @@ func (c *fixCommand) ask(w repair.Work) error {
 	}
 	// An error, such as the end of the input, leaves the answer at no.
 	answer, _ := bufio.NewReader(c.In).ReadString('\n')
-	if answer = strings.ToLower(strings.TrimSpace(answer)); answer != "y" && answer != "yes" {
+	answer = strings.ToLower(strings.TrimSpace(answer))
+	if answer != "y" && answer != "yes" {
 		c.tell("%s", c.unchanged())
 		return exitUnavailable
 	}
@@ -164,7 +166,8 @@ func (c *fixCommand) save(ctx context.Context, r *repair.Repair, w repair.Work) 
 // withoutWatches returns a copy of the session whose reads go to the API server, and wait for its answer.
 func (s *session) withoutWatches() (*session, error) {
 	fresh := *s
-	fresh.diagnoser, fresh.now = nil, time.Time{}
+	fresh.diagnoser = nil
+	fresh.now = time.Time{}
 	return &fresh, fresh.openCluster()
 }
 
@@ -187,10 +190,12 @@ func (c *fixCommand) tellAfterwards() error {
 
 // tellChanges ends a run that has changed something and has not succeeded.
 func (c *fixCommand) tellChanges() error {
-	style, account := c.style(), "\nThe repair is not complete. This run has made these changes:\n"
+	style := c.style()
+	account := "\nThe repair is not complete. This run has made these changes:\n"
 	var leaves []string
 	for _, step := range c.policy.Done {
-		if account += "  " + step.Command + "\n"; step.Leaves != "" {
+		account += "  " + step.Command + "\n"
+		if step.Leaves != "" {
 			leaves = append(leaves, step.Leaves)
 		}
 	}

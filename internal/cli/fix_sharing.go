@@ -39,7 +39,8 @@ func (s *session) sharing(reports []*diagnose.Report) string {
 	others = slices.DeleteFunc(others, func(other string) bool {
 		return slices.ContainsFunc(reports, func(r *diagnose.Report) bool { return r.Namespace+"/"+r.Name == other })
 	})
-	if slices.Sort(others); len(others) == 0 {
+	slices.Sort(others)
+	if len(others) == 0 {
 		return ""
 	}
 	return "\n" + s.style().Paragraph("", "These requests use the same operator: "+text.Clean(text.List(slices.Compact(others), 20))+".")

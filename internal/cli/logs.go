@@ -36,14 +36,16 @@ func (s *session) quote(reports []*diagnose.Report) error {
 	failures := make([]error, len(rows))
 	workqueue.ParallelizeUntil(s.command.Context(), atOnce, len(rows), func(i int) {
 		var excerpt *logs.Excerpt
-		if excerpt, failures[i] = s.logReader.Quote(s.command.Context(), *rows[i].LogQuery); excerpt == nil && s.input != nil {
+		excerpt, failures[i] = s.logReader.Quote(s.command.Context(), *rows[i].LogQuery)
+		if excerpt == nil && s.input != nil {
 			excerpt = s.input.Quoted(*rows[i].LogQuery)
 		}
 		rows[i].Quote(excerpt)
 	})
 	for i, err := range failures {
 		const mostTold = 3
-		if q := rows[i].LogQuery; err != nil && !s.unreadLogs[err.Error()] && len(s.unreadLogs) < mostTold {
+		q := rows[i].LogQuery
+		if err != nil && !s.unreadLogs[err.Error()] && len(s.unreadLogs) < mostTold {
 			s.unreadLogs[err.Error()] = true
 			s.tell("note: the log of %s/%s was not read: %s", q.Namespace, q.Pod+q.Deployment, live.Describe(err))
 		}
@@ -55,7 +57,8 @@ func (s *session) openLogs() error {
 	if s.logReader != nil {
 		return nil
 	}
-	if s.unreadLogs = map[string]bool{}; s.input != nil {
+	s.unreadLogs = map[string]bool{}
+	if s.input != nil {
 		s.logReader = logs.NewReader(s.input.Log)
 		return nil
 	}

@@ -31,7 +31,8 @@ func (s *session) tellGaps(gaps []view.Gap) {
 	namespaces := map[view.Gap][]string{}
 	for _, gap := range gaps {
 		namespace := gap.Namespace
-		gap.Namespace, gap.Since = "", time.Time{}
+		gap.Namespace = ""
+		gap.Since = time.Time{}
 		namespaces[gap] = append(namespaces[gap], namespace)
 	}
 	lines := map[string]bool{}

@@ -20,7 +20,8 @@ import (
 var startKinds = []schema.GroupVersionKind{view.DeploymentKind, view.StatefulSetKind, view.JobKind, view.PodKind, view.ClaimKind, view.BindInfoKind}
 
 func (s *session) acceptObjects() {
-	s.acceptsObjects, s.command.ValidArgsFunction = true, s.completeObjects
+	s.acceptsObjects = true
+	s.command.ValidArgsFunction = s.completeObjects
 }
 
 // resolveSlash reads a name of two parts as NAMESPACE/REQUEST if there is such a request or no such kind, and else as KIND/NAME.
@@ -29,7 +30,8 @@ func (s *session) resolveSlash() error {
 	if !hasSlash {
 		return nil
 	}
-	if s.name = name; first == "" || name == "" || strings.Contains(name, "/") {
+	s.name = name
+	if first == "" || name == "" || strings.Contains(name, "/") {
 		return errors.New("write the name as NAME, NAMESPACE/NAME or KIND/NAME")
 	}
 	var kinds []schema.GroupVersionKind

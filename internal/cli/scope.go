@@ -39,7 +39,8 @@ func (s *scope) resolve(a *app, args []string, fromFiles bool) (err error) {
 	if len(args) > 0 {
 		s.name = args[0]
 	}
-	if s.selector, err = labels.Parse(s.labels); err != nil {
+	s.selector, err = labels.Parse(s.labels)
+	if err != nil {
 		return fmt.Errorf("--selector: %w", err)
 	}
 	switch {
@@ -75,7 +76,8 @@ func pick[T metav1.Object](s *scope, objects []T, gap *view.Gap) ([]T, error) {
 
 // nothingFound is the error for the case that nothing is in scope.
 func (s *scope) nothingFound(source view.Source, kind schema.GroupVersionKind) error {
-	if _, gap := source.Read(view.Query{Kind: kind, Namespace: s.namespace}); gap != nil && gap.Obstacle == view.NotServed {
+	_, gap := source.Read(view.Query{Kind: kind, Namespace: s.namespace})
+	if gap != nil && gap.Obstacle == view.NotServed {
 		return errors.New(gap.String())
 	}
 	what := "no " + kind.Kind

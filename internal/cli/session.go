@@ -85,11 +85,13 @@ func (s *session) open(args []string) error {
 }
 
 func (s *session) prepare(args []string) (err error) {
-	if s.options, err = s.diagnosis.Options(); err != nil {
+	s.options, err = s.diagnosis.Options()
+	if err != nil {
 		return err
 	}
 	if s.nowFlag != "" {
-		if s.now, err = time.Parse(time.RFC3339, s.nowFlag); err != nil {
+		s.now, err = time.Parse(time.RFC3339, s.nowFlag)
+		if err != nil {
 			return fmt.Errorf("--now must be a time such as 2026-01-31T12:00:00Z, not %q", s.nowFlag)
 		}
 	}
@@ -121,13 +123,16 @@ func (s *session) openFiles() error {
 		s.now = input.Taken
 	}
 	if s.now.IsZero() {
-		s.now, s.options.GuessedNow = input.Newest, true
+		s.now = input.Newest
+		s.options.GuessedNow = true
 	}
 	if s.now.IsZero() {
 		s.now = time.Now()
 	}
 	input.Snapshot.Complete = s.complete
-	s.source, s.input, input.Now = &input.Snapshot, input, s.now
+	s.source = &input.Snapshot
+	s.input = input
+	input.Now = s.now
 	return nil
 }
 
@@ -148,7 +153,8 @@ func (s *session) openCluster() error {
 		s.now = time.Now()
 	}
 	pass := cluster.Pass(watchers.Subject{})
-	s.source, s.prefetch = pass, pass.Prefetch
+	s.source = pass
+	s.prefetch = pass.Prefetch
 	return nil
 }
 

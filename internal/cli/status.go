@@ -110,7 +110,8 @@ func (c *statusCommand) runWatch(args []string) error {
 	loop := &watch{}
 	return c.watch(args, loop, func(reports []*diagnose.Report) error {
 		if c.redraws() && c.output != "json" && c.output != "yaml" && len(reports) > 0 {
-			loop.wakeAt, first = c.now.Add(time.Second), true
+			loop.wakeAt = c.now.Add(time.Second)
+			first = true
 			return c.redraw(c.text(reports))
 		}
 		loop.wakeAt = time.Time{}
@@ -118,7 +119,8 @@ func (c *statusCommand) runWatch(args []string) error {
 		if same && !first {
 			return nil
 		}
-		shown, first = reports, false
+		shown = reports
+		first = false
 		if len(reports) == 0 {
 			c.tell("note: %v", c.foundNothing())
 			return nil

@@ -47,14 +47,16 @@ func (c *statusCommand) text(reports []*diagnose.Report) string {
 	shown := c.shown(reports)
 	if len(shown) == 0 {
 		inProgress := ""
-		if busy := slices.DeleteFunc(slices.Clone(reports), func(r *diagnose.Report) bool { return !r.Worst().InProgress() }); len(busy) > 0 {
+		busy := slices.DeleteFunc(slices.Clone(reports), func(r *diagnose.Report) bool { return !r.Worst().InProgress() })
+		if len(busy) > 0 {
 			inProgress = fmt.Sprintf(", %d in progress", len(busy))
 		}
 		return fmt.Sprintf("No problems found (%d checked%s).\n", len(reports), inProgress)
 	}
 	style := c.style()
 	style.Wide = c.output == "wide"
-	switch faulty := slices.ContainsFunc(shown, (*diagnose.Report).HasProblem); {
+	faulty := slices.ContainsFunc(shown, (*diagnose.Report).HasProblem)
+	switch {
 	case faulty && !c.all:
 		return style.Answer(shown, c.now, healthyRows(reports))
 	case faulty:

@@ -30,11 +30,13 @@ func (a *app) terminalSize() (width, height int) {
 // It never cuts a line, because a command without its last flag can do harm.
 func (a *app) redraw(frame string) error {
 	width, height := a.terminalSize()
-	lines, rows := slices.Collect(strings.Lines(frame)), 0
+	lines := slices.Collect(strings.Lines(frame))
+	rows := 0
 	for i, line := range lines {
 		needs := a.style().Rows(line)
 		if rows+needs > height-2 {
-			lines, rows = append(lines[:i], text.Cut(fmt.Sprintf("(%d more lines; `kubectl opreq status` shows all)", len(lines)-i), width)+"\n"), rows+1
+			lines = append(lines[:i], text.Cut(fmt.Sprintf("(%d more lines; `kubectl opreq status` shows all)", len(lines)-i), width)+"\n")
+			rows = rows + 1
 			break
 		}
 		rows += needs
@@ -47,7 +49,8 @@ func (a *app) redraw(frame string) error {
 // eraseFrame returns the codes that move up to the last frame, and clear the screen from there.
 func (a *app) eraseFrame() (codes string) {
 	if a.frameRows > 0 {
-		codes, a.frameRows = fmt.Sprintf("\x1b[%dA\r\x1b[J", a.frameRows), 0
+		codes = fmt.Sprintf("\x1b[%dA\r\x1b[J", a.frameRows)
+		a.frameRows = 0
 	}
 	return codes
 }

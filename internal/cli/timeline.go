@@ -40,7 +40,8 @@ func (s *session) timeline(args []string, output string) error {
 	var drawings []string
 	for _, r := range reports {
 		request := timeline.Of(r, s.now)
-		data.Requests, drawings = append(data.Requests, request), append(drawings, request.Draw(s.style().Width))
+		data.Requests = append(data.Requests, request)
+		drawings = append(drawings, request.Draw(s.style().Width))
 	}
 	if output != "" {
 		return s.printData(output, data)

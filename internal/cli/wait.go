@@ -62,7 +62,8 @@ func (c *waitCommand) wait(args []string, decide func([]*diagnose.Report) error)
 	if c.timeout < 0 || c.stableFor < 0 {
 		return errors.New("--timeout and --stable-for cannot be negative")
 	}
-	if c.until = strings.ToLower(c.until); c.until != forAvailable && c.until != forDelete {
+	c.until = strings.ToLower(c.until)
+	if c.until != forAvailable && c.until != forDelete {
 		return fmt.Errorf("--for must be available or delete, not %q", c.until)
 	}
 	for _, status := range c.failOn {
@@ -71,7 +72,8 @@ func (c *waitCommand) wait(args []string, decide func([]*diagnose.Report) error)
 		}
 	}
 	c.started = time.Now()
-	c.loop.deadline, c.loop.firstLook = c.started.Add(c.timeout), max(c.timeout, shortestFirstLook)
+	c.loop.deadline = c.started.Add(c.timeout)
+	c.loop.firstLook = max(c.timeout, shortestFirstLook)
 	if c.timeout == 0 {
 		c.loop.firstLook = time.Minute
 	}
@@ -106,7 +108,8 @@ func (c *waitCommand) progress(reports []*diagnose.Report) error {
 	if c.until == forDelete || c.loop.outage != nil || slices.ContainsFunc(reports, func(r *diagnose.Report) bool { return !r.Complete() }) || !c.stable(reports) {
 		return nil
 	}
-	style, summary := c.style(), ""
+	style := c.style()
+	summary := ""
 	for _, r := range reports {
 		summary += "\n" + style.Summary(r)
 	}
@@ -134,7 +137,9 @@ func (c *waitCommand) hasFailed(r *diagnose.Report) bool {
 // showProgress redraws the tables on a terminal, and elsewhere prints a line for each change.
 func (c *waitCommand) showProgress(reports []*diagnose.Report) error {
 	changes := c.changes(reports)
-	if c.last, c.loop.wakeAt = reports, (time.Time{}); !c.redraws() {
+	c.last = reports
+	c.loop.wakeAt = (time.Time{})
+	if !c.redraws() {
 		return c.print(changes)
 	}
 	c.loop.wakeAt = c.now.Add(time.Second)
@@ -161,7 +166,8 @@ func (c *waitCommand) changes(reports []*diagnose.Report) string {
 			prefix = r.Namespace + "/" + r.Name + "  "
 		}
 		for _, row := range r.Rows {
-			if old := before[report.Heading(r)].Row(row.Service); old == nil || old.Status != row.Status || old.Reason != row.Reason {
+			old := before[report.Heading(r)].Row(row.Service)
+			if old == nil || old.Status != row.Status || old.Reason != row.Reason {
 				fmt.Fprintf(&lines, "%6s  %s%s  %s  %s\n", text.Duration(c.now.Sub(c.started)), prefix, row.Service, row.Status, row.Reason)
 			}
 		}

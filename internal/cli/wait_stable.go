@@ -25,15 +25,18 @@ func (c *waitCommand) stable(reports []*diagnose.Report) bool {
 		c.skipStability("--timeout=0 looks only once")
 		return true
 	}
-	v, allRun := &view.View{Source: c.source, Now: c.now}, true
+	v := &view.View{Source: c.source, Now: c.now}
+	allRun := true
 	for _, r := range reports {
 		request, _ := v.Request(r.Namespace, r.Name)
 		if request == nil || r.Kind != view.RequestKind.Kind {
 			continue
 		}
 		started, running, gap := c.diagnoser.Operators(v, request).NewestStart()
-		if allRun = allRun && running; started.After(c.newest) {
-			c.newest, c.seenAt = started, c.now
+		allRun = allRun && running
+		if started.After(c.newest) {
+			c.newest = started
+			c.seenAt = c.now
 		}
 		if gap != nil && gap.Obstacle != view.Loading {
 			c.skipStability(gap.String())

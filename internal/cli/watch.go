@@ -63,7 +63,8 @@ func (s *session) watch(args []string, w *watch, show func([]*diagnose.Report) e
 		if err != nil {
 			return err
 		}
-		s.scope, s.subscriptions = once.scope, once.subscriptions
+		s.scope = once.scope
+		s.subscriptions = once.subscriptions
 	}
 	s.options.Watching = !w.firstLookIsSingle
 	ctx, cancel := context.WithCancelCause(s.command.Context())
@@ -90,7 +91,8 @@ func (s *session) watch(args []string, w *watch, show func([]*diagnose.Report) e
 	w.cluster = cluster
 	for answered := false; ; {
 		pass := cluster.Pass(watchers.Subject{})
-		s.source, s.now = pass, time.Now()
+		s.source = pass
+		s.now = time.Now()
 		next, err := s.lookAgain(w, !answered, show)
 		pass.Done()
 		switch {
@@ -164,7 +166,8 @@ func (s *session) lookAgain(w *watch, first bool, show func([]*diagnose.Report) 
 // tellOutage says when an outage begins, changes its error, or ends.
 func (s *session) tellOutage(w *watch, outage *view.Gap) {
 	before := w.outage
-	switch w.outage = outage; {
+	w.outage = outage
+	switch {
 	case outage != nil && (before == nil || before.Obstacle != outage.Obstacle || before.Detail != outage.Detail):
 		s.tell("warning: what is shown may be out of date: %s", w.describeOutage())
 	case outage == nil && before != nil:

@@ -28,7 +28,8 @@ func logOutages(ctx context.Context, cluster *live.Cluster) {
 			}
 		}
 		for kind, earlier := range before {
-			switch err, needed := health[kind]; {
+			err, needed := health[kind]
+			switch {
 			case earlier == nil, err != nil:
 			case needed:
 				logger.Info("Watching again", "resource", view.Resource(kind), "earlierError", live.Describe(earlier))

@@ -53,11 +53,13 @@ func (r *readiness) check(*http.Request) error {
 
 	var missing []string
 	var loading, stale error
-	hint, readable := "", false
+	hint := ""
+	readable := false
 	for _, kind := range slices.Concat(r.kinds, r.optional) {
 		for _, namespace := range r.namespaces {
 			err := pass.State(kind, namespace)
-			switch outage, _ := errors.AsType[*watchers.Outage](err); {
+			outage, _ := errors.AsType[*watchers.Outage](err)
+			switch {
 			case errors.Is(err, watchers.ErrNotServed) && !slices.Contains(r.kinds, kind):
 				r.optional = slices.DeleteFunc(r.optional, func(k schema.GroupVersionKind) bool { return k == kind })
 			case errors.Is(err, watchers.ErrNotServed):
@@ -93,12 +95,14 @@ func (r *readiness) check(*http.Request) error {
 
 // logUntilReady exists because the probe's answer does not give the reason.
 func (r *readiness) logUntilReady(ctx context.Context) {
-	logger, logged := logr.FromContextOrDiscard(ctx), ""
+	logger := logr.FromContextOrDiscard(ctx)
+	logged := ""
 	if err := r.cluster.Ping(ctx, live.FirstAnswer); err != nil && ctx.Err() == nil {
 		logger.Error(err, "Not ready; will keep trying")
 	}
 	for ticks := time.Tick(100 * time.Millisecond); ; {
-		switch err := r.check(nil); {
+		err := r.check(nil)
+		switch {
 		case err == nil:
 			logger.Info("Ready")
 			return

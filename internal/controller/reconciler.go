@@ -57,7 +57,8 @@ type subjectState struct {
 // Reconcile looks at one request or Subscription.
 func (r *reconciler) Reconcile(ctx context.Context, subject watchers.Subject) (reconcile.Result, error) {
 	pass := r.cluster.Pass(subject)
-	v, now := &view.View{Source: pass}, time.Now()
+	v := &view.View{Source: pass}
+	now := time.Now()
 	// Only the leader reconciles.
 	r.announce.Leading = when.FirstKnown(r.announce.Leading, now)
 	look := r.request
@@ -91,7 +92,8 @@ func (r *reconciler) request(ctx context.Context, v *view.View, subject watchers
 	current := r.diagnoser.Request(v, request, previous, now)
 	if current != nil && previous == nil && current.Provisional() && len(request.Status.Stored.Ours()) > 0 {
 		// The manager has started during an outage. The last verdict is the stored one, so that is kept.
-		state.recheck, current = current.Recheck, nil
+		state.recheck = current.Recheck
+		current = nil
 	}
 	if current != nil {
 		sent := r.publish(ctx, state, current, reference(view.RequestKind, request), request.Status.Stored.Ours(), now)
@@ -133,13 +135,15 @@ func reference(kind schema.GroupVersionKind, object metav1.Object) corev1.Object
 func (r *reconciler) publish(ctx context.Context, state *subjectState, current *diagnose.Report, about corev1.ObjectReference, stored []metav1.Condition, now time.Time) []events.Event {
 	news := state.announced.Next(r.announce, current, stored, now)
 	for _, event := range news {
-		if event.About = about; !r.quoter.take(event, current) {
+		event.About = about
+		if !r.quoter.take(event, current) {
 			r.sender.Send(event)
 		}
 	}
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	state.report, state.recheck = current, current.Recheck
+	state.report = current
+	state.recheck = current.Recheck
 	return news
 }
 

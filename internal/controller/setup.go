@@ -95,7 +95,9 @@ func newReconciler(mgr manager.Manager, cluster *live.Cluster, options Options, 
 	if err != nil {
 		return nil, err
 	}
-	options.Diagnosis.Watching, options.Diagnosis.BriefFacts, options.Diagnosis.Tenants = true, true, tenant.Apart
+	options.Diagnosis.Watching = true
+	options.Diagnosis.BriefFacts = true
+	options.Diagnosis.Tenants = tenant.Apart
 	if len(options.Namespaces) > 0 {
 		options.Diagnosis.Tenants = tenant.ApartWhereSeen
 	}

@@ -75,7 +75,8 @@ func SharedChannel(sub *olm.Subscription) string {
 
 // NoOpChannel is what ODLM records for a no-op entry. It never asks for a later channel than the present one.
 func NoOpChannel(present, chosen string) string {
-	from, to := numberOf(present), numberOf(chosen)
+	from := numberOf(present)
+	to := numberOf(chosen)
 	if semver.IsValid(from) && semver.IsValid(to) && semver.Compare(from, to) < 0 {
 		return present
 	}

@@ -87,7 +87,8 @@ func holdersIn(v *view.View, request *odlm.Request, operandName, channel string)
 			continue
 		}
 		holder := Holder{Request: request, Channel: channel}
-		if holder.Registry, holder.RegistryGap = v.Registry(request.RegistryOf(order).Namespace, order.Registry); holder.Registry != nil {
+		holder.Registry, holder.RegistryGap = v.Registry(request.RegistryOf(order).Namespace, order.Registry)
+		if holder.Registry != nil {
 			holder.Entry = holder.Registry.Entry(operandName)
 		}
 		holders = append(holders, holder)

@@ -49,9 +49,13 @@ func (s *Service) ConfiguredOperands(v *view.View, examples []odlm.Example) view
 
 // InstalledCSVs lists the versions of the service's operator that exist. The service must have its Subscriptions.
 func (s *Service) InstalledCSVs(v *view.View) (own []*olm.ClusterServiceVersion) {
-	namespace, pkg, installed := s.Namespace, s.Entry.PackageName, ""
+	namespace := s.Namespace
+	pkg := s.Entry.PackageName
+	installed := ""
 	if sub := s.Subscription(); sub != nil {
-		namespace, pkg, installed = sub.Namespace, sub.Spec.Package, sub.Status.InstalledCSV
+		namespace = sub.Namespace
+		pkg = sub.Spec.Package
+		installed = sub.Status.InstalledCSV
 	}
 	for _, csv := range view.Know(v.CSVs(namespace)).SoFar() {
 		if csv.Name == installed || view.MayBeOfPackage(pkg, csv.Name, view.PackageOf(csv)) {

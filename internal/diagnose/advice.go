@@ -21,13 +21,17 @@ func (c *rowClock) advise(row *Row, f *finding.Finding, site *finding.Site) {
 	var steps []remedy.Step
 	if row.IsProblem() {
 		steps = remedy.For(f.Reason, f.Cause, install.FactsFor(c.view, *site, f.Cause, c.BriefFacts), target)
-		if row.Remedy, row.Site = steps, site; row.Status != Unknown {
+		row.Remedy = steps
+		row.Site = site
+		if row.Status != Unknown {
 			row.LogQuery = c.logQuery(f, site, target)
 		}
 	} else {
 		steps = remedy.For(f.Reason, nil, nil, target)
 	}
-	row.Culprit, row.Link, row.Advice = f.Culprit, f.Reason.LinkUnder(c.DocsBaseURL), remedy.Advice(steps, f.Reason, target)
+	row.Culprit = f.Culprit
+	row.Link = f.Reason.LinkUnder(c.DocsBaseURL)
+	row.Advice = remedy.Advice(steps, f.Reason, target)
 }
 
 func targetOf(f *finding.Finding, site *finding.Site) reasons.Target {
@@ -37,12 +41,14 @@ func targetOf(f *finding.Finding, site *finding.Site) reasons.Target {
 		Source: "the OperandRegistry", Operator: site.Deployment.Name, OperatorNamespace: cmp.Or(site.Deployment.Namespace, site.Namespace),
 	}
 	if gap := f.Unread; gap != nil && gap.Obstacle == view.NotCollected {
-		target.Resource, target.Namespace = finding.ToCollect(gap), gap.Namespace
+		target.Resource = finding.ToCollect(gap)
+		target.Namespace = gap.Namespace
 	} else if f.Culprit.Kind == view.NamespaceKind.Kind {
 		target.Namespace = f.Culprit.Name
 	}
 	if registry := site.Registry; registry != nil {
-		target.Source, target.UnderIBM = finding.RefOf(view.RegistryKind, registry).String(), registry.ManagedByIBM()
+		target.Source = finding.RefOf(view.RegistryKind, registry).String()
+		target.UnderIBM = registry.ManagedByIBM()
 	}
 	if sub := site.Subscription; sub != nil && !odlm.Owns(sub) {
 		target.Source = finding.RefOf(view.SubscriptionKind, sub).String()
@@ -53,7 +59,8 @@ func targetOf(f *finding.Finding, site *finding.Site) reasons.Target {
 // logQuery picks the one log that may have the deciding fact, or returns nil.
 func (c *rowClock) logQuery(f *finding.Finding, site *finding.Site, target reasons.Target) *logs.Query {
 	q := f.Log
-	switch source := f.Reason.LogSource(); {
+	source := f.Reason.LogSource()
+	switch {
 	case q != nil:
 	case source == reasons.ODLM && site.Request != nil:
 		q = &logs.Query{Namespace: target.ODLMNamespace, Deployment: string(source), Focus: logs.Focus{Namespace: site.Request.Namespace, Name: site.Request.Name}}
@@ -71,10 +78,12 @@ func (c *rowClock) logQuery(f *finding.Finding, site *finding.Site, target reaso
 // Quote adds the lines of the row's log. They never change its verdict, but ODLM's may replace a step that would not help.
 func (r *Row) Quote(excerpt *logs.Excerpt) {
 	// The errors of an ODLM that has since reached the phase Running are over.
-	if r.Log = excerpt; excerpt == nil || r.LogQuery.Deployment != string(reasons.ODLM) || r.Site.Request.Status.Phase == odlm.Running {
+	r.Log = excerpt
+	if excerpt == nil || r.LogQuery.Deployment != string(reasons.ODLM) || r.Site.Request.Status.Phase == odlm.Running {
 		return
 	}
 	if step, found := remedy.FromODLMsLog(excerpt.Lines); found {
-		r.Remedy, r.Advice = []remedy.Step{step}, step.Text
+		r.Remedy = []remedy.Step{step}
+		r.Advice = step.Text
 	}
 }

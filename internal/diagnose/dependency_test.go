@@ -19,7 +19,8 @@ func TestDependencyCanBeTheCauseOfARow(t *testing.T) {
 		return fixture.Operator("ns", name).Patch("Subscription", generated)
 	}
 	plain := fixture.Installed("ns", "app")
-	app, lib := needs(plain, "lib"), byOLM("lib")
+	app := needs(plain, "lib")
+	lib := byOLM("lib")
 	needsAPI := plain.Patch("ClusterServiceVersion", "spec: {customresourcedefinitions: {required: [{name: books.example.com}]}}")
 	withAPI := lib.Patch("ClusterServiceVersion", "spec: {customresourcedefinitions: {owned: [{name: books.example.com}]}}")
 	unsubscribed := app.PlanFailed("no").Patch("InstallPlan", "status: {plan: [{resolving: lib.v1, status: Unknown, resource: {kind: Subscription, name: lib-v1-catalog-ns}}]}")

@@ -69,9 +69,13 @@ func (d *Diagnoser) Request(v *view.View, request *odlm.Request, previous *Repor
 	if v.Loading() {
 		return nil
 	}
-	report.PendingUpdates, report.ODLMHasNoPod = answer.PendingUpdates, answer.ODLMHasNoPod
-	report.Phase, report.Deleting = text.Clean(request.Status.Phase), request.DeletionTimestamp != nil
-	report.Controllers, report.Recheck, report.Conditions = answer.Controllers, when.Earliest(report.Recheck, recheck), fold(report)
+	report.PendingUpdates = answer.PendingUpdates
+	report.ODLMHasNoPod = answer.ODLMHasNoPod
+	report.Phase = text.Clean(request.Status.Phase)
+	report.Deleting = request.DeletionTimestamp != nil
+	report.Controllers = answer.Controllers
+	report.Recheck = when.Earliest(report.Recheck, recheck)
+	report.Conditions = fold(report)
 	d.stamp(report, previous, stored, now)
 	return report
 }
@@ -103,7 +107,8 @@ func (d *Diagnoser) Subscription(v *view.View, sub *olm.Subscription, previous *
 // Object is like Subscription, for an object of any other kind.
 func (d *Diagnoser) Object(v *view.View, resource odlm.Resource, object *view.Operand, previous *Report, now time.Time) *Report {
 	subject := object.ObjectMeta
-	subject.Namespace, subject.Name = resource.Namespace, resource.Name
+	subject.Namespace = resource.Namespace
+	subject.Name = resource.Name
 	return d.single(v, resource.GroupVersionKind(), &subject, func() finding.Result { return d.checker.Object(v, resource, object) }, previous, now)
 }
 

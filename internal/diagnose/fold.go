@@ -19,7 +19,8 @@ import (
 func fold(r *Report) []metav1.Condition {
 	held := r.Select(func(row *Row) bool { return !row.Status.Available() })
 	plans := stageCondition(conditions.InstallPlansReady, reasons.Plan, held, r.planSummary())
-	if operators := r.Select(func(row *Row) bool { return row.OperandOf == "" && row.Status != Skipped }); len(operators) > 0 &&
+	operators := r.Select(func(row *Row) bool { return row.OperandOf == "" && row.Status != Skipped })
+	if len(operators) > 0 &&
 		!slices.ContainsFunc(operators, func(row *Row) bool { return !row.Helm }) {
 		plans = condition(conditions.InstallPlansReady, metav1.ConditionTrue, conditions.ReasonSucceeded, "There are no plans without OLM.")
 	}
@@ -71,7 +72,8 @@ func explained(conditionType string, status metav1.ConditionStatus, rows []*Row)
 func stageCondition(conditionType string, stage reasons.Stage, held []*Row, passed string) metav1.Condition {
 	var here, before []*Row
 	for _, row := range held {
-		switch at := max(row.rank.Stage, reasons.Subscription); {
+		at := max(row.rank.Stage, reasons.Subscription)
+		switch {
 		case at == stage:
 			here = append(here, row)
 		case at < stage:
@@ -103,7 +105,8 @@ func (r *Report) availableCondition(held []*Row) metav1.Condition {
 		result = explained(conditions.Available, metav1.ConditionTrue, unsettled)
 		result.Message = "Every service runs. " + result.Message
 	case r.Worst() == Skipped:
-		result.Reason, result.Message = r.Rows[0].Reason, "ODLM has nothing to install."
+		result.Reason = r.Rows[0].Reason
+		result.Message = "ODLM has nothing to install."
 	case len(r.Rows) > 0:
 		result.Message = "Every service runs."
 	}
@@ -164,7 +167,8 @@ func (d *Diagnoser) stamp(r *Report, previous *Report, stored []metav1.Condition
 		c := &r.Conditions[i]
 		c.LastTransitionTime = metav1.NewTime(now.Truncate(time.Second))
 		for _, conditions := range known {
-			if old := meta.FindStatusCondition(conditions, c.Type); old != nil && old.Status == c.Status && !old.LastTransitionTime.IsZero() {
+			old := meta.FindStatusCondition(conditions, c.Type)
+			if old != nil && old.Status == c.Status && !old.LastTransitionTime.IsZero() {
 				c.LastTransitionTime = old.LastTransitionTime
 				break
 			}

@@ -19,10 +19,16 @@ func Forecast(options Options, v *view.View, foreseen *forecast.Forecast) *Repor
 	clock := rowClock{Options: &options, view: v, inTenant: func(string) bool { return false }}
 	for _, result := range foreseen.Results {
 		f := *result.Finding
-		f.Cause, result.Service, result.Details.Times = nil, text.Clean(result.Service), nil
+		f.Cause = nil
+		result.Service = text.Clean(result.Service)
+		result.Details.Times = nil
 		row := clock.row(result, &f, causeStart{}, f.Reason.IsFault())
-		if row.Remedy = nil; row.Outcome.Passes() && row.Outcome != finding.Approval {
-			row.Reason, row.Culprit, row.Advice, row.Link = "", finding.Ref{}, "", ""
+		row.Remedy = nil
+		if row.Outcome.Passes() && row.Outcome != finding.Approval {
+			row.Reason = ""
+			row.Culprit = finding.Ref{}
+			row.Advice = ""
+			row.Link = ""
 		}
 		report.Rows = append(report.Rows, row)
 	}

@@ -24,9 +24,11 @@ func each(n int, layout string) (all []string) {
 // shapes are the clusters whose size a status or an ownerReference chooses.
 var shapes = map[string]func(n int) fixture.Objects{
 	"chain": func(n int) fixture.Objects {
-		objects, owner := fixture.WithWidget("ns"), "top"
+		objects := fixture.WithWidget("ns")
+		owner := "top"
 		for _, name := range each(n, "w%d") {
-			objects, owner = append(objects, fixture.WidgetRequest("ns", name, "ns", name).OwnedByWidget(owner)[0], fixture.Widget("ns", name)[0]), name
+			objects = append(objects, fixture.WidgetRequest("ns", name, "ns", name).OwnedByWidget(owner)[0], fixture.Widget("ns", name)[0])
+			owner = name
 		}
 		return objects
 	},
@@ -74,7 +76,8 @@ func TestRowSaysWhatTheLimitsLeaveOut(t *testing.T) {
 }
 
 func trees(source view.Source) []*tree.Node {
-	options, now := diagnose.DefaultOptions(), time.Now()
+	options := diagnose.DefaultOptions()
+	now := time.Now()
 	return tree.Of(&view.View{Source: source}, diagnose.New(options), fixture.Judge(source, options, now), now)
 }
 

@@ -47,11 +47,15 @@ func (c *rowClock) keepPreviousFinding(f *finding.Finding) *finding.Finding {
 	switch {
 	case f.LacksDetail && !before.finding.LacksDetail && sameFault(f, before.finding):
 		if began := when.FirstKnown(before.detailLostAt, c.now); !c.reached(began.Add(durations.KeepLostDetail)) {
-			c.memory.finding, c.memory.detailLostAt = before.finding, began
+			c.memory.finding = before.finding
+			c.memory.detailLostAt = began
 		}
 	case f.Inconclusive && before.finding.Reason.Family.HidesForMoments() && f.Stage == before.finding.Stage:
-		if began := when.FirstKnown(before.evidenceLostAt, c.now); !c.reached(began.Add(durations.KeepFaultWithoutEvidence)) {
-			c.memory.finding, c.memory.evidenceLostAt, c.memory.detailLostAt = before.finding, began, before.detailLostAt
+		began := when.FirstKnown(before.evidenceLostAt, c.now)
+		if !c.reached(began.Add(durations.KeepFaultWithoutEvidence)) {
+			c.memory.finding = before.finding
+			c.memory.evidenceLostAt = began
+			c.memory.detailLostAt = before.detailLostAt
 		}
 	}
 	return c.memory.finding
@@ -69,15 +73,18 @@ func (c *rowClock) withChannelChange(v finding.Result) finding.Result {
 	}
 	changed := v.ChannelChanged
 	if c.previous != nil && c.previous.CSV == v.Details.CSV {
-		if changed = when.Latest(changed, c.previous.memory.channelChanged); c.previous.Channel != v.Details.Channel {
+		changed = when.Latest(changed, c.previous.memory.channelChanged)
+		if c.previous.Channel != v.Details.Channel {
 			changed = c.now
 		}
 	}
 	if changed.IsZero() || c.reached(changed.Add(c.ErrorAfter)) {
 		return v
 	}
-	if c.memory.channelChanged = changed; v.Reason.Status.Settled() {
-		v.Finding, v.Upgrading = olmchecks.AwaitingOLM(v), true
+	c.memory.channelChanged = changed
+	if v.Reason.Status.Settled() {
+		v.Finding = olmchecks.AwaitingOLM(v)
+		v.Upgrading = true
 	}
 	return v
 }
@@ -97,7 +104,8 @@ func (c *rowClock) recall(f *finding.Finding) causeStart {
 	if seen, ok := c.seenBefore(f); ok {
 		return seen
 	}
-	switch stored := c.storedSince(f); {
+	stored := c.storedSince(f)
+	switch {
 	case !stored.IsZero() && f.Reason.Patience.Escalates():
 		return causeStart{since: when.Earliest(stored, c.now), approximate: !stored.Equal(f.Since.Truncate(time.Second))}
 	case f.Since.After(c.now):
@@ -117,7 +125,8 @@ func (c *rowClock) recall(f *finding.Finding) causeStart {
 		return causeStart{since: c.now, approximate: true}
 	default:
 		since := when.Earliest(when.FirstKnown(f.NotBefore, c.created), c.now)
-		if _, patience := c.patience(f); f.Reason.Patience.Escalates() && !c.firstInstall {
+		_, patience := c.patience(f)
+		if f.Reason.Patience.Escalates() && !c.firstInstall {
 			since = when.Latest(since, c.now.Add(-max(durations.AgeOfUndatedFault, patience)))
 		}
 		return causeStart{since: since, approximate: true}
@@ -128,7 +137,8 @@ func (c *rowClock) seenBefore(f *finding.Finding) (causeStart, bool) {
 	if c.previous == nil {
 		return causeStart{}, false
 	}
-	cause, family := Cause{f.Reason.Name, f.Culprit}, f.Reason.Family
+	cause := Cause{f.Reason.Name, f.Culprit}
+	family := f.Reason.Family
 	for _, seen := range c.previous.memory.starts {
 		if seen.cause == cause {
 			return seen, true

@@ -31,7 +31,9 @@ func (c *rowClock) duringOutage(v finding.Result, unknown *finding.Finding) *Row
 	} else {
 		row = *c.row(v, unknown, causeStart{since: when.Earliest(p.began, c.now)}, false)
 	}
-	row.Outage, row.provisional, row.memory = v.Outage, provisional, memory{pause: p}
+	row.Outage = v.Outage
+	row.provisional = provisional
+	row.memory = memory{pause: p}
 	return &row
 }
 
@@ -41,7 +43,8 @@ func (c *rowClock) resume() {
 		return
 	}
 	p := c.previous.memory.pause
-	if c.previous = nil; p.lastSeen == nil {
+	c.previous = nil
+	if p.lastSeen == nil {
 		return
 	}
 	row := *p.lastSeen

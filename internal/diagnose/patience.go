@@ -119,7 +119,8 @@ func (c *rowClock) row(v finding.Result, f *finding.Finding, seen causeStart, es
 	row.Warn = (escalated || f.Reason.IsFault()) && !row.AwaitsUpgradeApproval()
 	row.Faulty = row.Warn || (v.Finding != nil && v.Reason.IsFault())
 	if c.wentDown(v, f, row) {
-		row.wentDown, row.Message = true, row.Message+" The service was running, and went down."
+		row.wentDown = true
+		row.Message = row.Message + " The service was running, and went down."
 	}
 	row.memory = c.memory
 	if f.Reason.Fix != "" {

@@ -65,11 +65,13 @@ func TestRenamingChangesNoVerdict(t *testing.T) {
 }
 
 func TestUnrelatedNamespacesChangeNoVerdict(t *testing.T) {
-	random, cases := seeded(), fixture.Cases()
+	random := seeded()
+	cases := fixture.Cases()
 	for _, c := range cases {
 		other := cases[random.IntN(len(cases))].Objects.InNamespaces("zz")
 		other = slices.DeleteFunc(other, func(o *fixture.Object) bool { return !strings.HasPrefix(o.GetNamespace(), "zz-") })
-		alone, crowded := c.Judge(), c.Edited(func(o objects) objects { return o.With(other) }).Judge()
+		alone := c.Judge()
+		crowded := c.Edited(func(o objects) objects { return o.With(other) }).Judge()
 		require.Greater(t, len(crowded), len(alone))
 		assert.Equal(t, verdicts(alone), verdicts(crowded[:len(alone)]), c.Name)
 	}
@@ -108,7 +110,8 @@ func eachFieldRemoved(value any, path string, try func(path string)) {
 
 // Every field of every kind is removed in the first case that has it, and in a seeded sample of the others.
 func TestAnyFieldMayBeMissing(t *testing.T) {
-	random, tried := seeded(), map[string]bool{}
+	random := seeded()
+	tried := map[string]bool{}
 	for _, c := range fixture.Cases() {
 		snapshot := c.Objects.Snapshot()
 		for _, whole := range c.Objects {
@@ -143,7 +146,8 @@ func TestMoreInputNeverLosesTheRightCause(t *testing.T) {
 		kinds = slices.Compact(slices.Sorted(slices.Values(kinds)))
 		for range 5 {
 			random.Shuffle(len(kinds), func(i, j int) { kinds[i], kinds[j] = kinds[j], kinds[i] })
-			snapshot, rightSince := c.Objects.Only("OperandRequest").Snapshot(), map[*diagnose.Row]int{}
+			snapshot := c.Objects.Only("OperandRequest").Snapshot()
+			rightSince := map[*diagnose.Row]int{}
 			snapshot.Complete = false
 			for added, kind := range kinds {
 				for _, object := range c.Objects.Only(kind) {

@@ -27,7 +27,8 @@ func (c *rowClock) withRecurrence(v finding.Result) *finding.Finding {
 	}
 	if loop := cmp.Or(v.Restarts, c.storedLoop(v)); loop != nil {
 		front := *loop
-		front.Fallback, f = f, &front
+		front.Fallback = f
+		f = &front
 	}
 	for f.Unconfirmed && f.Fallback != nil && !c.continuesLoop(f) {
 		f = f.Fallback
@@ -60,7 +61,8 @@ func (c *rowClock) hold(v finding.Result, f *finding.Finding) *finding.Finding {
 		return nil
 	}
 	r := *c.previous.memory.recurrence
-	held, wasDown := *r.finding, !c.previous.Status.Available()
+	held := *r.finding
+	wasDown := !c.previous.Status.Available()
 	switch {
 	// A CSV fails for a moment at each crash.
 	case f.Definite() && !f.Is(conditions.ReasonCSVFailed), f.Reason.Status == Unknown:
@@ -70,19 +72,23 @@ func (c *rowClock) hold(v finding.Result, f *finding.Finding) *finding.Finding {
 	case r.hiddenSince.IsZero(), v.Serves() && !r.serves:
 		r.hiddenSince = c.now
 	}
-	if r.serves = v.Serves(); c.reached(when.FirstKnown(held.Expires, r.hiddenSince.Add(held.QuietPeriod))) {
+	r.serves = v.Serves()
+	if c.reached(when.FirstKnown(held.Expires, r.hiddenSince.Add(held.QuietPeriod))) {
 		return nil
 	}
 	c.memory.recurrence = &r
 	// The steps were for objects that may be gone.
-	held.Cause, held.Unconfirmed, held.StopsService = nil, held.Reason.Crash, wasDown
+	held.Cause = nil
+	held.Unconfirmed = held.Reason.Crash
+	held.StopsService = wasDown
 	return betweenTries(&held, f, v)
 }
 
 // betweenTries makes sure that the row does not show a success until the fault is reported.
 func betweenTries(fault, meanwhile *finding.Finding, v finding.Result) *finding.Finding {
 	f := *fault
-	if f.Fallback = meanwhile; meanwhile == nil || f.ReportOnlyOnEscalation || !f.Reason.Crash || !meanwhile.Reason.Status.Settled() {
+	f.Fallback = meanwhile
+	if meanwhile == nil || f.ReportOnlyOnEscalation || !f.Reason.Crash || !meanwhile.Reason.Status.Settled() {
 		return &f
 	}
 	reason := conditions.ReasonWaitingForDeployment

@@ -127,7 +127,8 @@ func groupBy[K comparable](rows []*Row, keyOf func(*Row) K) (groups []Group) {
 	for _, row := range rows {
 		i, known := position[keyOf(row)]
 		if !known {
-			i, groups = len(groups), append(groups, nil)
+			i = len(groups)
+			groups = append(groups, nil)
 			position[keyOf(row)] = i
 		}
 		groups[i] = append(groups[i], row)

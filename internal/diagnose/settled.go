@@ -36,8 +36,10 @@ func (s settledRows) share(subject schema.GroupVersionKind, row *Row) *Row {
 }
 
 func sameSettledRow(a, b *Row) bool {
-	detailsA, detailsB := a.Details, b.Details
-	detailsA.Times, detailsB.Times = nil, nil
+	detailsA := a.Details
+	detailsB := b.Details
+	detailsA.Times = nil
+	detailsB.Times = nil
 	return detailsA == detailsB && ptr.Equal(a.Times, b.Times) && ptr.Equal(a.unread, b.unread) &&
 		a.Status == b.Status && a.Reason == b.Reason && a.Message == b.Message && a.Since.Equal(b.Since) && a.SinceApproximate == b.SinceApproximate
 }

@@ -53,7 +53,8 @@ func causesMessage(conditionType string, rows []*Row) string {
 	var message strings.Builder
 	groups := GroupByMessage(rows)
 	for _, group := range groups[:min(len(groups), causesShown)] {
-		row, says := group[0], group[0].Message
+		row := group[0]
+		says := group[0].Message
 		if home := homeOf(row); home != conditionType {
 			says = "See the condition " + home + "."
 		}
@@ -112,7 +113,8 @@ func (c *rowClock) storedSince(f *finding.Finding) time.Time {
 	if reconciling := meta.FindStatusCondition(c.stored, conditions.Reconciling); reconciling != nil {
 		_, dates, _ = strings.Cut(reconciling.Message, datesLabel)
 	}
-	switch dated := !f.Since.IsZero(); {
+	dated := !f.Since.IsZero()
+	switch {
 	case dates == "" && !dated:
 		return c.sinceByTransitions(f)
 	// The object's own date is better, unless this is known to be the same fault. A pod's fault outlives the pod.
@@ -135,7 +137,8 @@ func (c *rowClock) sinceByTransitions(f *finding.Finding) (since time.Time) {
 	for _, condition := range c.stored {
 		at := condition.LastTransitionTime.Time
 		escalated := condition.Status == metav1.ConditionTrue && (condition.Type == conditions.Stalled || condition.Type == conditions.UpgradeBlocked)
-		switch named := strings.Contains(condition.Message, reasonTag(f.Reason.Name)); {
+		named := strings.Contains(condition.Message, reasonTag(f.Reason.Name))
+		switch {
 		case at.IsZero():
 		case escalated && (StoredCause([]metav1.Condition{condition}, Cause{f.Reason.Name, f.Culprit}) || moreCauses.MatchString(condition.Message)):
 			return at.Add(-escalateAfter)
@@ -155,7 +158,8 @@ var storedCrash = regexp.MustCompile(`\((?:` + conditions.ReasonCrashLooping + `
 func storedCrashingPods(stored []metav1.Condition, service, namespace string) (names []string) {
 	for _, condition := range stored {
 		_, rest, _ := strings.Cut(condition.Message, service+" ")
-		if m := storedCrash.FindStringSubmatch(rest); m != nil && strings.HasPrefix(rest, m[0]) && strings.Contains(rest, culpritLabel+"Pod "+namespace+"/"+m[1]+".") {
+		m := storedCrash.FindStringSubmatch(rest)
+		if m != nil && strings.HasPrefix(rest, m[0]) && strings.Contains(rest, culpritLabel+"Pod "+namespace+"/"+m[1]+".") {
 			names = append(names, m[1])
 		}
 	}

@@ -86,7 +86,8 @@ func named(name string) func(gjson.Result) bool {
 
 // content returns the fields that ODLM would give the operand. It is nil if they are not known.
 func (s sources) content(w forecast.Write) []byte {
-	source, entry := s[sourceOf(w)], w.Service.Entry
+	source := s[sourceOf(w)]
+	entry := w.Service.Entry
 	if w.Service.Operand.Kind != "" {
 		return withSpec(inlineOperand(*source, w).Get("spec"))
 	}
@@ -161,7 +162,8 @@ func (c *Client) write(ctx context.Context, w forecast.Write, from sources) erro
 	}
 	written.SetGroupVersionKind(w.GroupVersionKind())
 	written.SetName(w.Name)
-	if _, err = c.create(ctx, t, written); apierrors.IsAlreadyExists(err) {
+	_, err = c.create(ctx, t, written)
+	if apierrors.IsAlreadyExists(err) {
 		return nil
 	}
 	return c.refusal(ctx, t, "create", err)

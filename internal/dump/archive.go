@@ -32,7 +32,8 @@ func (in *Input) readFile(name string, r io.Reader) error {
 		return in.readPacked(name, content, outer)
 	}
 	file, isFile := r.(*os.File)
-	if compressed.count = 0; isFile {
+	compressed.count = 0
+	if isFile {
 		compressed.count, _ = file.Seek(0, io.SeekEnd)
 	}
 	if compressed.count <= 0 {
@@ -81,7 +82,8 @@ func (in *Input) readPacked(name string, content *bufio.Reader, c container) err
 
 // readInner reads an archive that is inside another.
 func (in *Input) readInner(name string, r io.Reader, c container) error {
-	if c.depth++; c.depth > maxArchiveDepth {
+	c.depth++
+	if c.depth > maxArchiveDepth {
 		return unopened{fmt.Errorf("%s: it is inside more than %d archives: unpack the outer one, and give its folder to -f", name, maxArchiveDepth)}
 	}
 	content := bufio.NewReaderSize(r, archiveBuffer)
@@ -103,7 +105,8 @@ func (c container) spend(name, member string, size int64) error {
 		return fmt.Errorf("%s: the name of a file in the archive is longer than the limit of %d bytes", name, maxNameBytes)
 	}
 	const headerSize = 512
-	if *c.room -= min(size, maxArchiveBytes) + headerSize; *c.room < 0 {
+	*c.room -= min(size, maxArchiveBytes) + headerSize
+	if *c.room < 0 {
 		return fmt.Errorf("%s: the archive expands past the limit of %d GiB", name, maxArchiveBytes>>30)
 	}
 	return nil

@@ -77,7 +77,8 @@ func (c *collector) item(raw []byte, line int) error {
 	if kind.Kind != "" {
 		return c.object(kind, raw, line)
 	}
-	if c.untypedBytes += len(raw); c.untypedBytes > maxUntypedBytes {
+	c.untypedBytes += len(raw)
+	if c.untypedBytes > maxUntypedBytes {
 		return errorAt(line, "items with no kind of their own exceed the limit of %d MiB", maxUntypedBytes>>20)
 	}
 	c.untyped = append(c.untyped, untypedItem{raw, line})
@@ -91,8 +92,12 @@ func (c *collector) document(raw []byte, line int) error {
 	if deeperThan(gjson.ParseBytes(raw), maxDepth) {
 		return tooDeep(line)
 	}
-	kind, items, untyped := kindOf(raw), c.items, c.untyped
-	c.items, c.untyped, c.untypedBytes = 0, nil, 0
+	kind := kindOf(raw)
+	items := c.items
+	untyped := c.untyped
+	c.items = 0
+	c.untyped = nil
+	c.untypedBytes = 0
 	itemKind, isList := strings.CutSuffix(kind.Kind, "List")
 	if !isList || gjson.GetBytes(raw, "metadata.name").Exists() {
 		return c.object(kind, raw, line)
@@ -103,7 +108,8 @@ func (c *collector) document(raw []byte, line int) error {
 			return err
 		}
 	}
-	if c.header = nil; items == 0 {
+	c.header = nil
+	if items == 0 {
 		c.input.objects++
 	}
 	// An empty list that nothing places in a namespace holds for all of them.
@@ -144,7 +150,8 @@ func (c *collector) object(kind schema.GroupVersionKind, raw []byte, line int) e
 	if err != nil {
 		return errorAt(line, "%s %s cannot be read: %v", kind.Kind, name, err)
 	}
-	if _, isOperand := object.(*view.Operand); !isOperand && !view.IsClusterScoped(kind.GroupKind()) && object.GetNamespace() == "" {
+	_, isOperand := object.(*view.Operand)
+	if !isOperand && !view.IsClusterScoped(kind.GroupKind()) && object.GetNamespace() == "" {
 		object.SetNamespace(cmp.Or(c.pathNamespace, metav1.NamespaceDefault))
 	}
 	c.input.Newest = when.Latest(c.input.Newest, object.GetCreationTimestamp().Time)

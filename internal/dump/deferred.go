@@ -58,11 +58,15 @@ type deferred struct {
 }
 
 func (in *Input) putOff(key shelf, name string, r io.Reader) error {
-	d, file, content := &in.deferred, deferredFile{name: name}, filing{shelf: key}
+	d := &in.deferred
+	file := deferredFile{name: name}
+	content := filing{shelf: key}
 	d.held += len(name)
 	if d.files == nil {
 		const blockBytes = 1 << 20
-		d.files, d.plain, d.packed = map[shelf][]deferredFile{}, make([]byte, blockBytes), make([]byte, snappy.MaxEncodedLen(blockBytes))
+		d.files = map[shelf][]deferredFile{}
+		d.plain = make([]byte, blockBytes)
+		d.packed = make([]byte, snappy.MaxEncodedLen(blockBytes))
 	}
 	for {
 		block := bytes.NewBuffer(d.plain[:0])
@@ -78,7 +82,9 @@ func (in *Input) putOff(key shelf, name string, r io.Reader) error {
 		in.noteTimes(block.Bytes())
 		content.scan(block.Bytes())
 		packed := bytes.Clone(snappy.Encode(d.packed, block.Bytes()))
-		if file.blocks, d.held = append(file.blocks, packed), d.held+len(packed); d.held > maxDeferredBytes {
+		file.blocks = append(file.blocks, packed)
+		d.held = d.held + len(packed)
+		if d.held > maxDeferredBytes {
 			return in.parseMember(name, Text(io.MultiReader(file.reader(), r)))
 		}
 	}

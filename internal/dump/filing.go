@@ -23,9 +23,11 @@ func fields(text []byte, key string, depth int, found func(value string)) {
 		start := at + i
 		at = start + len(key)
 		// kubectl indents JSON by four, inside a List's array.
-		deepest, colon := 2*depth, ":"
+		deepest := 2 * depth
+		colon := ":"
 		if start > 0 && text[start-1] == '"' {
-			deepest, colon = 8+4*depth+1, `":`
+			deepest = 8 + 4*depth + 1
+			colon = `":`
 		}
 		line := text[max(start-deepest-1, 0):start]
 		newline := bytes.LastIndexByte(line, '\n')
@@ -50,7 +52,8 @@ func (f *filing) scan(text []byte) {
 		f.misfiled = f.misfiled || (kind != "List" && strings.TrimSuffix(kind, "List") != f.kind.Kind)
 	})
 	fields(text, "namespace", 2, func(namespace string) {
-		f.hasNamespace, f.misfiled = true, f.misfiled || namespace != f.namespace
+		f.hasNamespace = true
+		f.misfiled = f.misfiled || namespace != f.namespace
 	})
 }
 

@@ -61,7 +61,9 @@ func (in *Input) readHeader(kind schema.GroupVersionKind, raw []byte, line int) 
 	if kind.Version == firstVersion {
 		header.migrateFirstVersion()
 	}
-	if in.headers, in.Taken = append(in.headers, header), when.Latest(in.Taken, header.Time); in.Header == nil || !header.Time.Before(in.Header.Time) {
+	in.headers = append(in.headers, header)
+	in.Taken = when.Latest(in.Taken, header.Time)
+	if in.Header == nil || !header.Time.Before(in.Header.Time) {
 		in.Header = header
 	}
 	for _, c := range header.Collected {

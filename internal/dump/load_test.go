@@ -60,7 +60,8 @@ func filler(count int) (objects fixture.Objects) {
 }
 
 func TestFilesAsPeopleSaveThem(t *testing.T) {
-	asYAML, asJSON := string(sample.Objects.YAML()), string(sample.Objects.JSON())
+	asYAML := string(sample.Objects.YAML())
+	asJSON := string(sample.Objects.JSON())
 	utf16 := func(s string) string {
 		encoded, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(strings.ReplaceAll(s, "\n", "\r\n"))
 		require.NoError(t, err)
@@ -171,7 +172,8 @@ func packed(t *testing.T, files map[string]string) []string {
 		require.NoError(t, os.WriteFile(filepath.Join(folder, name), []byte(content), 0o644))
 	}
 	var tarred, zipped bytes.Buffer
-	tarWriter, zipWriter := tar.NewWriter(&tarred), zip.NewWriter(&zipped)
+	tarWriter := tar.NewWriter(&tarred)
+	zipWriter := zip.NewWriter(&zipped)
 	require.NoError(t, tarWriter.AddFS(os.DirFS(folder)))
 	require.NoError(t, zipWriter.AddFS(os.DirFS(folder)))
 	require.NoError(t, tarWriter.Close())

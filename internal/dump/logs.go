@@ -65,7 +65,8 @@ func (g *gatheredLogs) addMember(q logs.Query, r io.Reader, size int64) error {
 		return nil
 	}
 	if g.plain == nil {
-		g.plain, g.packed = make([]byte, logs.TailBytes), make([]byte, snappy.MaxEncodedLen(logs.TailBytes))
+		g.plain = make([]byte, logs.TailBytes)
+		g.packed = make([]byte, snappy.MaxEncodedLen(logs.TailBytes))
 	}
 	tail := g.plain[:min(size, logs.TailBytes)]
 	if _, err := io.CopyN(io.Discard, r, size-int64(len(tail))); err != nil {

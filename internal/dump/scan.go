@@ -120,14 +120,16 @@ func (s *scanner) readLine() ([]byte, error) {
 func (s *scanner) take(line []byte) error {
 	if bytes.IndexByte(line, '\x1b') >= 0 {
 		// A prompt in colour does no harm.
-		if line = colourCode.ReplaceAll(line, nil); yamlStart.Match(line) && !chatter.Match(line) {
+		line = colourCode.ReplaceAll(line, nil)
+		if yamlStart.Match(line) && !chatter.Match(line) {
 			return errorAt(s.line, "this is a capture of a terminal, with colour codes: save the output with `>`, or remove them with `sed 's/\\x1b\\[[0-9;]*[A-Za-z]//g' FILE`")
 		}
 	}
 	if s.yaml != nil && s.yaml.continuesWith(line) {
 		return s.yaml.add(line)
 	}
-	switch content := bytes.TrimSpace(line); {
+	content := bytes.TrimSpace(line)
+	switch {
 	case len(content) == 0, content[0] == '#':
 		return nil
 	case fenceLine.Match(line):
@@ -139,7 +141,8 @@ func (s *scanner) take(line []byte) error {
 	case describeOutput.Match(line):
 		return errorAt(s.line, "this is the output of `kubectl describe`, which leaves out fields: use `kubectl get -o yaml`")
 	case !yamlStart.Match(line), s.fence == afterFence && !objectStart.Match(line):
-		if s.strays++; s.firstStray == 0 {
+		s.strays++
+		if s.firstStray == 0 {
 			s.firstStray = s.line
 		}
 		return nil
@@ -165,7 +168,8 @@ func (s *scanner) crossFence() error {
 
 func (s *scanner) endYAML() error {
 	document := s.yaml
-	if s.yaml = nil; document == nil {
+	s.yaml = nil
+	if document == nil {
 		return nil
 	}
 	return document.finish()

@@ -33,7 +33,8 @@ func (d *jsonDocument) Read(p []byte) (int, error) {
 	_, err := d.text.Peek(1)
 	ahead, _ := d.text.Peek(min(len(p), d.text.Buffered()))
 	n := copy(p, ahead)
-	d.lent, d.room = n, d.room-n
+	d.lent = n
+	d.room = d.room - n
 	d.newlines += bytes.Count(ahead, []byte("\n"))
 	if !errors.Is(err, io.EOF) {
 		d.readError = err
@@ -83,7 +84,8 @@ func (d *jsonDocument) scanValue() error {
 	if opening == json.Delim('[') {
 		return errors.Join(d.scanItems(), d.out.endBareList())
 	}
-	firstLine, size := d.currentLine(), 0
+	firstLine := d.currentLine()
+	size := 0
 	fields := map[string]json.RawMessage{}
 	for d.decoder.More() {
 		token, err := d.token()
@@ -91,10 +93,12 @@ func (d *jsonDocument) scanValue() error {
 			return err
 		}
 		key, _ := token.(string)
-		if fields[key], err = d.scanField(key); err != nil {
+		fields[key], err = d.scanField(key)
+		if err != nil {
 			return err
 		}
-		if size += len(key) + len(fields[key]); size > maxObjectBytes {
+		size += len(key) + len(fields[key])
+		if size > maxObjectBytes {
 			return errValueTooLarge
 		}
 	}
@@ -115,7 +119,8 @@ func (d *jsonDocument) scanField(key string) (json.RawMessage, error) {
 	if key != "items" {
 		return d.value()
 	}
-	switch opening, err := d.token(); {
+	opening, err := d.token()
+	switch {
 	case err != nil:
 		return nil, err
 	case opening == json.Delim('['):
@@ -146,7 +151,8 @@ func (d *jsonDocument) explain(err error) error {
 	if inText, ok := errors.AsType[*lineError](err); ok {
 		return inText
 	}
-	switch line := d.currentLine(); {
+	line := d.currentLine()
+	switch {
 	case d.readError != nil:
 		return d.readError
 	case errors.Is(err, errValueTooLarge):
@@ -158,7 +164,8 @@ func (d *jsonDocument) explain(err error) error {
 	default:
 		// The decoder is at the start of the bad value. Parsing that alone gives the place within it.
 		value := bytes.TrimLeft(d.unread(), " \t\r\n,:")
-		if within, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(value, new(json.RawMessage))); ok && within.Error() == err.Error() {
+		within, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(value, new(json.RawMessage)))
+		if ok && within.Error() == err.Error() {
 			line += bytes.Count(value[:max(within.Offset-1, 0)], []byte("\n"))
 		}
 		return errorAt(line, "not valid JSON: %v", err)

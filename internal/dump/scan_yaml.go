@@ -76,16 +76,20 @@ func (d *yamlDocument) add(line []byte) error {
 		}
 		d.itemLines = append(d.itemLines, d.firstLine+d.lines)
 	case indent <= d.indent:
-		d.itemsAt, d.hasAPIVersion = -1, d.hasAPIVersion || d.isAPIVersion(line)
+		d.itemsAt = -1
+		d.hasAPIVersion = d.hasAPIVersion || d.isAPIVersion(line)
 		if itemsKey.Match(line) {
-			d.itemsAt, d.headLines = len(d.text)+len(line), d.lines+1
+			d.itemsAt = len(d.text) + len(line)
+			d.headLines = d.lines + 1
 		}
 	}
 	d.text = append(d.text, line...)
-	if d.lines++; len(d.text) > maxObjectBytes+batchBytes {
+	d.lines++
+	if len(d.text) > maxObjectBytes+batchBytes {
 		return tooLarge(d.firstLine + d.lines - 1)
 	}
-	if d.values += valuesIn(line); d.values > maxValues+maxValues/4 {
+	d.values += valuesIn(line)
+	if d.values > maxValues+maxValues/4 {
 		return tooManyValues(d.firstLine + d.lines - 1)
 	}
 	return nil
@@ -97,7 +101,9 @@ func (d *yamlDocument) flushItems() error {
 	if err != nil {
 		return err
 	}
-	d.text, d.flushedLines, d.values = d.text[:d.itemsAt], d.lines-d.headLines, valuesIn(d.text[:d.itemsAt])
+	d.text = d.text[:d.itemsAt]
+	d.flushedLines = d.lines - d.headLines
+	d.values = valuesIn(d.text[:d.itemsAt])
 	return d.emitItems(gjson.ParseBytes(items))
 }
 

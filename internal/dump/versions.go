@@ -31,7 +31,8 @@ func (in *Input) keep(kind schema.GroupKind, object metav1.Object, v version) {
 	if v.olderThan(in.versions[key]) {
 		return
 	}
-	if in.versions[key] = v; isNeeded(object) {
+	in.versions[key] = v
+	if isNeeded(object) {
 		in.Snapshot.PutOnly(kind, object)
 	} else {
 		in.Snapshot.Remove(kind, object)
@@ -48,7 +49,8 @@ func (in *Input) dropDeleted() {
 			kind := schema.GroupKind{Group: c.Group, Kind: c.Kind}
 			objects, _ := in.Snapshot.Read(view.Query{Kind: kind.WithVersion(""), Namespace: c.Namespace, Name: c.Name, Labels: c.Labels, About: c.About})
 			for _, object := range objects {
-				if v := in.versions[objectKey{kind, object.GetNamespace(), view.Identity(object)}]; v.dump != nil && v.dump.Time.Before(header.Time) {
+				v := in.versions[objectKey{kind, object.GetNamespace(), view.Identity(object)}]
+				if v.dump != nil && v.dump.Time.Before(header.Time) {
 					in.Snapshot.Remove(kind, object)
 				}
 			}

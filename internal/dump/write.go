@@ -37,7 +37,8 @@ func (r *Recorder) Read(query view.Query) ([]metav1.Object, *view.Gap) {
 	}
 	collection := Collection{Group: kind.Group, Kind: kind.Kind, Namespace: query.Namespace, Coverage: query.Coverage()}
 	if gap != nil {
-		collection.Failed, collection.Detail = gap.Obstacle, gap.Detail
+		collection.Failed = gap.Obstacle
+		collection.Detail = gap.Detail
 	}
 	r.collections[objectKey{kind, query.Namespace, fmt.Sprint(collection.Coverage)}] = collection
 	return objects, gap

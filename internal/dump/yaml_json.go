@@ -27,7 +27,8 @@ func yamlToJSON(text []byte, fileLine func(int) int) ([]byte, error) {
 	}
 	m := yamlError.FindStringSubmatch(err.Error())
 	line, _ := strconv.Atoi(m[1]) // The library gives no line for an error on the first.
-	line, cause := fileLine(max(line, 1)), m[2]
+	line = fileLine(max(line, 1))
+	cause := m[2]
 	switch {
 	case strings.Contains(cause, "exceeded max depth"):
 		return nil, tooDeep(line)

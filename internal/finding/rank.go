@@ -53,9 +53,11 @@ func (f *Finding) ExplainedBy(cause *Finding) *Finding {
 	if cause == nil || cause.Reason.Status.Settled() {
 		return f
 	}
-	own, deeper := *f, *cause
+	own := *f
+	deeper := *cause
 	own.NotBefore = when.Latest(f.NotBefore, cause.Since)
-	deeper.Stage, deeper.Fallback = f.Stage, own.ExplainedBy(cause.Fallback)
+	deeper.Stage = f.Stage
+	deeper.Fallback = own.ExplainedBy(cause.Fallback)
 	return &deeper
 }
 
@@ -65,7 +67,9 @@ func (f *Finding) ContradictedBy(cause *Finding) *Finding {
 		return f
 	}
 	deeper := *cause
-	deeper.Stage, deeper.ReportOnlyOnEscalation, deeper.Fallback = reasons.Operand, true, f
+	deeper.Stage = reasons.Operand
+	deeper.ReportOnlyOnEscalation = true
+	deeper.Fallback = f
 	return &deeper
 }
 
@@ -75,7 +79,9 @@ func (r Result) InheritedThrough(through ...Ref) *Finding {
 		return nil
 	}
 	f := *r.Finding
-	f.Depth, f.NestedRequests, f.Site = max(f.Depth, Inherited), slices.Concat(through, f.NestedRequests), cmp.Or(f.Site, r.Site)
+	f.Depth = max(f.Depth, Inherited)
+	f.NestedRequests = slices.Concat(through, f.NestedRequests)
+	f.Site = cmp.Or(f.Site, r.Site)
 	r.Finding = f.Fallback
 	f.Fallback = r.InheritedThrough(through...)
 	return &f

@@ -38,7 +38,8 @@ func (f *Finding) withAdviceOn(gap *view.Gap) *Finding {
 }
 
 func hiddenStage(result Result) reasons.Stage {
-	switch kind := result.Outage.Kind; {
+	kind := result.Outage.Kind
+	switch {
 	case result.Details.OperandOf != "", kind == view.ConfigKind.GroupKind():
 		return reasons.Operand
 	case kind == view.CSVKind.GroupKind(), kind == view.DeploymentKind.GroupKind(), kind == view.PodKind.GroupKind():
@@ -61,7 +62,10 @@ func AffectedBy(outage *view.Gap, results []Result) []Result {
 // Unobservable says what is known, and that the rest cannot be seen. Evidence, if any, is a sentence about what the visible objects suggest.
 func Unobservable(known *Finding, gap *view.Gap, evidence string) *Finding {
 	f := New(conditions.ReasonNotObservable, known.Culprit, "%s More is not known, because %s. %s", known.Message, gap, evidence)
-	f.Stage, f.Since, f.NotBefore, f.Unread = known.Stage, known.Since, known.NotBefore, gap
+	f.Stage = known.Stage
+	f.Since = known.Since
+	f.NotBefore = known.NotBefore
+	f.Unread = gap
 	return f.withAdviceOn(gap)
 }
 

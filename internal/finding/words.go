@@ -11,7 +11,8 @@ import (
 
 // Quote repeats another component's message, or returns nothing if that is empty.
 func Quote(who, message string) string {
-	if message = strings.TrimSpace(message); message == "" {
+	message = strings.TrimSpace(message)
+	if message == "" {
 		return ""
 	}
 	return who + " reports: " + text.Sentence(text.CutMiddle(message, maxQuote))

@@ -49,7 +49,8 @@ func (i *installer) String() string {
 }
 
 func (i *installer) Set(value string) error {
-	switch olm, err := strconv.ParseBool(value); {
+	olm, err := strconv.ParseBool(value)
+	switch {
 	case value == "auto":
 		*i = installer(demand.Detect)
 	case err != nil:

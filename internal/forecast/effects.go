@@ -94,12 +94,14 @@ func (r *run) lookUp(e odlm.Expected) (object metav1.Object, mayExist bool) {
 	switch {
 	case isRequest(e.Resource):
 		var request *odlm.Request
-		if request, gap = r.before.Request(e.Namespace, e.Name); request != nil {
+		request, gap = r.before.Request(e.Namespace, e.Name)
+		if request != nil {
 			return request, true
 		}
 	case operand.IsRead(e.Resource):
 		var found *view.Operand
-		if found, gap = r.before.Operand(e.Resource); found != nil {
+		found, gap = r.before.Operand(e.Resource)
+		if found != nil {
 			return found, true
 		}
 	default:

@@ -23,7 +23,8 @@ import (
 func (r *run) answer(m *model, before *view.View) *Answer {
 	var requests []*odlm.Request
 	for _, key := range m.woken {
-		if request := m.request(key); !m.deleted.Has(key) {
+		request := m.request(key)
+		if !m.deleted.Has(key) {
 			requests = append(requests, request)
 		}
 	}
@@ -99,7 +100,8 @@ func (t *table) addRequest(request *odlm.Request, rows []checks.Foreseen) {
 
 // addEffects completes the row of a service that the request still asks for.
 func (t *table) addEffects(row *checks.Foreseen) {
-	key, sub := keyOf(row.Service), row.Service.Subscription()
+	key := keyOf(row.Service)
+	sub := row.Service.Subscription()
 	t.shown.Insert(key)
 	if why := t.uninstalls[key]; why != "" {
 		row.Finding = row.Each(func(f *finding.Finding) { f.Message = text.Clean(why) + " " + f.Message })
@@ -163,7 +165,8 @@ func (t *table) addDrops() {
 
 func (t *table) describeDrop(key serviceKey, lostOperands []string) finding.Result {
 	const dropped = "The request no longer asks for it. "
-	d, request := t.drops[key], t.forecastOf(key.request).Subject
+	d := t.drops[key]
+	request := t.forecastOf(key.request).Subject
 	uninstall := t.uninstalls[key]
 	losesOperands := len(lostOperands) > 0
 	if (uninstall != "" || losesOperands) && t.isUnlistedFirst(key) {
@@ -180,9 +183,11 @@ func (t *table) describeDrop(key serviceKey, lostOperands []string) finding.Resu
 	if uninstall != "" {
 		return plainResult(key.name, request, finding.Remove, dropped+uninstall)
 	}
-	outcome, effect := finding.Unchanged, "ODLM would leave the operator and its operands. "
+	outcome := finding.Unchanged
+	effect := "ODLM would leave the operator and its operands. "
 	if losesOperands {
-		outcome, effect = finding.Remove, "ODLM would delete its operands, and leave the operator. "
+		outcome = finding.Remove
+		effect = "ODLM would delete its operands, and leave the operator. "
 	}
 	result := plainResult(key.name, request, outcome, dropped+effect+d.whyItStays)
 	if d.subscription != nil {

@@ -121,7 +121,8 @@ func (m *model) createGroup(s *demand.Service) {
 		return
 	}
 	group := &olmv1.OperatorGroup{ObjectMeta: metav1.ObjectMeta{Namespace: s.Namespace, Name: odlm.Operator + "-operatorgroup"}}
-	switch targets := s.Entry.TargetNamespaces; {
+	targets := s.Entry.TargetNamespaces
+	switch {
 	case targets == nil:
 		group.Status.Namespaces = []string{s.Namespace}
 	case len(targets) == 0:

@@ -50,7 +50,8 @@ func (r *run) requestsOf(key types.NamespacedName) ([]*odlm.Request, *view.Gap) 
 		unseen.Insert(key.Namespace)
 	}
 	// Only a list of all namespaces proves that nobody uses a registry.
-	if _, hidden := r.before.Source.Read(view.Query{Kind: view.RequestKind}); len(requests) == 0 && !isNew {
+	_, hidden = r.before.Source.Read(view.Query{Kind: view.RequestKind})
+	if len(requests) == 0 && !isNew {
 		gap = cmp.Or(gap, hidden)
 	}
 	for _, request := range requests {

@@ -38,9 +38,11 @@ func (w Write) Source() (schema.GroupVersionKind, types.NamespacedName) {
 // Refuse adds a row that says that the API server would refuse the operand.
 func (w Write) Refuse(message string) {
 	// These are the reasons that `status` would give.
-	reason, verb := conditions.ReasonOperandNotCreated, "create"
+	reason := conditions.ReasonOperandNotCreated
+	verb := "create"
 	if w.Exists {
-		reason, verb = conditions.ReasonRequestFailed, "update"
+		reason = conditions.ReasonRequestFailed
+		verb = "update"
 	}
 	kind, source := w.Source()
 	f := finding.New(reason, finding.RefTo(kind, source.Namespace, source.Name),

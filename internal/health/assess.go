@@ -54,7 +54,8 @@ type Subject struct {
 
 // Assess reads the status of a custom resource.
 func Assess(s Status, subject Subject) Assessment {
-	conditions, generation := latest(s.Conditions), subject.Generation
+	conditions := latest(s.Conditions)
+	generation := subject.Generation
 	if phase := s.Words["phase"]; subject.PhaseDecides && phase == "Pending" {
 		return Assessment{State: Paused, Message: "phase is " + phase}
 	} else if subject.PhaseDecides {
@@ -62,11 +63,13 @@ func Assess(s Status, subject Subject) Assessment {
 	}
 	result := s.decide(conditions)
 	// Some operators stamp a condition only when it changes, and the whole status each time.
-	if observed := max(result.observed, s.ObservedGeneration); observed > 0 && observed < generation && result.State <= Ready {
+	observed := max(result.observed, s.ObservedGeneration)
+	if observed > 0 && observed < generation && result.State <= Ready {
 		message := fmt.Sprintf("its status is about generation %d, and its spec is at generation %d", observed, generation)
 		return Assessment{State: NotReady, Message: message, Outdated: true}
 	}
-	if result.InStages = s.progress() != ""; result.State > Paused || result.InStages {
+	result.InStages = s.progress() != ""
+	if result.State > Paused || result.InStages {
 		result.Message = s.describe(result.Message, conditions)
 	}
 	if result.State == Ready {
@@ -75,7 +78,8 @@ func Assess(s Status, subject Subject) Assessment {
 	result.Retries = subject.PhaseDecides
 	for _, c := range conditions {
 		// Failure is the type that operators made with Ansible use.
-		if result.Retries = result.Retries || c.Type == "Failure"; c.Type == "Ready" && !c.holds() {
+		result.Retries = result.Retries || c.Type == "Failure"
+		if c.Type == "Ready" && !c.holds() {
 			result.UnreadySince = c.Since
 		}
 	}
@@ -125,7 +129,8 @@ func latest(history []Condition) (kept []Condition) {
 	position := map[string]int{}
 	for _, c := range history {
 		if i, known := position[c.Type]; !known {
-			position[c.Type], kept = len(kept), append(kept, c)
+			position[c.Type] = len(kept)
+			kept = append(kept, c)
 		} else if !c.Since.Before(kept[i].Since) {
 			kept[i] = c
 		}
@@ -214,7 +219,8 @@ func serviceAssessment(service *Service) Assessment {
 		}
 	}
 	// The parts decide, as they do for ODLM. Some operands say NotReady whenever an autoscaler has changed their number of pods.
-	switch slices.Sort(unready); {
+	slices.Sort(unready)
+	switch {
 	case len(unready) > 0:
 		assessment.State = max(assessment.State, NotReady)
 		assessment.Message += ", and these are not ready: " + text.List(unready, 5)
@@ -254,7 +260,8 @@ func (s Status) shortage(subject Subject) string {
 		wanted := s.Counts[c.wanted]
 		ready, counted := s.Counts[c.ready]
 		if c.wanted == "instances" {
-			wanted, counted = cmp.Or(subject.Instances, wanted), counted || subject.Database
+			wanted = cmp.Or(subject.Instances, wanted)
+			counted = counted || subject.Database
 		}
 		if counted && ready < wanted {
 			return fmt.Sprintf("not all of its %d %s are ready", wanted, c.wanted)

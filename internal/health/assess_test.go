@@ -105,13 +105,15 @@ func TestAgreementWithArgoCD(t *testing.T) {
 		assessment := health.Assess(operand.Status, health.Subject{Dialect: health.DialectOf(operand.GroupVersionKind()), Generation: operand.Metadata.Generation})
 		assert.False(t, label == "Healthy" && (assessment.State > health.Ready || assessment.Short != ""), "%s is healthy, not %q", file, assessment.Message)
 		agrees := (label == "Healthy") == (assessment.State <= health.Ready)
-		if total++; agrees {
+		total++
+		if agrees {
 			agreed++
 		} else {
 			t.Logf("%s: %s, but %q", file, label, assessment.Message)
 		}
 		if assessment.State == health.Silent {
-			if silent++; agrees {
+			silent++
+			if agrees {
 				silentAgreed++
 			}
 		}

@@ -28,7 +28,8 @@ func (s Status) describe(decided string, conditions []Condition) string {
 		}
 	}
 	for _, field := range slices.Sorted(maps.Keys(s.Words)) {
-		if word := s.Words[field]; field == "phase" || field == "state" || (s.progress() != "" && classify(word) > Ready) {
+		word := s.Words[field]
+		if field == "phase" || field == "state" || (s.progress() != "" && classify(word) > Ready) {
 			add(field + " is " + word)
 		}
 	}

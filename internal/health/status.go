@@ -83,7 +83,8 @@ func (s *Status) UnmarshalJSON(data []byte) error {
 	*s = Status{}
 	for key, value := range gjson.ParseBytes(data).ForEach {
 		s.Present = s.Present || (key.Exists() && value.Type != gjson.Null)
-		switch name := key.Str; {
+		name := key.Str
+		switch {
 		case name == "service" && value.Get("status").Type == gjson.String:
 			s.Service = new(readService(value))
 		case name == "conditions" && value.IsArray():

@@ -56,7 +56,8 @@ func excludeGlobalCatalogs(groups []*olmv1.OperatorGroup) bool {
 
 // HiddenFrom reports whether the Subscription's namespace is known not to see the catalogs of another.
 func (in *Install) HiddenFrom(namespace string) bool {
-	switch global := globalNamespace(in.Sub); {
+	global := globalNamespace(in.Sub)
+	switch {
 	case namespace == in.Sub.Namespace:
 		return false
 	case in.ExcludesGlobalCatalogs():

@@ -49,7 +49,8 @@ func FactsFor(v *view.View, site finding.Site, cause finding.Cause, brief bool) 
 		f.Subscription = duplicate.Extra
 	}
 	if f.Subscription != nil {
-		f.Package, f.Home = f.Subscription.Spec.Package, f.Subscription.Namespace
+		f.Package = f.Subscription.Spec.Package
+		f.Home = f.Subscription.Namespace
 	} else if f.Entry != nil {
 		f.Package = f.Entry.PackageName
 	}
@@ -91,7 +92,8 @@ func (g gatherer) serves(api schema.GroupVersionKind) bool { return api.Kind != 
 
 func (g gatherer) readHome() {
 	g.Subscriptions = view.Know(g.view.Subscriptions(g.Home))
-	g.CSVs, g.Plans = view.Know(g.csvs()), view.Know(g.view.InstallPlans(g.Home))
+	g.CSVs = view.Know(g.csvs())
+	g.Plans = view.Know(g.view.InstallPlans(g.Home))
 	g.countGroups()
 }
 
@@ -128,7 +130,8 @@ func (g gatherer) readAll() {
 func (g gatherer) catalogs() (catalogs []*olm.CatalogSource, gap *view.Gap) {
 	namespaces := g.namespaces()
 	for _, namespace := range g.namespaces() {
-		switch groups, hidden := g.view.OperatorGroups(namespace); {
+		groups, hidden := g.view.OperatorGroups(namespace)
+		switch {
 		case hidden == nil && excludeGlobalCatalogs(groups):
 		case g.GlobalNamespace != "":
 			namespaces = append(namespaces, g.GlobalNamespace)
@@ -140,7 +143,8 @@ func (g gatherer) catalogs() (catalogs []*olm.CatalogSource, gap *view.Gap) {
 	for _, namespace := range slices.Compact(namespaces) {
 		more, hidden := g.view.Catalogs(namespace)
 		// Few namespaces have catalogs of their own, so a saved file has none there. OLM lists all that a Subscription uses.
-		if catalogs = append(catalogs, more...); !g.olmListsNoCatalogIn(namespace) {
+		catalogs = append(catalogs, more...)
+		if !g.olmListsNoCatalogIn(namespace) {
 			gap = cmp.Or(gap, hidden)
 		}
 	}

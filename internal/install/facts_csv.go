@@ -74,8 +74,10 @@ func (g gatherer) describeOwnCSVs() {
 	csvs := g.CSVs.SoFar()
 	for i := range csvs {
 		csv := &csvs[i]
-		if csv.Package = cmp.Or(view.PackageOf(csv.ClusterServiceVersion), g.packageBySubscription(*csv)); g.mayOwn(*csv) {
-			csv.Pods, csv.Hold = view.Know(g.pods(*csv)), view.Know(g.hold(*csv))
+		csv.Package = cmp.Or(view.PackageOf(csv.ClusterServiceVersion), g.packageBySubscription(*csv))
+		if g.mayOwn(*csv) {
+			csv.Pods = view.Know(g.pods(*csv))
+			csv.Hold = view.Know(g.hold(*csv))
 		}
 	}
 }
@@ -96,7 +98,8 @@ func (g gatherer) packageBySubscription(csv CSV) string {
 func (g gatherer) pods(csv CSV) (pods Pods, gap *view.Gap) {
 	for _, name := range DeploymentNames(csv.ClusterServiceVersion) {
 		d, hidden := g.view.Deployment(csv.Namespace, name, true)
-		if gap = cmp.Or(gap, hidden); d != nil && d.Status.AvailableReplicas > 0 {
+		gap = cmp.Or(gap, hidden)
+		if d != nil && d.Status.AvailableReplicas > 0 {
 			return Available, nil
 		} else if d != nil {
 			pods = NoneAvailable

@@ -27,10 +27,13 @@ type Offer struct {
 
 func (o Offer) from(head *view.Channel, startingCSV string) Offer {
 	if head != nil {
-		o.First, o.Version, o.Newest = head.Head, head.Version(), head.Version()
+		o.First = head.Head
+		o.Version = head.Version()
+		o.Newest = head.Version()
 	}
 	if startingCSV != "" {
-		o.First, o.Version = startingCSV, view.VersionInName(startingCSV)
+		o.First = startingCSV
+		o.Version = view.VersionInName(startingCSV)
 	}
 	if head != nil && startingCSV != "" && head.Lacks(startingCSV) {
 		o.Refusal = "channel " + head.Name + " does not have the starting CSV " + startingCSV
@@ -46,7 +49,8 @@ func (g gatherer) subscriptionOffer() (Offer, *view.Gap) {
 	spec := g.Subscription.Spec
 	offer := Offer{Catalog: view.CatalogOf(g.Subscription), Channel: spec.Channel}
 	manifests, gap := g.view.PackageAt(g.Home, g.Package, view.Revision{})
-	if manifests = OfferedBy(manifests, offer.Catalog); len(manifests) == 0 {
+	manifests = OfferedBy(manifests, offer.Catalog)
+	if len(manifests) == 0 {
 		return offer.from(nil, spec.StartingCSV), gap
 	}
 	if !manifests[0].Offers(spec.Channel) {

@@ -27,7 +27,8 @@ func WorkloadOf(v *view.View, csv *olm.ClusterServiceVersion) workload.Deploymen
 	w := workload.Deployments{View: v}
 	for _, name := range DeploymentNames(csv) {
 		deployment, gap := v.Deployment(csv.Namespace, name, false)
-		if phase := csv.Status.Phase; deployment == nil && gap == nil && (phase == olm.CSVPhaseInstalling || phase == olm.CSVPhaseFailed) {
+		phase := csv.Status.Phase
+		if deployment == nil && gap == nil && (phase == olm.CSVPhaseInstalling || phase == olm.CSVPhaseFailed) {
 			deployment, gap = v.Deployment(csv.Namespace, name, true)
 		}
 		switch {
@@ -36,7 +37,8 @@ func WorkloadOf(v *view.View, csv *olm.ClusterServiceVersion) workload.Deploymen
 		case gap == nil:
 			w.Absent = append(w.Absent, finding.RefTo(view.DeploymentKind, csv.Namespace, name))
 		case w.Gap == nil:
-			w.Unseen, w.Gap = finding.RefTo(view.DeploymentKind, csv.Namespace, name), gap
+			w.Unseen = finding.RefTo(view.DeploymentKind, csv.Namespace, name)
+			w.Gap = gap
 		}
 	}
 	return w
@@ -115,14 +117,17 @@ func (in *Install) gatherVersions(name string) {
 		}
 		own := WorkloadOf(in.View, csv)
 		in.Workload.Add(own)
-		if phase := csv.Status.Phase; (phase == olm.CSVPhaseSucceeded || phase == olm.CSVPhaseReplacing) && !own.Down() {
+		phase := csv.Status.Phase
+		if (phase == olm.CSVPhaseSucceeded || phase == olm.CSVPhaseReplacing) && !own.Down() {
 			in.Serving = csv
 		}
 	}
 	// The installed CSV is down and its successor does not exist yet, so diagnose the installed one.
 	if in.CSV == nil && in.Previous != nil && in.Serving == nil {
-		in.CSV, in.Previous = in.Previous, nil
-		in.CSVName, in.Plan = in.CSV.Name, nil
+		in.CSV = in.Previous
+		in.Previous = nil
+		in.CSVName = in.CSV.Name
+		in.Plan = nil
 	}
 }
 

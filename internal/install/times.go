@@ -36,12 +36,14 @@ func (in *Install) Times() *finding.Times {
 		times.Subscribed = in.Sub.CreationTimestamp.Time
 	}
 	if in.Plan != nil {
-		times.Planned, times.PlanFinished = in.Plan.CreationTimestamp.Time, in.PlanFinished()
+		times.Planned = in.Plan.CreationTimestamp.Time
+		times.PlanFinished = in.PlanFinished()
 	}
 	if in.CSV == nil {
 		return times
 	}
-	times.Created, times.UID = in.CSV.CreationTimestamp.Time, in.CSV.UID
+	times.Created = in.CSV.CreationTimestamp.Time
+	times.UID = in.CSV.UID
 	history := in.CSV.Status.Conditions
 	first := slices.IndexFunc(history, func(c olm.ClusterServiceVersionCondition) bool { return c.Phase == olm.CSVPhaseSucceeded })
 	switch {
@@ -50,7 +52,8 @@ func (in *Install) Times() *finding.Times {
 	case len(history) == 0 && in.CSV.Status.Phase == olm.CSVPhaseSucceeded:
 		times.Finished = when.Of(in.CSV.Status.LastTransitionTime)
 	}
-	times.Open, times.Ran = times.Open && first < 0, first >= 0
+	times.Open = times.Open && first < 0
+	times.Ran = first >= 0
 	return times
 }
 

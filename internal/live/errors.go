@@ -28,9 +28,11 @@ func gapOf(q view.Query, err error) *view.Gap {
 	case apierrors.IsForbidden(err):
 		gap.Obstacle = view.Forbidden
 	case isOutage:
-		gap.Obstacle, gap.Detail = view.Unavailable, Describe(err)
+		gap.Obstacle = view.Unavailable
+		gap.Detail = Describe(err)
 	default:
-		gap.Obstacle, gap.Detail = view.Unreadable, Describe(err)
+		gap.Obstacle = view.Unreadable
+		gap.Detail = Describe(err)
 	}
 	return gap
 }

@@ -148,13 +148,16 @@ func (c *Cluster) translate(q view.Query) watchers.Query {
 			query.Fields = fields.OneTermEqualSelector("metadata.name", q.Name).String()
 		}
 	case isOperand(q):
-		query.Labels, query.ClusterWide = odlm.ControlLabel, c.options.ClusterWide
+		query.Labels = odlm.ControlLabel
+		query.ClusterWide = c.options.ClusterWide
 	case slices.Contains([]schema.GroupVersionKind{view.PodKind, view.JobKind, view.StatefulSetKind, view.ClaimKind}, q.Kind):
 		// Most of a cluster's are none of our business.
 	case q.Kind == view.CSVKind:
-		query.Labels, query.ClusterWide = "!"+olm.CopiedLabelKey, c.options.ClusterWide
+		query.Labels = "!" + olm.CopiedLabelKey
+		query.ClusterWide = c.options.ClusterWide
 	case q.Kind == view.DeploymentKind:
-		query.Labels, query.ClusterWide = "olm.owner.kind="+view.CSVKind.Kind, c.options.ClusterWide
+		query.Labels = "olm.owner.kind=" + view.CSVKind.Kind
+		query.ClusterWide = c.options.ClusterWide
 	default:
 		query.ClusterWide = c.options.ClusterWide
 	}

@@ -43,7 +43,8 @@ func (c logClient) read(ctx context.Context, q logs.Query) (*logs.Tail, error) {
 		if pod == nil {
 			return nil, err
 		}
-		q.Pod, q.Container = pod.Name, logs.MainContainer(containerNames(pod))
+		q.Pod = pod.Name
+		q.Container = logs.MainContainer(containerNames(pod))
 	}
 	log, err := c.tail(ctx, q)
 	// The container has died again since its pod was read, so the run before is gone.
@@ -97,7 +98,8 @@ func (c logClient) runningPod(ctx context.Context, q logs.Query) (*corev1.Pod, e
 	}
 	var oldest *corev1.Pod
 	for i := range list.Items {
-		if pod := &list.Items[i]; logs.IsPodOf(pod.Name, d.Name) && (oldest == nil || view.ByCreation(pod, oldest) < 0) {
+		pod := &list.Items[i]
+		if logs.IsPodOf(pod.Name, d.Name) && (oldest == nil || view.ByCreation(pod, oldest) < 0) {
 			oldest = pod
 		}
 	}

@@ -20,7 +20,8 @@ import (
 // kubelet serves the stored pieces of two runs. Like a real one, it counts the bytes from the first piece that it sends.
 func kubelet(previous, current []string) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		pieces, query := current, r.URL.Query()
+		pieces := current
+		query := r.URL.Query()
 		if query.Get("previous") == "true" {
 			pieces = previous
 		}
@@ -31,7 +32,8 @@ func kubelet(previous, current []string) http.HandlerFunc {
 }
 
 func TestTheEndOfTheLastRunIsQuoted(t *testing.T) {
-	last, gone := []string{"\nFATAL: no\n"}, []string{"unable to retrieve container logs for containerd://1"}
+	last := []string{"\nFATAL: no\n"}
+	gone := []string{"unable to retrieve container logs for containerd://1"}
 	for name, c := range map[string]struct {
 		kubelet http.Handler
 		want    string

@@ -98,7 +98,8 @@ func (p *Pass) Record(read func()) view.Receipt {
 	outer := p.expires
 	p.expires = time.Time{}
 	own := receipt{Receipt: p.Reader.Record(read)}
-	own.expires, p.expires = p.expires, when.Earliest(outer, p.expires)
+	own.expires = p.expires
+	p.expires = when.Earliest(outer, p.expires)
 	return own
 }
 

@@ -19,8 +19,10 @@ type StatusClient struct{ client *rest.RESTClient }
 // NewStatusClient returns a StatusClient.
 func NewStatusClient(config *rest.Config) (*StatusClient, error) {
 	config = rest.CopyConfig(config)
-	config.APIPath, config.GroupVersion = "/apis", &odlm.GroupVersion
-	config.NegotiatedSerializer, config.QPS = scheme.Codecs.WithoutConversion(), -1
+	config.APIPath = "/apis"
+	config.GroupVersion = &odlm.GroupVersion
+	config.NegotiatedSerializer = scheme.Codecs.WithoutConversion()
+	config.QPS = -1
 	client, err := rest.RESTClientFor(config)
 	return &StatusClient{client}, err
 }

@@ -48,7 +48,8 @@ func Choose(log []byte, focus Focus) (lines []string) {
 	}
 	for _, e := range chosen {
 		for _, line := range e.lines() {
-			if line = text.CutMiddle(text.Clean(text.MaskLog(strings.Join(strings.Fields(line), " "))), maxLine); !slices.Contains(lines, line) {
+			line = text.CutMiddle(text.Clean(text.MaskLog(strings.Join(strings.Fields(line), " "))), maxLine)
+			if !slices.Contains(lines, line) {
 				lines = append(lines, line)
 			}
 		}
@@ -59,7 +60,8 @@ func Choose(log []byte, focus Focus) (lines []string) {
 // lines puts the cause first. In a Java trace that is the last of the details, and in ODLM's list of errors the first.
 func (e *entry) lines() []string {
 	details := slices.DeleteFunc(slices.Clone(e.details), wrapsOnly.MatchString)
-	switch last := len(details) - 1; {
+	last := len(details) - 1
+	switch {
 	case last >= 0 && strings.HasPrefix(details[last], "Caused by: "):
 		return []string{details[last], e.text}
 	case last >= 0 && strings.HasPrefix(details[0], "- "):

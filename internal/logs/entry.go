@@ -65,9 +65,11 @@ func parse(log string) (entries []*entry) {
 			continue
 		}
 		// A shell's trace repeats the script, with its arguments, and is not the program's output.
-		if line = strings.TrimSpace(line); strings.Trim(line, "-=*") != "" && !strings.HasPrefix(line, "+") {
+		line = strings.TrimSpace(line)
+		if strings.Trim(line, "-=*") != "" && !strings.HasPrefix(line, "+") {
 			e := parseLine(line)
-			e.raw, entries = line, append(entries, &e)
+			e.raw = line
+			entries = append(entries, &e)
 		}
 	}
 	return entries
@@ -76,11 +78,13 @@ func parse(log string) (entries []*entry) {
 func (e *entry) continuesWith(line string) bool {
 	switch {
 	case e.quoting && strings.HasPrefix(line, "\t"):
-		e.text, e.raw = e.text+" "+strings.TrimSpace(line), e.raw+" "+line
+		e.text = e.text + " " + strings.TrimSpace(line)
+		e.raw = e.raw + " " + line
 	case strings.TrimSpace(line) == "...ignoring":
 		e.dismissed = true
 	case detailLine.MatchString(line):
-		e.details, e.raw = append(e.details, strings.TrimSpace(line)), e.raw+" "+line
+		e.details = append(e.details, strings.TrimSpace(line))
+		e.raw = e.raw + " " + line
 	case !stackLine.MatchString(line):
 		return false
 	case len(e.details) == 0 && crashLine.MatchString(e.text):
@@ -118,7 +122,8 @@ func parseLine(line string) entry {
 	if m := etcdLine.FindStringSubmatch(line); m != nil {
 		return entry{severity: severity(strings.Index("IWEC", m[1])), text: m[2]}
 	}
-	switch m := levelWord.FindStringSubmatch(line); {
+	m := levelWord.FindStringSubmatch(line)
+	switch {
 	case m != nil:
 		return entry{severity: severityOf(m[1]), text: line}
 	case crashLine.MatchString(line):

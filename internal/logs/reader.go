@@ -35,7 +35,9 @@ type Excerpt struct {
 
 // Safe returns a copy that can be printed.
 func (e Excerpt) Safe() *Excerpt {
-	e.Namespace, e.Pod, e.Container = text.Clean(e.Namespace), text.Clean(e.Pod), text.Clean(e.Container)
+	e.Namespace = text.Clean(e.Namespace)
+	e.Pod = text.Clean(e.Pod)
+	e.Container = text.Clean(e.Container)
 	e.Lines = slices.Clone(e.Lines[:min(len(e.Lines), maxLines)])
 	for i, line := range e.Lines {
 		e.Lines[i] = text.CutMiddle(text.Clean(line), maxLine)
@@ -83,7 +85,8 @@ func (r *Reader) Quote(ctx context.Context, q Query) (*Excerpt, error) {
 		}
 		return result, nil
 	})
-	tail, err := result.(reading).tail, result.(reading).err
+	tail := result.(reading).tail
+	err := result.(reading).err
 	if tail == nil {
 		return nil, err
 	}

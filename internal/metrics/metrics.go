@@ -50,7 +50,8 @@ func NewCollector(reports func() []*diagnose.Report) *Collector {
 // Observe counts each CSV that was on its way in the previous report, and has succeeded in this one.
 func (c *Collector) Observe(previous, report *diagnose.Report) {
 	for _, row := range report.Rows {
-		before, times := previous.Row(row.Service), row.Times
+		before := previous.Row(row.Service)
+		times := row.Times
 		if row.OperandOf != "" || times == nil || times.Finished.IsZero() || before == nil || before.Status == diagnose.Unknown {
 			continue
 		}

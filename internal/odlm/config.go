@@ -134,7 +134,8 @@ func (c *Config) Service(entry *Entry) *Service {
 // Operands lists what ODLM creates from the config for an entry. The namespace is the config's own, except with ODLM 1.x.
 func (c *Config) Operands(entry *Entry, examples []Example, namespace string) []Expected {
 	placed := *c
-	placed.Namespace, c = namespace, &placed
+	placed.Namespace = namespace
+	c = &placed
 	service := c.Service(entry)
 	if service == nil {
 		return nil
@@ -170,7 +171,8 @@ func (c *Config) place(resource Resource) Resource {
 func (c *Config) needs(states map[string]string, templates ...Template) (needs []Resource) {
 	for _, template := range templates {
 		for _, need := range template.Needs {
-			if need = c.place(need); states[need.key()] != Running {
+			need = c.place(need)
+			if states[need.key()] != Running {
 				needs = append(needs, need)
 			}
 		}
@@ -212,7 +214,8 @@ func (r *Request) InlineOperand(operand Operand, index int) Expected {
 	expected := Expected{Resource: Resource{operand.APIVersion, operand.Kind, r.Namespace, operand.InstanceName}}
 	if expected.Name == "" {
 		hash := sha256.Sum256([]byte(operand.APIVersion + operand.Kind + strconv.Itoa(index)))
-		expected.Name, expected.Recreated = fmt.Sprintf("%s-%x", r.Name, hash[:7]), true
+		expected.Name = fmt.Sprintf("%s-%x", r.Name, hash[:7])
+		expected.Recreated = true
 	}
 	if r.Status.lists(expected.Resource) {
 		expected.State = Running

@@ -81,9 +81,11 @@ func (r *Registry) NamespaceOf(entry *Entry) string { return cmp.Or(entry.Namesp
 
 // ODLMNamespace is where ODLM most likely runs: beside most of the operators.
 func (r *Registry) ODLMNamespace() string {
-	likeliest, entries := r.Namespace, map[string]int{}
+	likeliest := r.Namespace
+	entries := map[string]int{}
 	for _, entry := range r.Spec.Operators {
-		if entries[entry.Namespace]++; entry.Namespace != "" && entries[entry.Namespace] > entries[likeliest] {
+		entries[entry.Namespace]++
+		if entry.Namespace != "" && entries[entry.Namespace] > entries[likeliest] {
 			likeliest = entry.Namespace
 		}
 	}

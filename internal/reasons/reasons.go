@@ -90,11 +90,15 @@ func index(table []Reason) ([]Reason, map[string]*Reason) {
 		for n, exception := range table[i].Exceptions {
 			applied := table[i]
 			applied.Patience = cmp.Or(exception.Patience, applied.Patience)
-			if applied.Confirm = cmp.Or(exception.Confirm, applied.Confirm); exception.Fix != "" {
-				applied.Fix, applied.FixUnderIBM = exception.Fix, exception.FixUnderIBM
+			applied.Confirm = cmp.Or(exception.Confirm, applied.Confirm)
+			if exception.Fix != "" {
+				applied.Fix = exception.Fix
+				applied.FixUnderIBM = exception.FixUnderIBM
 			}
-			applied.Command, applied.Situation = cmp.Or(exception.Command, applied.Command), exception.When
-			applied.Link, applied.FailsRequest = cmp.Or(exception.Link, applied.Link), applied.FailsRequest && !exception.Serves
+			applied.Command = cmp.Or(exception.Command, applied.Command)
+			applied.Situation = exception.When
+			applied.Link = cmp.Or(exception.Link, applied.Link)
+			applied.FailsRequest = applied.FailsRequest && !exception.Serves
 			table[i].Exceptions[n].applied = &applied
 		}
 		named[table[i].Name] = &table[i]

@@ -85,7 +85,8 @@ func (p *planner) removeLeftDeployments(deleted string, stays *olm.ClusterServic
 // leftUnlessAdopted is for a new install of a version whose Deployments are not known.
 func leftUnlessAdopted(csv install.CSV, offer install.Offer) string {
 	names := install.DeploymentNames(csv.ClusterServiceVersion)
-	if pods, seen := csv.Pods.Get(); offer.First == csv.Name || len(names) == 0 || (seen && pods == install.NoDeployment) {
+	pods, seen := csv.Pods.Get()
+	if offer.First == csv.Name || len(names) == 0 || (seen && pods == install.NoDeployment) {
 		return ""
 	}
 	return " If the next version has no Deployment " + finding.Names(names) + ", delete that afterwards, or two versions run at once."

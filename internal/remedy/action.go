@@ -86,7 +86,8 @@ func (a Action) PatchAt(resourceVersion string) (types.PatchType, []byte, error)
 		return types.JSONPatchType, []byte(a.with(append(operations, set("/metadata/resourceVersion", resourceVersion))).Patch), nil
 	}
 	guard := &unstructured.Unstructured{}
-	if guard.SetResourceVersion(resourceVersion); a.Verb == Annotate {
+	guard.SetResourceVersion(resourceVersion)
+	if a.Verb == Annotate {
 		guard.SetAnnotations(map[string]string{a.Key: a.Value})
 	}
 	patch, err := guard.MarshalJSON()
@@ -100,7 +101,8 @@ func (a Action) PatchAt(resourceVersion string) (types.PatchType, []byte, error)
 func touch(kind schema.GroupVersionKind, object metav1.Object) Action {
 	action := on(Annotate, kind, object)
 	last, _ := strconv.Atoi(object.GetAnnotations()[view.WakeAnnotation])
-	action.Key, action.Value = view.WakeAnnotation, strconv.Itoa(last+1)
+	action.Key = view.WakeAnnotation
+	action.Value = strconv.Itoa(last + 1)
 	return action
 }
 

@@ -51,7 +51,9 @@ func (p *planner) changeOf(steps []Step) change {
 		if action.TrackedBy != "" && action.Verb != Annotate {
 			c.tracked = action.TrackedBy + " tracks " + action.Kind.Kind + " " + action.Name + ", so make the change in Git, or suspend " + action.TrackedBy + "'s sync first"
 		}
-		switch kind, verb := action.Kind, action.Verb; {
+		kind := action.Kind
+		verb := action.Verb
+		switch {
 		case kind == view.CSVKind && action.Deletes():
 			if csv, exists := p.CSV(action.Name); exists && action.Namespace == p.Home {
 				c.deleted = append(c.deleted, csv)
@@ -65,7 +67,9 @@ func (p *planner) changeOf(steps []Step) change {
 		case kind == view.JobKind:
 			c.retriesUnpack = true
 		case kind == view.SubscriptionKind:
-			c.dropsSubscription, c.movesChannel, pointsAtCSV = c.dropsSubscription || verb == Delete, c.movesChannel || verb == Patch, pointsAtCSV || verb == PatchStatus
+			c.dropsSubscription = c.dropsSubscription || verb == Delete
+			c.movesChannel = c.movesChannel || verb == Patch
+			pointsAtCSV = pointsAtCSV || verb == PatchStatus
 		}
 	}
 	c.kept = slices.DeleteFunc(p.OwnCSVs(), func(csv install.CSV) bool { return slices.Contains(view.Names(c.deleted), csv.Name) })

@@ -56,7 +56,8 @@ func (c change) heldUpgrade(next release) string {
 		if csv.Name == next.name || next.olderThan(releaseOf(csv.ClusterServiceVersion)) {
 			continue
 		}
-		switch hold, seen := csv.Hold.Get(); {
+		hold, seen := csv.Hold.Get()
+		switch {
 		case !seen:
 			return csv.Hold.Unseen()
 		case hold != "":

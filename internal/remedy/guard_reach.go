@@ -16,7 +16,8 @@ import (
 // These conditions say whether ODLM and OLM will finish what the steps begin.
 
 func (c change) noNewSubscription() string {
-	switch sub := c.Subscription; {
+	sub := c.Subscription
+	switch {
 	case !c.needsODLM() && !c.movesChannel:
 		return ""
 	case sub != nil && !odlm.Owns(sub):
@@ -48,7 +49,8 @@ func (c change) noNewInstall() string {
 		return why
 	}
 	offer := c.offer().SoFar()
-	switch why := cmp.Or(c.offer().Unseen(), offer.Refusal); {
+	why := cmp.Or(c.offer().Unseen(), offer.Refusal)
+	switch {
 	case why != "":
 		return why
 	case !c.usesCatalog(offer.Catalog):

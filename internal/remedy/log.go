@@ -17,7 +17,8 @@ var (
 func FromODLMsLog(lines []string) (Step, bool) {
 	const retries = " ODLM then tries again by itself, within 17 minutes."
 	log := strings.Join(lines, " ")
-	switch m := forbidden.FindStringSubmatch(log); {
+	m := forbidden.FindStringSubmatch(log)
+	switch {
 	case m != nil:
 		where := "in the whole cluster"
 		if m[5] != "" {

@@ -27,7 +27,8 @@ func (p *planner) retry(cause finding.PlanFailed) []Step {
 		// A plan that failed before it had steps has nothing to carry out, and retrying one that is not approved would approve it.
 		return []Step{p.general, byPerson("This plan cannot be retried. So then delete it, and run `kubectl opreq fix` again.")}
 	}
-	r, first := p.retryOf(plan), p.general.unverifiable()
+	r := p.retryOf(plan)
+	first := p.general.unverifiable()
 	switch {
 	case r.skipsFailedStep(), p.APIServed:
 		return []Step{r.step()}

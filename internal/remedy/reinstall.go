@@ -18,11 +18,13 @@ func (p *planner) reinstall() []Step {
 	byODLM := p.Entry != nil && (sub == nil || odlm.Owns(sub))
 	var steps, afterwards []Step
 	if sub != nil {
-		lostLabels, state := addedLabels(sub), "Package "+p.Package+" has no Subscription in namespace "+p.Home+"."
+		lostLabels := addedLabels(sub)
+		state := "Package " + p.Package + " has no Subscription in namespace " + p.Home + "."
 		if byODLM && len(lostLabels) > 0 {
 			keep := run(label(view.SubscriptionKind, p.futureSubscription(), lostLabels), "Give it the labels of the old one: "+keysOf(lostLabels)+".")
 			state += " The new one needs the labels " + labels.Set(lostLabels).String() + "."
-			afterwards, lostLabels = []Step{keep.onceCreated()}, nil
+			afterwards = []Step{keep.onceCreated()}
+			lostLabels = nil
 		}
 		step := deleteSubscription(sub, lostLabels).leaving(state)
 		if start := sub.Spec.StartingCSV; start != "" && p.Entry != nil && p.Entry.StartingCSV != start {
@@ -95,7 +97,8 @@ func (p *planner) newestInstalled() (installed release, mayHaveRun bool) {
 
 // versionChange is needed because a new install ignores the upgrade edges.
 func (p *planner) versionChange(offer install.Offer) string {
-	switch installed, _ := p.newestInstalled(); {
+	installed, _ := p.newestInstalled()
+	switch {
 	case installed.name == "", offer.First == installed.name:
 		return ""
 	case offer.First == "":

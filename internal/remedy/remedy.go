@@ -91,7 +91,8 @@ func Advice(steps []Step, reason *reasons.Reason, target reasons.Target) string 
 	for _, step := range steps {
 		sentences = append(sentences, step.Text)
 	}
-	switch advice := strings.Join(sentences, " "); {
+	advice := strings.Join(sentences, " ")
+	switch {
 	case target.Name == "":
 		return advice
 	case len(steps) == 1 && steps[0].Manual && steps[0].Command != "":

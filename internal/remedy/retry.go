@@ -27,7 +27,8 @@ func (p *planner) retryOf(plan *olm.InstallPlan) retry {
 	}
 	for _, step := range plan.Status.Plan {
 		name := step.Resolving
-		switch _, exists := p.CSV(name); {
+		_, exists := p.CSV(name)
+		switch {
 		case step.Resource.Kind != view.CSVKind.Kind, exists:
 		case !mayBeWanted(name, plan, subs):
 			r.unwanted = append(r.unwanted, name)

@@ -13,7 +13,8 @@ import (
 
 // applyStartingCSV exists because ODLM sets startingCSV only when it creates a Subscription.
 func (p *planner) applyStartingCSV() []Step {
-	switch sub := p.Subscription; {
+	sub := p.Subscription
+	switch {
 	case !odlm.Owns(sub):
 		return []Step{p.general}
 	case p.Entry != nil && p.Entry.StartingCSV != sub.Spec.StartingCSV:
@@ -28,7 +29,8 @@ func (p *planner) moveOrWiden(cause finding.InstallModeMismatch) []Step {
 	if p.moves() {
 		return p.firstSafe(p.reinstall())
 	}
-	if neighbours, seen := p.Subscriptions.Get(); !seen || len(neighbours) != 1 || cause.Group.Name == "" || !cause.SupportsAllNamespaces {
+	neighbours, seen := p.Subscriptions.Get()
+	if !seen || len(neighbours) != 1 || cause.Group.Name == "" || !cause.SupportsAllNamespaces {
 		return []Step{p.general}
 	}
 	widen := Action{Verb: Patch, Kind: view.OperatorGroupKind, Namespace: cause.Group.Namespace, Name: cause.Group.Name, Patch: `{"spec":{"targetNamespaces":null,"selector":null}}`}
@@ -38,7 +40,8 @@ func (p *planner) moveOrWiden(cause finding.InstallModeMismatch) []Step {
 // deleteDuplicate keeps the extra Subscription if no other has its CSV or its pin.
 func (p *planner) deleteDuplicate(cause finding.Duplicate) []Step {
 	extra := cause.Extra
-	if csv := cmp.Or(extra.Status.InstalledCSV, extra.Status.CurrentCSV); csv != "" && !slices.ContainsFunc(cause.Others, func(other *olm.Subscription) bool {
+	csv := cmp.Or(extra.Status.InstalledCSV, extra.Status.CurrentCSV)
+	if csv != "" && !slices.ContainsFunc(cause.Others, func(other *olm.Subscription) bool {
 		return other.Namespace == extra.Namespace && cmp.Or(other.Status.InstalledCSV, other.Status.CurrentCSV) == csv
 	}) {
 		return []Step{byPerson("Delete all but one of the Subscriptions. Keep " + extra.Name + ", because CSV " + csv + " would become an orphan without it.")}

@@ -22,7 +22,8 @@ func (p *planner) installAgain(attempt finding.Attempt) []Step {
 
 // backOut rolls an upgrade back, or clears the way for a fixed version. OLM then follows the upgrade edges from the old one.
 func (p *planner) backOut(attempt finding.Attempt) (steps []Step) {
-	sub, old := p.Subscription, attempt.Old
+	sub := p.Subscription
+	old := attempt.Old
 	if plan := attempt.Plan; plan != nil && plan.Status.Phase != olm.InstallPlanPhaseComplete {
 		steps = append(steps, deletePlan(plan, "which is for a version that is no longer wanted"))
 	}
@@ -45,7 +46,8 @@ func (p *planner) backOut(attempt finding.Attempt) (steps []Step) {
 		return append([]Step{p.general}, serving...)
 	}
 	steps[0].Text = text.Clean("Roll back to version "+cmp.Or(install.VersionOf(old), old.Name)+". ") + steps[0].Text
-	last, offer := &steps[len(steps)-1], p.Offer.SoFar()
+	last := &steps[len(steps)-1]
+	offer := p.Offer.SoFar()
 	*last = last.noting(upgradeAfter(old, offer))
 	if offer.Newest == nil && view.ChannelExcludes(sub.Spec.Channel, old.Spec.Version.Version) {
 		last.UpgradesFrom = old.Name

@@ -36,7 +36,8 @@ func (r *Repair) Backup(ctx context.Context) (backup Backup, err error) {
 			if err != nil && !apierrors.IsForbidden(err) {
 				return backup, err
 			}
-			objects, backup.LacksClusterRoles = append(objects, roles...), backup.LacksClusterRoles || err != nil
+			objects = append(objects, roles...)
+			backup.LacksClusterRoles = backup.LacksClusterRoles || err != nil
 		}
 		objects = append(objects, *r.before[i].DeepCopy())
 	}

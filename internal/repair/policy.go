@@ -131,7 +131,8 @@ func (p *Policy) untried(w Work) Work {
 // hasLasted reports whether the reports have called for the same thing for that long.
 func (p *Policy) hasLasted(what string, duration time.Duration) bool {
 	if p.pending != what {
-		p.pending, p.steadySince = what, p.now
+		p.pending = what
+		p.steadySince = p.now
 	}
 	return p.Reached(p.steadySince.Add(duration))
 }

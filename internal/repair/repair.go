@@ -71,7 +71,8 @@ func (r *Repair) CheckPermissions(ctx context.Context) error {
 	for _, action := range r.actions {
 		read := authorizationv1.ResourceAttributes{Verb: "get", Group: action.Kind.Group, Resource: action.Resource().Resource, Namespace: action.Namespace, Name: action.Name}
 		write := read
-		if write.Verb = "patch"; action.Deletes() {
+		write.Verb = "patch"
+		if action.Deletes() {
 			write.Verb = "delete"
 		} else if action.Verb == remedy.PatchStatus {
 			write.Subresource = "status"
@@ -86,7 +87,8 @@ func (r *Repair) CheckPermissions(ctx context.Context) error {
 			}
 		}
 	}
-	if slices.Sort(missing); len(missing) > 0 {
+	slices.Sort(missing)
+	if len(missing) > 0 {
 		return fmt.Errorf("you have no permission to %s", strings.Join(slices.Compact(missing), ", or to "))
 	}
 	return nil
@@ -100,7 +102,8 @@ func (r *Repair) Read(ctx context.Context) error {
 			continue
 		}
 		object, err := r.resource(action).Get(ctx, action.Name, metav1.GetOptions{})
-		switch gone := apierrors.IsNotFound(err); {
+		gone := apierrors.IsNotFound(err)
+		switch {
 		case gone && action.UID == "" && action.Deletes():
 			continue
 		case gone, err == nil && action.UID != "" && object.GetUID() != action.UID:
@@ -121,7 +124,8 @@ func moved(action remedy.Action) error {
 func (r *Repair) Run(ctx context.Context, i int) (err error) {
 	action := r.actions[i]
 	if action.Awaited {
-		if r.before[i], err = r.await(ctx, action); err != nil {
+		r.before[i], err = r.await(ctx, action)
+		if err != nil {
 			return err
 		}
 	}

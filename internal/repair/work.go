@@ -33,7 +33,8 @@ func Runnable(reports []*diagnose.Report) (w Work) {
 					assumed = append(assumed, step)
 					continue
 				}
-				w.Assumed, assumed = append(w.Assumed, assumed...), nil
+				w.Assumed = append(w.Assumed, assumed...)
+				assumed = nil
 				// An action that several rows need, such as waking ODLM, must follow the steps of all of them.
 				w.Steps = append(slices.DeleteFunc(w.Steps, func(earlier remedy.Step) bool {
 					return step.Action.Verb == remedy.Annotate && *earlier.Action == *step.Action
@@ -41,7 +42,8 @@ func Runnable(reports []*diagnose.Report) (w Work) {
 			}
 		}
 	}
-	w.Steps, w.Assumed = Distinct(w.Steps), Distinct(w.Assumed)
+	w.Steps = Distinct(w.Steps)
+	w.Assumed = Distinct(w.Assumed)
 	// A step that waits for ODLM must follow the wake, wherever that has moved.
 	slices.SortStableFunc(w.Steps, func(a, b remedy.Step) int { return finding.FalseFirst(a.Action.Awaited, b.Action.Awaited) })
 	return w

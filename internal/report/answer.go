@@ -17,7 +17,8 @@ func (s Style) Answer(reports []*diagnose.Report, now time.Time, healthy int) st
 	for _, c := range causesOf(reports, Unsettled) {
 		row := c.rows[0]
 		state := fmt.Sprintf(" (%s for %s)", row.Status, elapsed(row, now))
-		whole, brief = append(whole, s.cause(c, state)), append(brief, s.Paragraph("Also: ", row.Reason+state+" "+row.Culprit.String()))
+		whole = append(whole, s.cause(c, state))
+		brief = append(brief, s.Paragraph("Also: ", row.Reason+state+" "+row.Culprit.String()))
 	}
 	var sections []section
 	for _, r := range reports {
@@ -25,7 +26,8 @@ func (s Style) Answer(reports []*diagnose.Report, now time.Time, healthy int) st
 			sections = append(sections, section{Heading(r), rows})
 		}
 	}
-	causes, count := strings.Join(whole, "\n"), fmt.Sprintf("Healthy services: %d. --all shows every row and cause.\n", healthy)
+	causes := strings.Join(whole, "\n")
+	count := fmt.Sprintf("Healthy services: %d. --all shows every row and cause.\n", healthy)
 	answer := causes + "\n" + s.rowTable(sections, now) + count
 	const othersShown = 3
 	for _, shorter := range []string{causes + count, whole[0] + strings.Join(brief[1:min(len(brief), othersShown+1)], "") + moreCauses(len(brief)-othersShown-1) + count} {

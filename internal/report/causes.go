@@ -32,7 +32,8 @@ func causesOf(reports []*diagnose.Report, keep func(*diagnose.Row) bool) []share
 	owner := map[*diagnose.Row]string{}
 	for _, r := range reports {
 		for _, row := range r.Select(keep) {
-			rows, owner[row] = append(rows, row), r.Namespace+"/"+r.Name
+			rows = append(rows, row)
+			owner[row] = r.Namespace + "/" + r.Name
 		}
 	}
 	slices.SortStableFunc(rows, diagnose.Compare)

@@ -39,12 +39,14 @@ func (l *Log) admit(r *diagnose.Report, cause diagnose.Cause, limit int, now tim
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	if l.logged == nil || now.Sub(l.windowStart) > window {
-		l.logged, l.windowStart = map[diagnose.Cause]map[string]bool{}, now
+		l.logged = map[diagnose.Cause]map[string]bool{}
+		l.windowStart = now
 	}
 	if l.logged[cause] == nil {
 		l.logged[cause] = map[string]bool{}
 	}
-	requests, name := l.logged[cause], Heading(r)
+	requests := l.logged[cause]
+	name := Heading(r)
 	if admitted, known := requests[name]; known {
 		return admitted
 	}
@@ -101,7 +103,8 @@ func (l *Log) Unfinished(reports []*diagnose.Report, now time.Time) {
 	causes := causesOf(reports, func(row *diagnose.Row) bool { return Unsettled(row) && !row.AwaitsUpgradeApproval() })
 	cells := [][]string{append(columns[:len(columns):len(columns)], "REQUESTS", "CULPRIT")}
 	for _, c := range causes {
-		row, services := c.rows[0], text.List(c.rows.Services(), 2)
+		row := c.rows[0]
+		services := text.List(c.rows.Services(), 2)
 		if l.records != nil {
 			l.records.Info("Unfinished", append(rowFields(row, now), "requests", len(c.blocks), "examples", text.List(c.blocks, namesShown))...)
 		}

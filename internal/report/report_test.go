@@ -31,11 +31,13 @@ func TestLogStaysShortWhenAThousandFailForOneCause(t *testing.T) {
 	c := fixture.Load("image-pull")
 	var out bytes.Buffer
 	var reports []*diagnose.Report
-	log, one := report.NewLog(&out, nil), c.Judge()[0]
+	log := report.NewLog(&out, nil)
+	one := c.Judge()[0]
 	for i := range 1000 {
 		r := *one
 		row := *one.Rows[0]
-		r.Name, r.Rows = "r"+strconv.Itoa(i), []*diagnose.Row{&row}
+		r.Name = "r" + strconv.Itoa(i)
+		r.Rows = []*diagnose.Row{&row}
 		reports = append(reports, &r)
 		log.Change(&r, c.Now)
 	}

@@ -72,7 +72,8 @@ func (s Style) table(cells [][]string) string {
 			if i == 1 {
 				cell = s.paint(colorOf(diagnose.Status(cell)), cell)
 			}
-			if out.WriteString(cell); padding < 0 {
+			out.WriteString(cell)
+			if padding < 0 {
 				// A name that is too long gets a line to itself, so that it is never cut.
 				out.WriteByte('\n')
 				padding = widths[i]
@@ -127,15 +128,19 @@ var wideColumns = []string{"VERSION", "CSV PHASE", "INSTALLPLAN", "CHANNEL", "CU
 
 // rowTable puts the wide columns below each row if the terminal is too narrow for them.
 func (s Style) rowTable(sections []section, now time.Time) string {
-	narrow, wide := [][]string{columns}, [][]string{slices.Concat(columns, wideColumns)}
+	narrow := [][]string{columns}
+	wide := [][]string{slices.Concat(columns, wideColumns)}
 	for _, section := range sections {
 		if section.heading != "" {
 			heading := []string{s.paint(bold, section.heading)}
-			narrow, wide = append(narrow, heading), append(wide, heading)
+			narrow = append(narrow, heading)
+			wide = append(wide, heading)
 		}
 		for _, row := range section.rows {
-			line, more := []string{row.Service, string(row.Status), row.Reason, elapsed(row, now)}, wideCells(row)
-			narrow, wide = append(narrow, line), append(wide, slices.Concat(line, more))
+			line := []string{row.Service, string(row.Status), row.Reason, elapsed(row, now)}
+			more := wideCells(row)
+			narrow = append(narrow, line)
+			wide = append(wide, slices.Concat(line, more))
 			if details := labelled(more); s.Wide && details != "" {
 				narrow = append(narrow, []string{strings.TrimSuffix(s.Paragraph("    ", details), "\n")})
 			}
@@ -145,7 +150,8 @@ func (s Style) rowTable(sections []section, now time.Time) string {
 	for _, width := range widthsOf(wide) {
 		needed += width + gutter
 	}
-	if s.Wide = s.Wide && (s.Width == 0 || needed <= s.Width); s.Wide {
+	s.Wide = s.Wide && (s.Width == 0 || needed <= s.Width)
+	if s.Wide {
 		return s.table(wide)
 	}
 	return s.table(narrow)
@@ -181,7 +187,8 @@ func versions(row *diagnose.Row) string {
 func (s Style) Overview(reports []*diagnose.Report, withNamespace bool) string {
 	cells := [][]string{{"NAME", "STATUS", "ODLM PHASE", "READY", "REASON"}}
 	for _, r := range reports {
-		name, reason := r.Name, "-"
+		name := r.Name
+		reason := "-"
 		if withNamespace {
 			name = r.Namespace + "/" + name
 		}

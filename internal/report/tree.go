@@ -36,7 +36,8 @@ func (s Style) Tree(root *tree.Node) string {
 	lines := append([]treeLine{{name: "NAME", state: "STATE"}}, treeLines(root, "", "")...)
 	var names, states int
 	for _, line := range lines {
-		names, states = max(names, utf8.RuneCountInString(line.name)), max(states, utf8.RuneCountInString(line.state+" "+line.note))
+		names = max(names, utf8.RuneCountInString(line.name))
+		states = max(states, utf8.RuneCountInString(line.state+" "+line.note))
 	}
 	if s.Width > 0 {
 		names = min(names, max(s.Width-gutter-states, narrowest))

@@ -52,18 +52,22 @@ func (c *Cluster) Apply(ctx context.Context, objects fixture.Objects) error {
 }
 
 func (c *Cluster) apply(ctx context.Context, object *fixture.Object) error {
-	resource, status, deleted := c.Resource(object), object.Object["status"], object.GetDeletionTimestamp() != nil
+	resource := c.Resource(object)
+	status := object.Object["status"]
+	deleted := object.GetDeletionTimestamp() != nil
 	for _, serverSet := range []string{"uid", "resourceVersion", "generation", "creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds"} {
 		unstructured.RemoveNestedField(object.Object, "metadata", serverSet)
 	}
 	// The server refuses the selector that it has itself added to a recorded Job.
-	if spec, _ := object.Object["spec"].(map[string]any); object.GetKind() == view.JobKind.Kind && spec["selector"] != nil {
+	spec, _ := object.Object["spec"].(map[string]any)
+	if object.GetKind() == view.JobKind.Kind && spec["selector"] != nil {
 		spec["manualSelector"] = true
 	}
 	stored, err := resource.Create(ctx, object, metav1.CreateOptions{})
 	if apierrors.IsAlreadyExists(err) {
 		// A Pod's spec cannot change, and its status is all that matters.
-		if stored, err = resource.Get(ctx, object.GetName(), metav1.GetOptions{}); err == nil && object.GetKind() != view.PodKind.Kind {
+		stored, err = resource.Get(ctx, object.GetName(), metav1.GetOptions{})
+		if err == nil && object.GetKind() != view.PodKind.Kind {
 			object.SetResourceVersion(stored.GetResourceVersion())
 			stored, err = resource.Update(ctx, object, metav1.UpdateOptions{})
 		}

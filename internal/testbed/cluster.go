@@ -66,12 +66,16 @@ func Start() (*Cluster, error) {
 	server.CertDir = folder
 	server.Configure().Set("advertise-address", "127.0.0.1").Set("endpoint-reconciler-type", "none").
 		Set("shutdown-watch-termination-grace-period", "1s")
-	if c.Config, err = c.env.Start(); err != nil {
+	c.Config, err = c.env.Start()
+	if err != nil {
 		return nil, errors.Join(fmt.Errorf("starting the API server: %w", err), c.Stop())
 	}
-	c.Config.QPS, c.Config.WarningHandler = -1, rest.NoWarnings{}
-	c.Client, c.Dynamic = kubernetes.NewForConfigOrDie(c.Config), dynamic.NewForConfigOrDie(c.Config)
-	if c.Kubeconfig, err = c.WriteKubeconfig(c.Config, "default"); err != nil {
+	c.Config.QPS = -1
+	c.Config.WarningHandler = rest.NoWarnings{}
+	c.Client = kubernetes.NewForConfigOrDie(c.Config)
+	c.Dynamic = dynamic.NewForConfigOrDie(c.Config)
+	c.Kubeconfig, err = c.WriteKubeconfig(c.Config, "default")
+	if err != nil {
 		return nil, errors.Join(err, c.Stop())
 	}
 	return c, nil

@@ -26,7 +26,8 @@ type Process struct {
 // Run starts a command and gathers both its outputs.
 func Run(command *exec.Cmd) (*Process, error) {
 	p := &Process{command: command, exited: make(chan struct{})}
-	command.Stdout, command.Stderr = p, p
+	command.Stdout = p
+	command.Stderr = p
 	if err := command.Start(); err != nil {
 		return nil, err
 	}

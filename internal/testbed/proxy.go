@@ -44,8 +44,10 @@ func NewProxy(upstream *rest.Config) (*Proxy, error) {
 		return nil, err
 	}
 	forward := httputil.NewSingleHostReverseProxy(target)
-	forward.FlushInterval, forward.ErrorLog = -1, log.New(io.Discard, "", 0)
-	if forward.Transport, err = rest.TransportFor(upstream); err != nil {
+	forward.FlushInterval = -1
+	forward.ErrorLog = log.New(io.Discard, "", 0)
+	forward.Transport, err = rest.TransportFor(upstream)
+	if err != nil {
 		return nil, err
 	}
 	p := &Proxy{watches: map[*http.Request]context.CancelFunc{}}
@@ -53,7 +55,8 @@ func NewProxy(upstream *rest.Config) (*Proxy, error) {
 		ctx, end := context.WithCancel(r.Context())
 		defer end()
 		defer p.forget(r)
-		switch status := p.note(r, end); status {
+		status := p.note(r, end)
+		switch status {
 		case 0:
 			p.pass(w, r.WithContext(ctx), forward)
 		case Hang:
@@ -86,7 +89,9 @@ func (p *Proxy) note(r *http.Request, end context.CancelFunc) (refusal int) {
 
 func (p *Proxy) pass(w http.ResponseWriter, r *http.Request, upstream http.Handler) {
 	p.mutex.Lock()
-	delay, trip, log := p.delay, p.trips+1, p.log
+	delay := p.delay
+	trip := p.trips + 1
+	log := p.log
 	p.mutex.Unlock()
 	time.Sleep(delay)
 	p.mutex.Lock()

@@ -39,7 +39,9 @@ func Mask(s string) string {
 
 func maskURLPassword(url string) string {
 	m := urlPassword.FindStringSubmatch(url)
-	user, password, host := m[1], m[2], m[3]
+	user := m[1]
+	password := m[2]
+	host := m[3]
 	switch {
 	case portAndPath.MatchString(password):
 		// The same word may hold a second URL.

@@ -30,7 +30,8 @@ func (r Request) Draw(width int) string {
 	for _, service := range r.Services {
 		fmt.Fprintf(&out, "%s (%s)\n", service.Service, service.Status)
 		for _, stage := range service.Stages {
-			bar, note := "", notes[stage.State]
+			bar := ""
+			note := notes[stage.State]
 			if stage.Seconds != nil {
 				from := min(cell(stage.Start), cells-1)
 				bar = strings.Repeat(" ", from) + strings.Repeat("#", max(cell(stage.Start.Add(stage.length()))-from, 1))
@@ -49,7 +50,8 @@ func (r Request) axis() (start time.Time, total time.Duration) {
 	for _, service := range r.Services {
 		for _, stage := range service.Stages {
 			if stage.Seconds != nil {
-				start, end = when.Earliest(start, stage.Start), when.Latest(end, stage.Start.Add(stage.length()))
+				start = when.Earliest(start, stage.Start)
+				end = when.Latest(end, stage.Start.Add(stage.length()))
 			}
 		}
 	}

@@ -101,7 +101,8 @@ func stagesOf(row *diagnose.Row, operands []*diagnose.Row, now time.Time) [4]Sta
 // operandStage runs from the first operand's creation until the last is ready.
 func operandStage(operands []*diagnose.Row, operatorReady, now time.Time) Stage {
 	var start, end time.Time
-	open, allDated := false, true
+	open := false
+	allDated := true
 	for _, operand := range operands {
 		t := operand.Times
 		if t == nil {
@@ -109,7 +110,8 @@ func operandStage(operands []*diagnose.Row, operatorReady, now time.Time) Stage 
 		}
 		open = open || (t.Open && !operand.Status.Settled())
 		allDated = allDated && !t.Finished.IsZero()
-		start, end = when.Earliest(start, t.Created), when.Latest(end, t.Finished)
+		start = when.Earliest(start, t.Created)
+		end = when.Latest(end, t.Finished)
 	}
 	if start.IsZero() && open {
 		start = operatorReady
@@ -123,7 +125,9 @@ func operandStage(operands []*diagnose.Row, operatorReady, now time.Time) Stage 
 func span(start, end time.Time, open bool, now time.Time) Stage {
 	stage := Stage{State: Done, Start: start.UTC(), End: end.UTC()}
 	if open {
-		stage.State, stage.End, end = InProgress, time.Time{}, now
+		stage.State = InProgress
+		stage.End = time.Time{}
+		end = now
 	}
 	if start.IsZero() || end.Before(start) {
 		return Stage{State: Unknown, Start: stage.Start}

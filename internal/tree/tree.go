@@ -54,17 +54,20 @@ func Of(v *view.View, diagnoser *diagnose.Diagnoser, reports []*diagnose.Report,
 	for _, report := range reports {
 		b.reports[refTo(report.Namespace, report.Name)] = report
 	}
-	drawn, replaced := map[finding.Ref]bool{}, map[finding.Ref]bool{}
+	drawn := map[finding.Ref]bool{}
+	replaced := map[finding.Ref]bool{}
 	for _, report := range reports {
 		request, _ := v.Request(report.Namespace, report.Name)
 		if request == nil || drawn[refTo(report.Namespace, report.Name)] {
 			continue
 		}
-		b.shown, b.cut = map[finding.Ref]bool{}, false
+		b.shown = map[finding.Ref]bool{}
+		b.cut = false
 		root := b.request(request, "")
 		for object := range b.shown {
 			// A tree that is cut may lack a part of an earlier one.
-			drawn[object], replaced[object] = true, replaced[object] || (object != root.object && !b.cut)
+			drawn[object] = true
+			replaced[object] = replaced[object] || (object != root.object && !b.cut)
 		}
 		roots = append(roots, root)
 	}
@@ -74,7 +77,8 @@ func Of(v *view.View, diagnoser *diagnose.Diagnoser, reports []*diagnose.Report,
 // OfObject returns the tree below any object.
 func OfObject(v *view.View, diagnoser *diagnose.Diagnoser, resource odlm.Resource, object *view.Operand, now time.Time) *Node {
 	b := &builder{view: v, diagnoser: diagnoser, now: now, reports: map[finding.Ref]*diagnose.Report{}, crowded: map[finding.Ref]bool{}, shown: map[finding.Ref]bool{}}
-	report, ref := diagnoser.Object(v, resource, object, nil, now), finding.RefToResource(resource)
+	report := diagnoser.Object(v, resource, object, nil, now)
+	ref := finding.RefToResource(resource)
 	n := &Node{Label: label(ref, ""), State: string(report.Worst()), object: ref, healthy: report.Worst().Settled()}
 	b.fill(n, diagnoser.ObjectOutline(v, resource, object), report)
 	return n
@@ -84,7 +88,8 @@ var shortKinds = map[string]string{view.CSVKind.Kind: "CSV", view.ClaimKind.Kind
 
 // label gives the namespace only where it changes.
 func label(object finding.Ref, parentNamespace string) string {
-	if object.Kind = cmp.Or(shortKinds[object.Kind], object.Kind); object.Namespace == parentNamespace {
+	object.Kind = cmp.Or(shortKinds[object.Kind], object.Kind)
+	if object.Namespace == parentNamespace {
 		object.Namespace = ""
 	}
 	return object.String()
@@ -102,12 +107,14 @@ func (b *builder) request(request *odlm.Request, parentNamespace string) *Node {
 		return n
 	}
 	if b.level > operand.MaxLevels {
-		n.Note, b.cut = "too deep to show here", true
+		n.Note = "too deep to show here"
+		b.cut = true
 		return n
 	}
 	b.level++
 	defer func() { b.level-- }()
-	if b.shown[object] = true; report.Phase != "" {
+	b.shown[object] = true
+	if report.Phase != "" {
 		n.Note = "ODLM: " + report.Phase
 	}
 	b.fill(n, b.diagnoser.Outline(b.view, request), report)
@@ -137,7 +144,10 @@ func (b *builder) nodes(outline []*checks.Node, report *diagnose.Report, namespa
 			n.Label = text.Clean(item.Service)
 		}
 		if row := report.Row(text.Clean(item.Service)); row != nil {
-			if n.State, n.healthy, owners[row] = string(row.Status), row.Status.Settled(), n; !n.healthy && row.Reason != n.State {
+			n.State = string(row.Status)
+			n.healthy = row.Status.Settled()
+			owners[row] = n
+			if !n.healthy && row.Reason != n.State {
 				n.Note = row.Reason
 			}
 		} else if item.Service != "" && item.State == "" {
@@ -149,15 +159,18 @@ func (b *builder) nodes(outline []*checks.Node, report *diagnose.Report, namespa
 		if item.Parts != nil && !b.shown[item.Object] {
 			children = b.parts(item, n)
 		}
-		n.Children, nodes = b.nodes(children, report, cmp.Or(item.Object.Namespace, namespace), owners), append(nodes, n)
+		n.Children = b.nodes(children, report, cmp.Or(item.Object.Namespace, namespace), owners)
+		nodes = append(nodes, n)
 	}
 	return nodes
 }
 
 func (b *builder) parts(item *checks.Node, n *Node) []*checks.Node {
 	const manyParts = 50
-	if b.shown[item.Object] = true; b.crowded[item.Object] {
-		n.Note, b.cut = cmp.Or(n.Note, "shown above"), true
+	b.shown[item.Object] = true
+	if b.crowded[item.Object] {
+		n.Note = cmp.Or(n.Note, "shown above")
+		b.cut = true
 		return nil
 	}
 	parts := item.Parts()
@@ -194,7 +207,8 @@ func (n *Node) Fold() {
 		if !child.allWell() {
 			child.Fold()
 		} else if hidden := child.size(); hidden > 0 {
-			child.Children, child.Note = nil, fmt.Sprintf("%d folded", hidden)
+			child.Children = nil
+			child.Note = fmt.Sprintf("%d folded", hidden)
 		}
 		// OLM's objects stay, because a second plan or CSV is news even when it is healthy.
 		if child.allWell() && child.object.Kind != "" && child.object.Group != view.CSVKind.Group {

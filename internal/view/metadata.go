@@ -24,7 +24,8 @@ func slimMetadata(kind schema.GroupKind, object metav1.Object) {
 	object.SetOwnerReferences(slimOwners(object))
 	// Only requests are written to.
 	if kind != RequestKind.GroupKind() {
-		if object.SetResourceVersion(""); !isOperand && kind != SubscriptionKind.GroupKind() {
+		object.SetResourceVersion("")
+		if !isOperand && kind != SubscriptionKind.GroupKind() {
 			object.SetGeneration(0)
 		}
 	}

@@ -41,7 +41,8 @@ func (s *OperandSpec) UnmarshalJSON(data []byte) error {
 	spec := gjson.ParseBytes(data)
 	field := func(path string) string { return strings.Clone(spec.Get(path).Str) }
 	*s = OperandSpec{Instances: spec.Get("instances").Int(), ServicesNamespace: field("servicesNamespace")}
-	s.Issuer.Kind, s.Issuer.Name = field("issuerRef.kind"), field("issuerRef.name")
+	s.Issuer.Kind = field("issuerRef.kind")
+	s.Issuer.Name = field("issuerRef.name")
 	return nil
 }
 

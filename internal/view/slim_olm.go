@@ -27,7 +27,8 @@ func slimSubscription(sub *olm.Subscription) {
 	if status.InstallPlanRef == nil && status.Install != nil {
 		status.InstallPlanRef = &corev1.ObjectReference{Name: status.Install.Name}
 	}
-	status.Install, status.InstallPlanRef = nil, nameOnly(status.InstallPlanRef)
+	status.Install = nil
+	status.InstallPlanRef = nameOnly(status.InstallPlanRef)
 	status.CatalogHealth = slices.DeleteFunc(status.CatalogHealth, func(h olm.SubscriptionCatalogHealth) bool {
 		return h.CatalogSourceRef == nil
 	})
@@ -49,7 +50,8 @@ func dropConfig(sub *olm.Subscription) {
 	for field := range gjson.ParseBytes(config).Map() {
 		fields = append(fields, field)
 	}
-	if sub.Spec.Config = nil; len(fields) > 0 {
+	sub.Spec.Config = nil
+	if len(fields) > 0 {
 		slices.Sort(fields)
 		metav1.SetMetaDataAnnotation(&sub.ObjectMeta, configAnnotation, strings.Join(fields, ", "))
 	}
@@ -92,7 +94,8 @@ func slimPlan(plan *olm.InstallPlan) {
 		status.Conditions[i].LastUpdateTime = nil
 	}
 	if status.Phase == olm.InstallPlanPhaseComplete {
-		status.Plan, status.BundleLookups = nil, nil
+		status.Plan = nil
+		status.BundleLookups = nil
 	}
 	status.Plan = slices.DeleteFunc(status.Plan, func(step *olm.Step) bool { return step == nil })
 	for _, step := range status.Plan {
@@ -129,7 +132,9 @@ func slimCSV(csv *olm.ClusterServiceVersion) {
 	}
 
 	status := &csv.Status
-	status.LastUpdateTime, status.CertsLastUpdated, status.CertsRotateAt = nil, nil, nil
+	status.LastUpdateTime = nil
+	status.CertsLastUpdated = nil
+	status.CertsRotateAt = nil
 	for i := range status.Conditions {
 		status.Conditions[i].LastUpdateTime = nil
 	}
@@ -168,5 +173,6 @@ func slimOperatorGroup(group *olmv1.OperatorGroup) {
 }
 
 func slimOperatorCondition(condition *olmv2.OperatorCondition) {
-	condition.Labels, condition.Spec = nil, olmv2.OperatorConditionSpec{Overrides: condition.Spec.Overrides, Conditions: condition.Spec.Conditions}
+	condition.Labels = nil
+	condition.Spec = olmv2.OperatorConditionSpec{Overrides: condition.Spec.Overrides, Conditions: condition.Spec.Conditions}
 }

@@ -32,7 +32,8 @@ func noteWatchedNamespaces(deployment *appsv1.Deployment) {
 	template := deployment.Spec.Template
 	for _, container := range template.Spec.Containers {
 		for _, variable := range container.Env {
-			list, known := variable.Value, variable.ValueFrom == nil
+			list := variable.Value
+			known := variable.ValueFrom == nil
 			if !known && variable.ValueFrom.FieldRef != nil && strings.Contains(variable.ValueFrom.FieldRef.FieldPath, olmv1.OperatorGroupTargetsAnnotationKey) {
 				list, known = template.Annotations[olmv1.OperatorGroupTargetsAnnotationKey]
 			}
@@ -73,7 +74,8 @@ func BundleImage(job *batchv1.Job) string {
 
 func slimJob(job *batchv1.Job) {
 	image := BundleImage(job)
-	if job.Spec = (batchv1.JobSpec{Selector: job.Spec.Selector}); image != "" {
+	job.Spec = (batchv1.JobSpec{Selector: job.Spec.Selector})
+	if image != "" {
 		job.Spec.Template.Spec.InitContainers = []corev1.Container{{Name: bundleContainer, Image: image}}
 	}
 	job.Status = batchv1.JobStatus{Active: job.Status.Active, Conditions: job.Status.Conditions, StartTime: job.Status.StartTime}
@@ -83,11 +85,15 @@ func slimJob(job *batchv1.Job) {
 }
 
 func slimNamespace(namespace *corev1.Namespace) {
-	namespace.Labels, namespace.Spec, namespace.Status = nil, corev1.NamespaceSpec{}, corev1.NamespaceStatus{Conditions: namespace.Status.Conditions}
+	namespace.Labels = nil
+	namespace.Spec = corev1.NamespaceSpec{}
+	namespace.Status = corev1.NamespaceStatus{Conditions: namespace.Status.Conditions}
 }
 
 func slimNode(node *corev1.Node) {
-	node.Labels, node.Spec, node.Status = nil, corev1.NodeSpec{Taints: node.Spec.Taints}, corev1.NodeStatus{}
+	node.Labels = nil
+	node.Spec = corev1.NodeSpec{Taints: node.Spec.Taints}
+	node.Status = corev1.NodeStatus{}
 }
 
 func slimClaim(claim *corev1.PersistentVolumeClaim) {

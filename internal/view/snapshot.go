@@ -56,7 +56,8 @@ func (s *Snapshot) edit(kind schema.GroupKind, namespace string) *shelf {
 
 // Put adds or replaces an object. Its kind then counts as collected in its namespace.
 func (s *Snapshot) Put(kind schema.GroupKind, object metav1.Object) {
-	if s.PutOnly(kind, object); object.GetNamespace() != "" {
+	s.PutOnly(kind, object)
+	if object.GetNamespace() != "" {
 		s.MarkCollected(kind, object.GetNamespace())
 	}
 }
@@ -91,7 +92,8 @@ func (s *Snapshot) Read(query Query) ([]metav1.Object, *Gap) {
 		s.Prepare(query)
 	}
 	kind := query.Kind.GroupKind()
-	here, everywhere := s.shelves[shelfKey{kind, query.Namespace}], s.shelves[shelfKey{kind, ""}]
+	here := s.shelves[shelfKey{kind, query.Namespace}]
+	everywhere := s.shelves[shelfKey{kind, ""}]
 	if query.Namespace == "" && (query.Name == "" || query.Kind == DeploymentKind) {
 		return query.filter(s.all(kind)), nil
 	}
@@ -103,7 +105,8 @@ func (s *Snapshot) Read(query Query) ([]metav1.Object, *Gap) {
 	if query.Kind == PackageKind {
 		for _, namespace := range GlobalCatalogNamespaces {
 			global := s.shelves[shelfKey{kind, namespace}]
-			if found = withOthers(found, global.matching(query)); global != nil && global.collected {
+			found = withOthers(found, global.matching(query))
+			if global != nil && global.collected {
 				everywhere = global
 			}
 		}
@@ -211,7 +214,8 @@ func (s *Snapshot) Reuse(receipt Receipt) bool { return receipt == Receipt(s.edi
 func (s *Snapshot) Kinds() (kinds []schema.GroupVersionKind) {
 	for _, shelf := range s.shelves {
 		for _, object := range shelf.objects {
-			if typed, ok := object.(typedObject); ok && !slices.Contains(kinds, typed.GetObjectKind().GroupVersionKind()) {
+			typed, ok := object.(typedObject)
+			if ok && !slices.Contains(kinds, typed.GetObjectKind().GroupVersionKind()) {
 				kinds = append(kinds, typed.GetObjectKind().GroupVersionKind())
 			}
 			break

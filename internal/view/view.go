@@ -93,7 +93,9 @@ func (v *View) note(gap *Gap) {
 	if v.noted == nil {
 		v.noted = map[Gap]bool{}
 	}
-	v.noted[*gap], v.Gaps, v.loading = true, append(v.Gaps, *gap), v.loading || gap.Obstacle == Loading
+	v.noted[*gap] = true
+	v.Gaps = append(v.Gaps, *gap)
+	v.loading = v.loading || gap.Obstacle == Loading
 }
 
 func (v *View) read(query Query) ([]metav1.Object, *Gap) {
@@ -250,7 +252,8 @@ func (v *View) PackageAt(namespace, name string, revision Revision) (manifests [
 		manifests, gap = list[*Package](v, Query{Kind: PackageKind, Namespace: namespace, Name: name, Revision: revision})
 	})
 	// With no package server there are no manifests.
-	if v.outage = outer; gap != nil && gap.Obstacle == NotServed && !gap.IsOutage() {
+	v.outage = outer
+	if gap != nil && gap.Obstacle == NotServed && !gap.IsOutage() {
 		gap = nil
 	}
 	return manifests, gap

@@ -29,13 +29,15 @@ func (v *View) Deployment(namespace, name string, thorough bool) (*appsv1.Deploy
 // DeploymentsNamed finds the Deployments of that name in any namespace. If it may not look everywhere, it looks in the given ones.
 func (v *View) DeploymentsNamed(name string, namespaces []string) (found []*appsv1.Deployment, gap *Gap) {
 	everywhere := Query{Kind: DeploymentKind, Name: name, Thorough: true, OnlyForDetail: true}
-	if _, gap = v.Source.Read(everywhere); gap == nil || gap.Obstacle == Loading || gap.IsOutage() {
+	_, gap = v.Source.Read(everywhere)
+	if gap == nil || gap.Obstacle == Loading || gap.IsOutage() {
 		return list[*appsv1.Deployment](v, everywhere)
 	}
 	gap = nil
 	for _, namespace := range namespaces {
 		d, hidden := v.Deployment(namespace, name, true)
-		if gap = cmp.Or(gap, hidden); d != nil {
+		gap = cmp.Or(gap, hidden)
+		if d != nil {
 			found = append(found, d)
 		}
 	}
@@ -74,7 +76,8 @@ func (v *View) pods(selector *metav1.LabelSelector, query Query) ([]*corev1.Pod,
 	if err != nil || parsed.String() == "" {
 		return nil, nil
 	}
-	query.Kind, query.Labels = PodKind, parsed.String()
+	query.Kind = PodKind
+	query.Labels = parsed.String()
 	return list[*corev1.Pod](v, query)
 }
 

@@ -22,11 +22,14 @@ func ClaimFault(v *view.View, claim *corev1.PersistentVolumeClaim) *finding.Find
 	case corev1.ClaimLost:
 		return finding.New(conditions.ReasonVolumeNotBound, object, "PersistentVolumeClaim %s has lost its volume.", claim.Name).WithNotBefore(claim.CreationTimestamp.Time)
 	}
-	since, events := claim.CreationTimestamp.Time, v.Events(view.ClaimKind, claim)
-	if i := slices.IndexFunc(events, func(e *corev1.Event) bool { return strings.HasPrefix(e.Reason, "WaitFor") }); i == 0 {
+	since := claim.CreationTimestamp.Time
+	events := v.Events(view.ClaimKind, claim)
+	i := slices.IndexFunc(events, func(e *corev1.Event) bool { return strings.HasPrefix(e.Reason, "WaitFor") })
+	if i == 0 {
 		return nil
 	} else if i > 0 {
-		since, events = events[i].LastTimestamp.Time, events[:i]
+		since = events[i].LastTimestamp.Time
+		events = events[:i]
 	}
 	what := "PersistentVolumeClaim " + claim.Name
 	if class := ptr.Deref(claim.Spec.StorageClassName, ""); class != "" {

@@ -32,7 +32,8 @@ func (c container) found(reason, what string) *finding.Finding {
 }
 
 func (c container) fault() *finding.Finding {
-	state, last := c.status.State, c.status.LastTerminationState.Terminated
+	state := c.status.State
+	last := c.status.LastTerminationState.Terminated
 	switch {
 	case c.status.Ready:
 		return nil
@@ -55,7 +56,8 @@ func (c container) finishedItsWork() bool {
 }
 
 func (c container) waitingFault(waiting corev1.ContainerStateWaiting, last *corev1.ContainerStateTerminated) *finding.Finding {
-	switch reason := waiting.Reason; {
+	reason := waiting.Reason
+	switch {
 	case slices.Contains(pullReasons, reason):
 		return c.pullFault(waiting)
 	case reason == "CrashLoopBackOff" && (last == nil || lostWithNode(last)):
@@ -83,7 +85,8 @@ func (c container) pullFault(waiting corev1.ContainerStateWaiting) *finding.Find
 		_, cause = FailedPull(c.events(), func(pulled string) bool { return pulled == image })
 	}
 	f := c.found(conditions.ReasonImagePullFailed, fmt.Sprintf("cannot pull image %s. %s", image, finding.Quote("The kubelet", cause)))
-	f.LacksDetail, f.VersionIsAtFault = cause == "", waiting.Reason == "InvalidImageName" || imageNotFound.MatchString(cause)
+	f.LacksDetail = cause == ""
+	f.VersionIsAtFault = waiting.Reason == "InvalidImageName" || imageNotFound.MatchString(cause)
 	if registryUnreachable.MatchString(cause) {
 		return f.In(reasons.RegistryUnreachable)
 	}

@@ -25,7 +25,8 @@ func (c container) crash(ended *corev1.ContainerStateTerminated) *finding.Findin
 	}
 	f := c.describeCrash(ended)
 	f.QuietPeriod = timeToRecover(ended)
-	if f.Since = c.loopBegan(ended); f.Since.IsZero() && c.status.RestartCount >= manyRestarts {
+	f.Since = c.loopBegan(ended)
+	if f.Since.IsZero() && c.status.RestartCount >= manyRestarts {
 		f.EarliestPossibleStart = when.Latest(c.pod.CreationTimestamp.Time, lateStart(c.pod))
 	}
 	// The kubelet keeps one dead run. While it waits, that is both the present and the previous one.
@@ -39,7 +40,8 @@ func timeToRecover(lastRun *corev1.ContainerStateTerminated) time.Duration {
 }
 
 func (c container) describeCrash(ended *corev1.ContainerStateTerminated) *finding.Finding {
-	switch limit, limited := c.spec().Resources.Limits[corev1.ResourceMemory]; {
+	limit, limited := c.spec().Resources.Limits[corev1.ResourceMemory]
+	switch {
 	case ended.Reason == "OOMKilled" && limited:
 		return c.found(conditions.ReasonOutOfMemory, fmt.Sprintf("is killed at its memory limit of %s.", &limit))
 	case ended.Reason == "OOMKilled":
@@ -102,7 +104,8 @@ func (c container) loopBegan(ended *corev1.ContainerStateTerminated) (began time
 }
 
 func (c container) backOffAfter(ended *corev1.ContainerStateTerminated) time.Duration {
-	switch state := c.status.State; {
+	state := c.status.State
+	switch {
 	case state.Running != nil:
 		return state.Running.StartedAt.Sub(ended.FinishedAt.Time)
 	case state.Waiting != nil:
@@ -129,7 +132,8 @@ func (c container) killEvent(ended *corev1.ContainerStateTerminated) *corev1.Eve
 
 // betweenCrashes finds a loop whose container runs at this moment.
 func (c container) betweenCrashes() *finding.Finding {
-	running, last := c.status.State.Running, c.status.LastTerminationState.Terminated
+	running := c.status.State.Running
+	last := c.status.LastTerminationState.Terminated
 	if running == nil || last == nil || c.backOffAfter(last) > durations.LongestBackOff || lengthOf(last) >= durations.BackOffReset {
 		return nil
 	}
@@ -139,7 +143,8 @@ func (c container) betweenCrashes() *finding.Finding {
 	}
 	f := c.crash(last)
 	if f != nil {
-		f.Since, f.Expires = when.Earliest(f.Since, last.FinishedAt.Time), over
+		f.Since = when.Earliest(f.Since, last.FinishedAt.Time)
+		f.Expires = over
 		f.Unconfirmed = c.status.RestartCount < manyRestarts
 	}
 	return f
@@ -171,7 +176,8 @@ func (w *Deployments) BetweenCrashes() *finding.Finding {
 		var crashing int32
 		for _, pod := range podsOf(d, pods) {
 			if f := BetweenCrashes(w.View, pod); f != nil && view.PodReady(pod) {
-				first, crashing = cmp.Or(first, f), crashing+1
+				first = cmp.Or(first, f)
+				crashing = crashing + 1
 			}
 		}
 		// Any other pod that is available serves.

@@ -141,7 +141,8 @@ func (w *Deployments) NewestStart() (newest time.Time, all bool, gap *view.Gap) 
 		gap = cmp.Or(gap, hidden)
 		for _, pod := range pods {
 			for _, status := range pod.Status.ContainerStatuses {
-				switch running := status.State.Running; {
+				running := status.State.Running
+				switch {
 				case pod.DeletionTimestamp != nil || pod.Status.Phase != corev1.PodRunning:
 				case running == nil:
 					all = false

@@ -32,7 +32,8 @@ func JobCondition(job *batchv1.Job, conditionType batchv1.JobConditionType) *bat
 func PodsOfJob(v *view.View, job *batchv1.Job) (pods []*corev1.Pod) {
 	v.Optional(func() {
 		// Only a Job with a manual selector lacks this label.
-		if pods, _ = v.Pods(job.Namespace, &metav1.LabelSelector{MatchLabels: map[string]string{jobLabel: job.Name}}); len(pods) == 0 {
+		pods, _ = v.Pods(job.Namespace, &metav1.LabelSelector{MatchLabels: map[string]string{jobLabel: job.Name}})
+		if len(pods) == 0 {
 			pods, _ = v.Pods(job.Namespace, job.Spec.Selector)
 		}
 	})

@@ -116,7 +116,8 @@ func NotReadyPod(v *view.View, pod *corev1.Pod) *finding.Finding {
 	if warning := tellingWarning(v.Events(view.PodKind, pod)); warning != nil {
 		f.Quoting("Its Warning "+warning.Reason, warning.Message)
 	}
-	f.Inconclusive, f.LacksDetail = true, f.Quoted == "" && pod.Status.Phase == corev1.PodRunning
+	f.Inconclusive = true
+	f.LacksDetail = f.Quoted == "" && pod.Status.Phase == corev1.PodRunning
 	if nodeMayBeLost(pod) {
 		f.In(reasons.NodeLost)
 	}

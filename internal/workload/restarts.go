@@ -16,7 +16,8 @@ const manyRestarts = 3
 // lateStart is when the pod got its node or its sandbox, if that was long after its creation, as it is after a shutdown. Otherwise it is zero.
 func lateStart(pod *corev1.Pod) (latest time.Time) {
 	for _, step := range []corev1.PodConditionType{corev1.PodScheduled, corev1.PodReadyToStartContainers} {
-		if c := view.PodCondition(pod, step); c.Status == corev1.ConditionTrue && c.LastTransitionTime.Sub(pod.CreationTimestamp.Time) > durations.BackOffReset {
+		c := view.PodCondition(pod, step)
+		if c.Status == corev1.ConditionTrue && c.LastTransitionTime.Sub(pod.CreationTimestamp.Time) > durations.BackOffReset {
 			latest = when.Latest(latest, c.LastTransitionTime.Time)
 		}
 	}
@@ -33,7 +34,9 @@ func LastStart(pods []*corev1.Pod) (latest time.Time) {
 					latest = when.Latest(latest, ended.FinishedAt.Time)
 				}
 			}
-			if running, last := status.State.Running, status.LastTerminationState.Terminated; running != nil && (last == nil || running.StartedAt.Sub(last.FinishedAt.Time) > durations.LongestBackOff || lostWithNode(last)) {
+			running := status.State.Running
+			last := status.LastTerminationState.Terminated
+			if running != nil && (last == nil || running.StartedAt.Sub(last.FinishedAt.Time) > durations.LongestBackOff || lostWithNode(last)) {
 				latest = when.Latest(latest, running.StartedAt.Time)
 			}
 		}

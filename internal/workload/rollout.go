@@ -21,7 +21,8 @@ func ScaledDown(v *view.View, d *appsv1.Deployment) *finding.Finding {
 	f := finding.New(conditions.ReasonOperatorScaledDown, finding.RefOf(view.DeploymentKind, d), "Deployment %s is scaled to zero replicas, so the operator does not run.", d.Name).
 		WithNotBefore(view.SpecChanged(d))
 	v.Optional(func() {
-		if events := v.Events(view.DeploymentKind, d); len(events) > 0 && strings.HasPrefix(events[0].Message, "Scaled down") {
+		events := v.Events(view.DeploymentKind, d)
+		if len(events) > 0 && strings.HasPrefix(events[0].Message, "Scaled down") {
 			f.Since = when.Latest(events[0].LastTimestamp.Time, f.NotBefore)
 		}
 	})
@@ -57,8 +58,10 @@ func podCreationForbidden(r rollout) *finding.Finding {
 // podFault prefers the Deployment's date, because that stays when a pod is replaced.
 func podFault(r rollout) *finding.Finding {
 	pods, _ := r.Pods(r.deployment)
-	unready, down := UnreadyPods(pods), UnavailableSince(r.deployment)
-	switch f := FirstPodFault(r.View, unready); {
+	unready := UnreadyPods(pods)
+	down := UnavailableSince(r.deployment)
+	f := FirstPodFault(r.View, unready)
+	switch {
 	case f == nil:
 		return nil
 	case !slices.ContainsFunc(unready, func(pod *corev1.Pod) bool { return !lateStart(pod).After(down) }):

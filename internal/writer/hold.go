@@ -50,7 +50,8 @@ func (h *Hold) Observe(request *odlm.Request, report *diagnose.Report, now time.
 	before := slices.Clone(h.pending)
 	h.observeWrite(request, now)
 	if report != nil {
-		h.urgent, h.odlmHasNoPod = report.Warns(), report.ODLMHasNoPod
+		h.urgent = report.Warns()
+		h.odlmHasNoPod = report.ODLMHasNoPod
 		h.pending = carryOver(h.pending, report)
 	}
 	if !slices.EqualFunc(before, h.pending, pendingUpdate.allowsSameAs) {
@@ -75,10 +76,13 @@ func (h *Hold) observeWrite(request *odlm.Request, now time.Time) {
 	_, previousDigest := previous.Status.Stored.Others()
 	switch {
 	case request.Generation != previous.Generation:
-		h.edited, h.lastWrite = true, time.Time{}
+		h.edited = true
+		h.lastWrite = time.Time{}
 	// ODLM's first write, of Pending alone, comes before the real work and does not count.
 	case digest != previousDigest && others > 0:
-		h.edited, h.lastWrite, h.silentSince = false, now, time.Time{}
+		h.edited = false
+		h.lastWrite = now
+		h.silentSince = time.Time{}
 		for i := range h.pending {
 			h.pending[i].countWrite(&request.Status)
 		}
@@ -157,7 +161,8 @@ func (h *Hold) Due(now time.Time, want []metav1.Condition, canWake bool) time.Ti
 // sameVerdict ignores the messages, so that one fault is written once.
 func sameVerdict(stored, want []metav1.Condition) bool {
 	for _, conditionType := range []string{conditions.Stalled, conditions.Available} {
-		a, b := meta.FindStatusCondition(stored, conditionType), meta.FindStatusCondition(want, conditionType)
+		a := meta.FindStatusCondition(stored, conditionType)
+		b := meta.FindStatusCondition(want, conditionType)
 		if a == nil || b == nil || a.Status != b.Status || a.Reason != b.Reason {
 			return false
 		}

@@ -84,7 +84,8 @@ func TestHoldWaitsForPendingUpdates(t *testing.T) {
 	late := warns("db", blocked(record))
 	late.Rows[0].Reason = conditions.ReasonRequestNotReconciled
 	stopped := &diagnose.Report{PendingUpdates: []odlm.PendingUpdate{record, phase}, ODLMHasNoPod: true}
-	otherFailed, otherFailed2 := strings.ReplaceAll(failed, "db", "ui"), strings.ReplaceAll(failed2, "db", "ui")
+	otherFailed := strings.ReplaceAll(failed, "db", "ui")
+	otherFailed2 := strings.ReplaceAll(failed2, "db", "ui")
 	faultStored := strings.Replace(failed2, `[{"type"`, `[{"type":"Stalled","status":"True"},{"type":"Available","status":"False"},{"type"`, 1)
 	fault := []metav1.Condition{{Type: "Stalled", Status: "True", Message: "new words"}, {Type: "Available", Status: "False"}}
 	type look struct {

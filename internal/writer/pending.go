@@ -27,7 +27,8 @@ func carryOver(before []pendingUpdate, report *diagnose.Report) (pending []pendi
 	for _, update := range report.PendingUpdates {
 		next := pendingUpdate{PendingUpdate: update}
 		if i := slices.IndexFunc(before, next.isSame); i >= 0 {
-			next.runningWrites, next.failedWrites = before[i].runningWrites, before[i].failedWrites
+			next.runningWrites = before[i].runningWrites
+			next.failedWrites = before[i].failedWrites
 		}
 		for _, row := range report.Select((*diagnose.Row).IsProblem) {
 			if slices.Contains(update.Members, row.Service) || slices.Contains(update.Members, row.OperandOf) {

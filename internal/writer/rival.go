@@ -42,7 +42,9 @@ func (r *rivalry) observe(status conditions.Stored, want []metav1.Condition, now
 	restored := diagnose.SameConditions(stored, r.replaced) && (r.replacedOwn || odlms != r.odlms)
 	byRival := r.seen && len(stored) > 0 && !restored &&
 		!diagnose.SameConditions(stored, r.stored) && !diagnose.SameConditions(stored, r.sent) && !diagnose.SameConditions(stored, want)
-	r.seen, r.stored, r.odlms = true, stored, odlms
+	r.seen = true
+	r.stored = stored
+	r.odlms = odlms
 	if !byRival {
 		return false
 	}
@@ -51,7 +53,8 @@ func (r *rivalry) observe(status conditions.Stored, want []metav1.Condition, now
 		r.yield = 0
 	}
 	r.yield = min(max(yieldGrowth*r.yield, firstYield), longestYield)
-	r.overruled, r.until = want, now.Add(r.yield)
+	r.overruled = want
+	r.until = now.Add(r.yield)
 	return true
 }
 
@@ -64,6 +67,8 @@ func (r *rivalry) yieldsUntil(want []metav1.Condition) time.Time {
 }
 
 func (r *rivalry) sending(want []metav1.Condition) {
-	r.replaced, r.replacedOwn = r.stored, diagnose.SameConditions(r.stored, r.sent)
-	r.sent, r.overruled = want, nil
+	r.replaced = r.stored
+	r.replacedOwn = diagnose.SameConditions(r.stored, r.sent)
+	r.sent = want
+	r.overruled = nil
 }

@@ -137,15 +137,18 @@ func (in *install) runODLM(work func() time.Duration) {
 		}
 		var again <-chan time.Time
 		in.edit(func() {
-			phase, creates := odlm.Running, in.hasCSV && !in.created
+			phase := odlm.Running
+			creates := in.hasCSV && !in.created
 			if !in.hasCSV {
-				phase, again = "Installing", time.After(20*time.Second)
+				phase = "Installing"
+				again = time.After(20 * time.Second)
 			}
 			in.created = in.hasCSV
 			if in.version == read {
 				in.version++
 				in.odlmWrites++
-				in.phase, in.recorded = phase, in.recorded || creates
+				in.phase = phase
+				in.recorded = in.recorded || creates
 			}
 		})
 		select {
@@ -162,7 +165,8 @@ func (in *install) play(seed uint64) (whole bool) {
 	upTo := func(random *rand.Rand, limit time.Duration) time.Duration {
 		return time.Duration(random.Int64N(int64(limit)))
 	}
-	random, odlmRandom := rand.New(rand.NewPCG(seed, 1)), rand.New(rand.NewPCG(seed, 2))
+	random := rand.New(rand.NewPCG(seed, 1))
+	odlmRandom := rand.New(rand.NewPCG(seed, 2))
 	in.restartManager()
 	time.AfterFunc(upTo(random, 3*time.Minute), func() { in.edit(func() { in.hasCSV = true }) })
 	time.AfterFunc(upTo(random, 10*time.Minute), func() { in.edit(func() { in.impatient = true }) })
@@ -187,11 +191,13 @@ func TestNoRequestIsHarmedHoweverSlowODLMIs(t *testing.T) {
 		"the phase, with no wake and no hold": {cannotWake: true, noHold: true},
 		"an inline operand, with no hold":     {inline: true, noHold: true},
 	} {
-		harmed, woken := 0, 0
+		harmed := 0
+		woken := 0
 		for seed := range uint64(plays) {
 			synctest.Test(t, func(t *testing.T) {
 				in := newInstall(t)
-				in.inline, in.cannotWake = c.inline, c.cannotWake
+				in.inline = c.inline
+				in.cannotWake = c.cannotWake
 				if c.noHold {
 					in.maxHold = 0
 				}

@@ -117,7 +117,9 @@ func (w *Writer) wakeIfSilent(ctx context.Context, key types.NamespacedName) {
 func (w *Writer) claimWake(key, registry types.NamespacedName) bool {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
-	t, last, now := w.targets[key], w.wakes[registry], time.Now()
+	t := w.targets[key]
+	last := w.wakes[registry]
+	now := time.Now()
 	if t == nil || t.hold.WakeDue().IsZero() {
 		return false
 	}

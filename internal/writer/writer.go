@@ -77,7 +77,8 @@ func New(store Store, waker Waker, maxHold time.Duration) *Writer {
 
 // Offer takes the latest version of a request and its report, or nil if that is not known yet. It never waits.
 func (w *Writer) Offer(ctx context.Context, request *odlm.Request, report *diagnose.Report) {
-	key, now := types.NamespacedName{Namespace: request.Namespace, Name: request.Name}, time.Now()
+	key := types.NamespacedName{Namespace: request.Namespace, Name: request.Name}
+	now := time.Now()
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
 	t := w.targets[key]
@@ -85,7 +86,8 @@ func (w *Writer) Offer(ctx context.Context, request *odlm.Request, report *diagn
 		t = &target{hold: Hold{MaxHold: w.maxHold}}
 		w.targets[key] = t
 	}
-	t.request, t.want = request, nil
+	t.request = request
+	t.want = nil
 	t.hold.Observe(request, report, now)
 	if report == nil {
 		return
@@ -213,17 +215,22 @@ func (w *Writer) write(ctx context.Context, key types.NamespacedName) {
 func (w *Writer) finish(key types.NamespacedName, t *target, err error) error {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
-	version, now := t.patchedVersion, time.Now()
+	version := t.patchedVersion
+	now := time.Now()
 	if err == nil {
 		t.backoff = 0
 		return nil
 	}
 	outdated := (apierrors.IsConflict(err) || apierrors.IsNotFound(err)) && version != t.outdatedVersion
-	if t.patchedVersion = ""; outdated {
-		t.outdatedVersion, t.retryAt, err = version, now.Add(waitForWatch), nil
+	t.patchedVersion = ""
+	if outdated {
+		t.outdatedVersion = version
+		t.retryAt = now.Add(waitForWatch)
+		err = nil
 	} else {
 		t.backoff = min(max(2*t.backoff, firstRetry), slowestRetry)
-		if t.retryAt = now.Add(t.backoff); version != t.outdatedVersion {
+		t.retryAt = now.Add(t.backoff)
+		if version != t.outdatedVersion {
 			t.outdatedVersion = ""
 		}
 	}

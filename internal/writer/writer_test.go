@@ -81,7 +81,10 @@ func (s *scene) store(_ context.Context, _ *odlm.Request, want []metav1.Conditio
 	refusal := s.refusal
 	s.mutex.Unlock()
 	if refusal == nil {
-		s.edit(func() { s.version, s.stored = s.version+1, want })
+		s.edit(func() {
+			s.version = s.version + 1
+			s.stored = want
+		})
 	}
 	return refusal
 }
@@ -98,7 +101,9 @@ func (s *scene) after(d time.Duration) (reason string, calls int) {
 	synctest.Wait()
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	if calls, s.calls = s.calls, 0; len(s.stored) > 0 {
+	calls = s.calls
+	s.calls = 0
+	if len(s.stored) > 0 {
 		reason = s.stored[0].Reason
 	}
 	return reason, calls
@@ -137,7 +142,10 @@ func TestConflictIsRetriedAsSoonAsTheNewVersionArrives(t *testing.T) {
 		s.start("A")
 		_, calls := s.after(time.Second)
 		assert.Equal(s, 1, calls)
-		s.edit(func() { s.version, s.refusal = s.version+1, nil })
+		s.edit(func() {
+			s.version = s.version + 1
+			s.refusal = nil
+		})
 		reason, _ := s.after(time.Second)
 		assert.Equal(s, "A", reason)
 	})
@@ -189,11 +197,17 @@ func TestConditionsAreRestoredAfterTheOtherManagerHasGone(t *testing.T) {
 	inScene(t, func(s *scene) {
 		s.start("A")
 		s.after(time.Second)
-		s.edit(func() { s.version, s.stored = s.version+1, verdict("B").Conditions })
+		s.edit(func() {
+			s.version = s.version + 1
+			s.stored = verdict("B").Conditions
+		})
 		reason, _ := s.after(61 * time.Second)
 		assert.Equal(s, "A", reason)
 
-		s.edit(func() { s.version, s.stored = s.version+1, nil })
+		s.edit(func() {
+			s.version = s.version + 1
+			s.stored = nil
+		})
 		reason, _ = s.after(time.Second)
 		assert.Equal(s, "A", reason, "conditions that are removed are not another manager's")
 	})
@@ -206,7 +220,10 @@ func TestOldODLMThatPutsBackOurEarlierVerdictIsNoRival(t *testing.T) {
 			before, _ := s.after(time.Second)
 			s.edit(func() { m.reason = next })
 			s.after(time.Second)
-			s.edit(func() { s.version, s.stored = s.version+1, verdict(before).Conditions })
+			s.edit(func() {
+				s.version = s.version + 1
+				s.stored = verdict(before).Conditions
+			})
 			reason, _ := s.after(time.Second)
 			assert.Equal(s, next, reason)
 			s.edit(func() { m.reason = next + "2" })
@@ -219,7 +236,10 @@ func TestYieldIsShortAgainAfterALongPeace(t *testing.T) {
 		s.start("A")
 		for i := range 3 {
 			s.after(2 * time.Hour)
-			s.edit(func() { s.version, s.stored = s.version+1, verdict(strconv.Itoa(i)).Conditions })
+			s.edit(func() {
+				s.version = s.version + 1
+				s.stored = verdict(strconv.Itoa(i)).Conditions
+			})
 			reason, _ := s.after(61 * time.Second)
 			assert.Equal(s, "A", reason)
 		}

@@ -38,7 +38,8 @@ func Read(status []byte) Stored {
 		if key.Str != "conditions" {
 			continue
 		}
-		if stored.hasList = value.IsArray(); !stored.hasList {
+		stored.hasList = value.IsArray()
+		if !stored.hasList {
 			continue
 		}
 		for _, entry := range value.Array() {

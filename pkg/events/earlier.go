@@ -61,7 +61,8 @@ func (s *Sender) wasDelivered(ctx context.Context, d *delivery) (found bool, err
 	known.mutex.Lock()
 	defer known.mutex.Unlock()
 	if known.warnings == nil {
-		if known.warnings, err = s.listWarnings(ctx, d.event.Namespace); err != nil {
+		known.warnings, err = s.listWarnings(ctx, d.event.Namespace)
+		if err != nil {
 			return false, err
 		}
 	}

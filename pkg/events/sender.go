@@ -97,7 +97,8 @@ func (s *Sender) Send(event Event) {
 	d := &delivery{event: s.build(event), earlier: event.Unless, flow: event.Flow, priority: -s.flows[event.Flow]}
 	// If a repeat's patch cannot be made, it goes as a new Event.
 	if result, err := s.correlator.EventCorrelate(d.event); err == nil && !result.Skip {
-		d.event, d.patch = result.Event, result.Patch
+		d.event = result.Event
+		d.patch = result.Patch
 	}
 	s.queue.AddWithOpts(priorityqueue.AddOpts{Priority: new(d.priority)}, d)
 }
@@ -142,10 +143,12 @@ func (s *Sender) finish(d *delivery, delivered bool) {
 	s.queue.Forget(d)
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	if s.flows[d.flow]--; s.flows[d.flow] == 0 {
+	s.flows[d.flow]--
+	if s.flows[d.flow] == 0 {
 		delete(s.flows, d.flow)
 	}
-	if s.waiting.add(d.isWarning(), -1); !delivered {
+	s.waiting.add(d.isWarning(), -1)
+	if !delivered {
 		s.dropped.add(d.isWarning(), 1)
 	}
 }

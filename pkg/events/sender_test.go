@@ -40,7 +40,8 @@ func (s *sink) Create(_ context.Context, event *corev1.Event, _ metav1.CreateOpt
 	time.Sleep(s.latency)
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	if s.calls++; s.refuse != nil && s.refuse(event) != nil {
+	s.calls++
+	if s.refuse != nil && s.refuse(event) != nil {
 		return nil, s.refuse(event)
 	}
 	s.stored = append(s.stored, event.DeepCopy())

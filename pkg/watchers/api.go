@@ -27,7 +27,8 @@ type api struct {
 func newAPI(config *rest.Config, watching bool) (*api, error) {
 	config = rest.CopyConfig(config)
 	config.NegotiatedSerializer = scheme.Codecs.WithoutConversion()
-	config.AcceptContentTypes, config.QPS = runtime.ContentTypeJSON, -1
+	config.AcceptContentTypes = runtime.ContentTypeJSON
+	config.QPS = -1
 	config.WarningHandler = rest.NoWarnings{}
 	if watching {
 		// A limit on each call would cut every watch short.
@@ -55,7 +56,8 @@ func (a *api) get(path string) *rest.Request {
 
 // open starts a list or a watch.
 func (a *api) open(ctx context.Context, key informerKey, resource metav1.APIResource, options metav1.ListOptions) (io.ReadCloser, error) {
-	options.LabelSelector, options.FieldSelector = key.labels, key.fields
+	options.LabelSelector = key.labels
+	options.FieldSelector = key.fields
 	body, err := a.get(groupVersionPath(key.kind.GroupVersion())).
 		NamespaceIfScoped(key.namespace, resource.Namespaced && key.namespace != "").Resource(resource.Name).
 		SpecificallyVersionedParams(&options, metav1.ParameterCodec, metav1.SchemeGroupVersion).Stream(ctx)
@@ -77,7 +79,8 @@ func readList(decoder *json.Decoder, list *metainternal.List, decode func([]byte
 		case field == "metadata":
 			err = decoder.Decode(&list.ListMeta)
 		case field == "items":
-			hasItems, err = true, readItems(decoder, list, decode)
+			hasItems = true
+			err = readItems(decoder, list, decode)
 		default:
 			err = decoder.Decode(new(json.RawMessage))
 		}

@@ -107,7 +107,8 @@ func (d *discovery) latest(path string) *answer {
 // ask makes one call for all who ask at about the same time.
 func (d *discovery) ask(path string, into runtime.Object) *answer {
 	result, _, _ := d.calls.Do(path, func() (any, error) {
-		if earlier := d.latest(path); earlier != nil && (time.Since(earlier.at) < discoveryMaxAge || (path != groupListPath && !d.repeats.Allow())) {
+		earlier := d.latest(path)
+		if earlier != nil && (time.Since(earlier.at) < discoveryMaxAge || (path != groupListPath && !d.repeats.Allow())) {
 			return earlier, nil
 		}
 		ctx, cancel := context.WithTimeoutCause(d.ctx, discoveryTimeout, errNoAnswer)

@@ -110,7 +110,8 @@ func (i *informer) run(ctx context.Context) {
 		if time.Since(began) > healthyPeriod || delay == relistPeriod {
 			delay = firstRetry
 		}
-		if delay = i.nextDelay(delay, err); err == nil && (i.key.relistFor > 0 || anyVersion) {
+		delay = i.nextDelay(delay, err)
+		if err == nil && (i.key.relistFor > 0 || anyVersion) {
 			delay = min(max(time.Since(started)/2, time.Second), time.Minute)
 		}
 		select {
@@ -169,7 +170,8 @@ func (i *informer) open(ctx context.Context, options metav1.ListOptions) (body i
 
 	i.set.mutex.Lock()
 	defer i.set.mutex.Unlock()
-	if i.refused = apierrors.IsForbidden(err) || errors.Is(err, ErrNotServed); err == nil {
+	i.refused = apierrors.IsForbidden(err) || errors.Is(err, ErrNotServed)
+	if err == nil {
 		i.clusterScoped = !resource.Namespaced
 	}
 	return body, err

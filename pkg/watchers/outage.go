@@ -45,7 +45,8 @@ func (s *Set) Health() map[schema.GroupKind]error {
 	health := map[schema.GroupKind]error{}
 	for key, informer := range s.informers {
 		kind := key.kind.GroupKind()
-		switch failing := informer.failing; {
+		failing := informer.failing
+		switch {
 		case key.discoverOnly, health[kind] != nil, failing == nil && (errors.Is(informer.err, ErrNotServed) || apierrors.IsForbidden(informer.err)):
 		case failing != nil && time.Since(failing.Since) >= StaleAfter:
 			health[kind] = failing
@@ -70,7 +71,8 @@ func (i *informer) fail(err error, since time.Time) {
 		i.failing = i.failing.continuedBy(err, since)
 		if i.isAnswer(err) {
 			mayBeForbidden := i.set.options.MayBeForbidden
-			if i.outage = nil; errors.Is(err, ErrNotServed) || (mayBeForbidden != nil && mayBeForbidden(i.key.kind.GroupKind())) {
+			i.outage = nil
+			if errors.Is(err, ErrNotServed) || (mayBeForbidden != nil && mayBeForbidden(i.key.kind.GroupKind())) {
 				i.failing = nil
 			}
 			return i.replace(nil, err)
@@ -119,7 +121,8 @@ func (i *informer) showOutage() ([]*topic, []types.NamespacedName) {
 
 // listed ends an outage. It needs the mutex.
 func (i *informer) listed() {
-	if i.outage = nil; i.key.unwatchable {
+	i.outage = nil
+	if i.key.unwatchable {
 		i.failing = nil
 	}
 }

@@ -85,7 +85,8 @@ func (r *Reader) Prefetch(read func()) (waited bool) {
 	for informer := range r.started {
 		<-informer.done
 	}
-	waited, r.started = len(r.started) > 0, nil
+	waited = len(r.started) > 0
+	r.started = nil
 	return waited && r.set.ctx.Err() == nil
 }
 
@@ -108,19 +109,22 @@ func (r *Reader) Done() {
 			r.leave(t)
 		}
 	}
-	if s.interests[r.subject] = topics; len(topics) == 0 {
+	s.interests[r.subject] = topics
+	if len(topics) == 0 {
 		delete(s.interests, r.subject)
 	}
 	r.readings = nil
 }
 
 func (r *Reader) leave(t *topic) {
-	if delete(t.readers, r.subject); len(t.readers) > 0 {
+	delete(t.readers, r.subject)
+	if len(t.readers) > 0 {
 		return
 	}
 	// Changes no longer reach the topic, so its receipts must become invalid.
 	t.version++
-	if delete(t.informer.topics, t.key); len(t.informer.topics) == 0 {
+	delete(t.informer.topics, t.key)
+	if len(t.informer.topics) == 0 {
 		r.set.stopIfIdle(t.informer)
 		// A revision may come back, and must then be listed again.
 		if key := t.informer.key; key.revision != "" && r.set.options.Wake != nil {

@@ -162,7 +162,8 @@ func (s *server) RoundTrip(r *http.Request) (*http.Response, error) {
 
 func (s *server) page(r *http.Request) string {
 	from, _ := strconv.Atoi(r.URL.Query().Get("continue"))
-	to, next := len(s.widgets), ""
+	to := len(s.widgets)
+	next := ""
 	if s.pageSize > 0 && r.URL.Query().Has("limit") && from+s.pageSize < to {
 		to = from + s.pageSize
 		next = strconv.Itoa(to)

@@ -27,10 +27,12 @@ type undecodable struct {
 func (i *informer) decode(raw []byte) *entry {
 	metadata := gjson.GetBytes(raw, "metadata")
 	e := &entry{}
-	e.Namespace, e.Name = metadata.Get("namespace").Str, metadata.Get("name").Str
+	e.Namespace = metadata.Get("namespace").Str
+	e.Name = metadata.Get("name").Str
 	e.ResourceVersion = metadata.Get("resourceVersion").Str
 	var err error
-	if e.object, err = i.set.options.Decode(i.key.kind, raw); err != nil {
+	e.object, err = i.set.options.Decode(i.key.kind, raw)
+	if err != nil {
 		e.object = &undecodable{e.ObjectMeta, fmt.Errorf("%s: %w", e.Name, err)}
 	}
 	return e
@@ -116,7 +118,8 @@ func (i *informer) change(item any, exists bool) error {
 		if reflect.DeepEqual(objects[from:to], now) {
 			return nil, nil
 		}
-		if i.shelves[key.Namespace] = slices.Concat(objects[:from], now, objects[to:]); len(i.shelves[key.Namespace]) == 0 {
+		i.shelves[key.Namespace] = slices.Concat(objects[:from], now, objects[to:])
+		if len(i.shelves[key.Namespace]) == 0 {
 			delete(i.shelves, key.Namespace)
 		}
 		var touched []*topic
@@ -141,7 +144,8 @@ func (i *informer) replace(shelves map[string]shelf, err error) (touched []*topi
 			}
 		}
 	}
-	i.shelves, i.err = shelves, err
+	i.shelves = shelves
+	i.err = err
 	return slices.Collect(maps.Values(i.topics)), changed
 }
 

@@ -28,7 +28,8 @@ var errListFirst = errors.New("the objects must be listed again")
 
 func (i *informer) watch(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
 	length := wait.Jitter(watchLength, 0.5).Truncate(time.Second)
-	options.Watch, options.TimeoutSeconds = true, new(int64(length.Seconds()))
+	options.Watch = true
+	options.TimeoutSeconds = new(int64(length.Seconds()))
 	ctx, cancel := context.WithTimeoutCause(ctx, length+slowAnswer, errNoAnswer)
 	body, err := i.open(ctx, options)
 	if err != nil {
@@ -67,7 +68,8 @@ func (d *eventDecoder) Decode() (watch.EventType, runtime.Object, error) {
 		Type   watch.EventType `json:"type"`
 		Object json.RawMessage `json:"object"`
 	}
-	if err := d.stream.Decode(&event); d.ctx.Err() != nil {
+	err := d.stream.Decode(&event)
+	if d.ctx.Err() != nil {
 		if errors.Is(context.Cause(d.ctx), errNoAnswer) {
 			d.informer.fail(errNoAnswer, time.Now().Add(-slowAnswer))
 		}

@@ -138,7 +138,8 @@ func TestWatchEndsAfterItsLastReaderUnlessFollowed(t *testing.T) {
 func TestReceiptLapsesWithAChangeAndPassesOnItsReads(t *testing.T) {
 	inScene(t, func(s *scene) {
 		_, _ = s.load("first", widgets("a", ""))
-		first, second := s.set.Reader(watchers.Subject{Name: "first"}), s.set.Reader(watchers.Subject{Name: "second"})
+		first := s.set.Reader(watchers.Subject{Name: "first"})
+		second := s.set.Reader(watchers.Subject{Name: "second"})
 		receipt := first.Record(func() { _, _ = first.List(widgets("a", "")) })
 		first.Done()
 		s.put("b", "elsewhere", "")
@@ -188,7 +189,8 @@ func TestKindThatArrivesAndLeaves(t *testing.T) {
 
 		// OLM's view role is deleted with its CRD, so the list is forbidden and only discovery shows why.
 		s.change(func() {
-			s.unserved, s.fault = true, refuse(anyWidgets, http.StatusForbidden, metav1.StatusReasonForbidden)
+			s.unserved = true
+			s.fault = refuse(anyWidgets, http.StatusForbidden, metav1.StatusReasonForbidden)
 		})
 		pass(time.Minute)
 		names, err := s.read("reader", allWidgets)

@@ -135,7 +135,8 @@ func TestFlux(t *testing.T) {
 	// Flux binds each top-level field of the object to a variable.
 	env, err := cel.NewEnv(cel.Variable("metadata", cel.DynType), cel.Variable("status", cel.DynType))
 	require.NoError(t, err)
-	exprs, verdicts := spec.HealthCheckExprs[0], []health{progressing, degraded, healthy}
+	exprs := spec.HealthCheckExprs[0]
+	verdicts := []health{progressing, degraded, healthy}
 	var programs []cel.Program
 	for _, source := range []string{exprs.InProgress, exprs.Failed, exprs.Current} {
 		ast, issues := env.Compile(source)

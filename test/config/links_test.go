@@ -44,7 +44,8 @@ func TestLinksBetweenPagesLeadSomewhere(t *testing.T) {
 					target = filepath.Join(filepath.Dir(file), path)
 				}
 				page, err := os.ReadFile(target)
-				if checked++; assert.NoError(t, err, file) && anchor != "" {
+				checked++
+				if assert.NoError(t, err, file) && anchor != "" {
 					assert.Contains(t, anchorsOf(page), anchor, "%s: %s", file, m[0])
 				}
 			}

@@ -22,7 +22,8 @@ func TestRecordedCases(t *testing.T) {
 	var all fixture.Objects
 	expected := map[string]map[string]fixture.Expected{}
 	for i, c := range fixture.Cases() {
-		if prefix := fmt.Sprint("c", i); c.Origin == "recorded" && c.Topic != "node" && !c.WithoutOLM() {
+		prefix := fmt.Sprint("c", i)
+		if c.Origin == "recorded" && c.Topic != "node" && !c.WithoutOLM() {
 			all = all.With(c.Objects.InNamespaces(prefix))
 			for request, rows := range c.Requests {
 				expected[prefix+"-"+request] = rows

@@ -41,7 +41,8 @@ func envtestMirror(t *testing.T) string {
 
 func TestDemoWithoutMicromamba(t *testing.T) {
 	t.Parallel()
-	path, tools := t.TempDir(), t.TempDir()
+	path := t.TempDir()
+	tools := t.TempDir()
 	for _, program := range []string{"bash", "dirname", "git", "go", "mkdir"} {
 		found, err := exec.LookPath(program)
 		require.NoError(t, err)

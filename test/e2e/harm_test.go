@@ -59,7 +59,8 @@ func TestNoWriteOfODLMsIsLost(t *testing.T) {
 					o.ask(name, inline...)
 					o.wake(name, false)
 				}
-				if o.busy.Wait(); !c.loses {
+				o.busy.Wait()
+				if !c.loses {
 					w.awaitGeneration(edit+1, fourRequests)
 				}
 			}

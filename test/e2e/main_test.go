@@ -38,15 +38,18 @@ func TestMain(m *testing.M) {
 }
 
 func runTests(m *testing.M) (status int, err error) {
-	if binaries, err = os.MkdirTemp("", "opreq-status-bin-"); err != nil {
+	binaries, err = os.MkdirTemp("", "opreq-status-bin-")
+	if err != nil {
 		return 0, err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(binaries)) }()
 	build := exec.Command("go", "build", "-o", binaries+string(filepath.Separator))
-	if info, _ := debug.ReadBuildInfo(); slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+	info, _ := debug.ReadBuildInfo()
+	if slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
 		build.Args = append(build.Args, "-race")
 	}
-	build.Args, build.Dir = append(build.Args, "./cmd/..."), fixture.Path()
+	build.Args = append(build.Args, "./cmd/...")
+	build.Dir = fixture.Path()
 	if output, err := build.CombinedOutput(); err != nil {
 		return 0, fmt.Errorf("%w: %s", err, output)
 	}
@@ -54,7 +57,8 @@ func runTests(m *testing.M) (status int, err error) {
 	if err := os.Setenv("GORACE", "atexit_sleep_ms=0"); err != nil {
 		return 0, err
 	}
-	if shared, err = testbed.StartComplete(context.Background()); err != nil {
+	shared, err = testbed.StartComplete(context.Background())
+	if err != nil {
 		return 0, err
 	}
 	return m.Run(), shared.Stop()
@@ -167,7 +171,8 @@ type result struct {
 func run(t *testing.T, command *exec.Cmd) result {
 	t.Helper()
 	var out, errOut strings.Builder
-	command.Stdout, command.Stderr = &out, &errOut
+	command.Stdout = &out
+	command.Stderr = &errOut
 	if _, exited := errors.AsType[*exec.ExitError](command.Run()); !exited {
 		require.NotNil(t, command.ProcessState, "%v did not start", command.Args)
 	}

@@ -77,7 +77,8 @@ func jsonFields(path string, of reflect.Type) (names []string) {
 		return jsonFields(path+"[]", of.Elem())
 	case reflect.Struct:
 		for field := range of.Fields() {
-			switch name, _, _ := strings.Cut(field.Tag.Get("json"), ","); {
+			name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+			switch {
 			case name == "-" || !field.IsExported():
 			case field.Anonymous:
 				names = append(names, jsonFields(path, field.Type)...)

@@ -137,7 +137,8 @@ func (r result) parsed(t require.TestingT) (output statusOutput) {
 func timeless(all []metav1.Condition) []metav1.Condition {
 	all = slices.Clone(all)
 	for i := range all {
-		all[i].LastTransitionTime, all[i].Message = metav1.Time{}, causeDate.ReplaceAllString(all[i].Message, ";")
+		all[i].LastTransitionTime = metav1.Time{}
+		all[i].Message = causeDate.ReplaceAllString(all[i].Message, ";")
 	}
 	return all
 }

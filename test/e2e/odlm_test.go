@@ -140,7 +140,8 @@ func (o *odlmStandIn) reconcile(name string) error {
 		stamp(status, odlm.Running, listed)
 	}
 	request.Object["status"] = status
-	if _, err = o.requests(o.namespace).UpdateStatus(o.Context(), request, metav1.UpdateOptions{}); !apierrors.IsConflict(err) {
+	_, err = o.requests(o.namespace).UpdateStatus(o.Context(), request, metav1.UpdateOptions{})
+	if !apierrors.IsConflict(err) {
 		return err
 	}
 	o.mutex.Lock()
@@ -158,7 +159,8 @@ func (o *odlmStandIn) createInline(request *fixture.Object) ([]string, error) {
 			if err := o.Apply(o.Context(), o.table(name)); err != nil {
 				return nil, err
 			}
-			o.created[name], listed = true, append(listed, name)
+			o.created[name] = true
+			listed = append(listed, name)
 		}
 	}
 	return listed, nil
@@ -170,7 +172,8 @@ func stamp(status map[string]any, phase string, listed []string) {
 		list = append(list, map[string]any{"kind": "Table", "name": name})
 	}
 	entries, _ := status["conditions"].([]any)
-	status["phase"], status["members"] = phase, []any{map[string]any{"name": "db", "operandCRList": list}}
+	status["phase"] = phase
+	status["members"] = []any{map[string]any{"name": "db", "operandCRList": list}}
 	status["conditions"] = append(entries, map[string]any{
 		"type": "Ready", "status": "True", "message": fmt.Sprint("write ", len(entries)), "lastUpdateTime": time.Now().Format(time.RFC3339),
 	})

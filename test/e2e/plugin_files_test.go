@@ -21,7 +21,8 @@ import (
 // offline runs the plugin with no cluster to go to.
 func offline(stdin []byte, args ...string) *exec.Cmd {
 	command := exec.Command(filepath.Join(binaries, "kubectl-opreq"), args...)
-	command.Env, command.Stdin = []string{"KUBECONFIG=" + os.DevNull, "TERM=xterm", "GORACE=" + os.Getenv("GORACE")}, strings.NewReader(string(stdin))
+	command.Env = []string{"KUBECONFIG=" + os.DevNull, "TERM=xterm", "GORACE=" + os.Getenv("GORACE")}
+	command.Stdin = strings.NewReader(string(stdin))
 	return command
 }
 
@@ -49,7 +50,8 @@ func TestFoldersArchivesAndPastes(t *testing.T) {
 	want := run(t, offline(nil, "status", "-f", c.File()))
 	require.Contains(t, want.out, "ImagePullFailed")
 
-	folder, archive := t.TempDir(), filepath.Join(t.TempDir(), "must-gather.tar.gz")
+	folder := t.TempDir()
+	archive := filepath.Join(t.TempDir(), "must-gather.tar.gz")
 	require.NoError(t, os.WriteFile(filepath.Join(folder, "all.json"), c.Objects.JSON(), 0o644))
 	require.NoError(t, exec.Command("tar", "-czf", archive, "-C", folder, ".").Run())
 	pasted, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().Bytes(append([]byte("PS C:\\> oc get opreq\r\n"), c.Objects.YAML()...))
@@ -113,7 +115,8 @@ func TestTerminalGetsColourButNoControlCharacterOfTheClusters(t *testing.T) {
 		Replace("license-key", `lic\u001b]0;x\u0007\u009bense-key`).Replace("22ggc", `\u001b[2J`).Replace("install-vrrlt", `\u001b[2J`).JSON(), 0o644))
 	onTerminal := func(env ...string) string {
 		command := offline(nil, "status", "-f", file, "-o", "wide")
-		command.Env, command.Stdin = append(command.Env, env...), nil
+		command.Env = append(command.Env, env...)
+		command.Stdin = nil
 		terminal, err := pty.StartWithSize(command, &pty.Winsize{Rows: 24, Cols: 80})
 		require.NoError(t, err)
 		screen, _ := io.ReadAll(terminal) // The end of a terminal's output comes as an error.

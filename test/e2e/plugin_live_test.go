@@ -60,7 +60,8 @@ func TestWaitAndWatch(t *testing.T) {
 	assert.Contains(t, timedOut.errors, "timed out")
 	assert.Equal(t, 2, w.kubectl("opreq", "wait", "absent", "-n", w.namespace).status)
 
-	watching, failing := w.background("opreq", "status", "--watch", "-n", w.namespace), w.background(wait...)
+	watching := w.background("opreq", "status", "--watch", "-n", w.namespace)
+	failing := w.background(wait...)
 	w.awaitOutput(watching, "ApplyingInstallPlan")
 	w.awaitOutput(failing, "db +Installing +ApplyingInstallPlan")
 	w.apply(installed.Applying().PlanFailed("out of luck"))
@@ -92,7 +93,8 @@ func TestWaitGatesAnUpgrade(t *testing.T) {
 		assert.Contains(t, early.out, "Upgrading", kind)
 	}
 
-	patient, strict := w.background(wait...), w.background(append(wait, "--fail-on=UpgradeBlocked")...)
+	patient := w.background(wait...)
+	strict := w.background(append(wait, "--fail-on=UpgradeBlocked")...)
 	w.awaitOutput(patient, "Upgrading")
 	upgraded := moved.Only("Subscription").With(old.Only("InstallPlan", "ClusterServiceVersion")).
 		Replace("db.v1", "db.v2").Replace("1.0.0", "2.0.0").Replace("install-db", "install-db2").Patch("ClusterServiceVersion", "spec: {replaces: db.v1}")

@@ -57,7 +57,8 @@ func (f files) status(t *testing.T) result {
 func TestSavedFormsGiveTheSameRows(t *testing.T) {
 	t.Parallel()
 	objects := fixture.Load("image-pull").Objects
-	rest, pods := objects.Without("Pod").YAML(), objects.Only("Pod").YAML()
+	rest := objects.Without("Pod").YAML()
+	pods := objects.Only("Pod").YAML()
 	whole := files{"all.yaml": objects.YAML()}
 	want := whole.status(t).out
 	require.Contains(t, want, "ImagePullFailed")
@@ -78,7 +79,8 @@ func TestSavedFormsGiveTheSameRows(t *testing.T) {
 func TestWhatIsNotReadIsNamed(t *testing.T) {
 	t.Parallel()
 	objects := fixture.Load("image-pull").Objects
-	rest, pods := objects.Without("Pod").YAML(), objects.Only("Pod")
+	rest := objects.Without("Pod").YAML()
+	pods := objects.Only("Pod")
 	nested := files{"all.yaml": rest}
 	for range 4 {
 		nested = files{"inner.tgz": nested.tgz(t)}
@@ -114,13 +116,15 @@ func TestNewerCopyWinsInEitherOrder(t *testing.T) {
 		require.NoError(t, recorder.Write(&saved, dump.Header{Time: at}))
 		return saved.Bytes()
 	}
-	installed, broken := fixture.Installed("ns", "db"), fixture.Load("image-pull").Objects
+	installed := fixture.Installed("ns", "db")
+	broken := fixture.Load("image-pull").Objects
 	ready := broken.Only("Pod").Patch("Pod", `{metadata: {resourceVersion: "99999999"}, status: {phase: Running, containerStatuses: null, conditions: [{type: Ready, status: "True"}]}}`)
 	for fault, copies := range map[string][2][]byte{
 		"InstallPlanFailed": {dumped(installed.Applying().PlanFailed("no"), time.Now()), dumped(installed, time.Now().Add(time.Hour))},
 		"ImagePullFailed":   {broken.YAML(), ready.YAML()},
 	} {
-		older, newer := copies[0], copies[1]
+		older := copies[0]
+		newer := copies[1]
 		require.Contains(t, files{"a.yaml": older}.status(t).out, fault)
 		for _, both := range []files{{"a.yaml": older, "b.yaml": newer}, {"a.yaml": newer, "b.yaml": older}} {
 			got := both.status(t).out

@@ -70,7 +70,8 @@ func TestPartsInAThousandNamespacesStartFewWatches(t *testing.T) {
 	var parts []string
 	var scopes fixture.Objects
 	for i := range 1000 {
-		if parts = append(parts, fmt.Sprint("kind: Pod, objectName: p, namespace: n", i)); i < 30 {
+		parts = append(parts, fmt.Sprint("kind: Pod, objectName: p, namespace: n", i))
+		if i < 30 {
 			scopes = scopes.With(fixture.Scope(fmt.Sprint("n", i), w.namespace))
 		}
 	}

@@ -18,7 +18,8 @@ import (
 // Only this platform's archive is built: `make dist` differs in its list alone.
 func TestArchiveInstallsAsAPlugin(t *testing.T) {
 	w := inSharedCluster(t)
-	dist, installed := t.TempDir(), t.TempDir()
+	dist := t.TempDir()
+	installed := t.TempDir()
 	build := exec.Command("make", "-C", fixture.Path(), "dist", "VERSION=v1.2.3", "DIST="+dist, "PLATFORMS="+runtime.GOOS+"/"+runtime.GOARCH)
 	built := run(t, build)
 	require.Zero(t, built.status, built.errors)
@@ -40,7 +41,8 @@ func TestArchiveInstallsAsAPlugin(t *testing.T) {
 
 func TestKrewManifestLeavesOutWhatItsIndexRefuses(t *testing.T) {
 	t.Parallel()
-	dist, tools := t.TempDir(), t.TempDir()
+	dist := t.TempDir()
+	tools := t.TempDir()
 	// The compiler is a stand-in, because compiling for each platform takes many minutes.
 	require.NoError(t, os.WriteFile(filepath.Join(tools, "go"), []byte("#!/bin/sh\nwhile [ \"$1\" != -o ]; do shift; done; echo >\"$2\"\n"), 0o755))
 	build := exec.Command("make", "-C", fixture.Path(), "dist", "DIST="+dist)

@@ -75,7 +75,8 @@ func TestManagerThatCannotWakeODLMWaitsForThePhase(t *testing.T) {
 	} {
 		t.Run(obstacle, func(t *testing.T) {
 			w, o := besideSlowODLM(t)
-			proxy, refused := w.proxy(), plant(w)
+			proxy := w.proxy()
+			refused := plant(w)
 			proxy.Refuse(func(r *http.Request) int {
 				if strings.Contains(r.URL.Path, refused) {
 					return http.StatusForbidden

@@ -43,7 +43,8 @@ func TestClaimsThatAreForbiddenAreNamed(t *testing.T) {
 func TestKindThatWasNeverGrantedIsNoAlarm(t *testing.T) {
 	w := inSharedCluster(t)
 	w.apply(fixture.WithWidget(w.namespace).Patch("OperandRequest", "status: {members: [{name: db, operandCRList: [{kind: Widget, name: top}]}]}"))
-	proxy, metrics := w.proxy(), w.address()
+	proxy := w.proxy()
+	metrics := w.address()
 	proxy.Refuse(refusing(http.StatusForbidden, "/widgets.example.com/v1/", "/namespacescopes"))
 	manager := w.managerAs(proxy.Config, "--metrics-secure=false", "--metrics-bind-address="+metrics)
 	assert.Contains(t, w.await(conditions.OperandsReady, "True/Succeeded").Message, "permission to list and watch widget")

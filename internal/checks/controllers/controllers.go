@@ -181,7 +181,10 @@ func (s Set) Blame(results []finding.Result) []finding.Result {
 			cause := *m.Down
 			cause.Message = m.Title() + " does not run, and the request waits for it. " + cause.Message
 			// A pod that is only starting explains nothing yet.
-			cause.Stage, cause.StopsService, cause.ReportOnlyOnEscalation, cause.Fallback = r.Stage, r.FailsRequest(), !cause.Definite(), r.Finding
+			cause.Stage = r.Stage
+			cause.StopsService = r.FailsRequest()
+			cause.ReportOnlyOnEscalation = !cause.Definite()
+			cause.Fallback = r.Finding
 			cause.Site = &finding.Site{Namespace: m.Namespace, Deployment: finding.RefTo(view.DeploymentKind, m.Namespace, m.Name), Registry: r.Site.Registry, ODLM: r.Site.ODLM}
 			results[i].Finding = &cause
 		}

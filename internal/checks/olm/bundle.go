@@ -19,9 +19,11 @@ import (
 
 // bundleUnpackFailed reads conditions that OLM sets on every Subscription of the namespace, mostly with no name in them.
 func bundleUnpackFailed(in *subject) *finding.Finding {
-	c, gaveUp := in.Condition(olm.SubscriptionBundleUnpackFailed), true
+	c := in.Condition(olm.SubscriptionBundleUnpackFailed)
+	gaveUp := true
 	if c == nil {
-		c, gaveUp = in.Condition(olm.SubscriptionBundleUnpacking), false
+		c = in.Condition(olm.SubscriptionBundleUnpacking)
+		gaveUp = false
 	}
 	if c == nil {
 		return nil
@@ -30,7 +32,8 @@ func bundleUnpackFailed(in *subject) *finding.Finding {
 		return finding.New(conditions.ReasonInstallPlanFailed, in.SubRef(), "OLM cannot create an InstallPlan for Subscription %s. %s", in.Sub.Name, finding.Quote("OLM", c.Message)).
 			In(reasons.PlanNotCreated)
 	}
-	suspects, complains := in.bundleSuspects(c.Message), gaveUp || bundlePullFailure.MatchString(c.Message)
+	suspects := in.bundleSuspects(c.Message)
+	complains := gaveUp || bundlePullFailure.MatchString(c.Message)
 	if len(suspects) == 0 && !gaveUp && in.unpackingIsStale() {
 		return nil
 	}
@@ -48,7 +51,8 @@ func bundleUnpackFailed(in *subject) *finding.Finding {
 	case f == nil:
 		f = in.unpackFaultByMessage(c, owner, suspects)
 	}
-	switch retrying := job != nil && workload.JobCondition(job, batchv1.JobFailed) == nil; {
+	retrying := job != nil && workload.JobCondition(job, batchv1.JobFailed) == nil
+	switch {
 	case gaveUp && retrying:
 		f.Since = time.Time{} // The fault is older than this try.
 	case gaveUp && f.Reason.Situation != reasons.BundleMalformed:
@@ -76,19 +80,23 @@ func (in *subject) firstUnpackFault(suspects []*olm.Subscription, olmMessage str
 
 // unpackFaultByMessage is for a Job that cannot be found. Upstream OLM deletes it five minutes after it has failed.
 func (in *subject) unpackFaultByMessage(c *olm.SubscriptionCondition, owner *olm.Subscription, suspects []*olm.Subscription) *finding.Finding {
-	blamed, whose := in.Sub, "an upgrade in namespace "+in.Sub.Namespace+", and does not say which"
+	blamed := in.Sub
+	whose := "an upgrade in namespace " + in.Sub.Namespace + ", and does not say which"
 	switch {
 	case owner != nil:
-		blamed, whose = owner, "package "+owner.Spec.Package
+		blamed = owner
+		whose = "package " + owner.Spec.Package
 	case len(suspects) > 0:
-		blamed, whose = suspects[0], "one of the Subscriptions "+finding.Names(view.Names(suspects))+", and does not say which"
+		blamed = suspects[0]
+		whose = "one of the Subscriptions " + finding.Names(view.Names(suspects)) + ", and does not say which"
 	}
 	f := finding.New(conditions.ReasonBundleUnpackFailed, finding.RefOf(view.SubscriptionKind, blamed), "OLM cannot unpack the bundle of %s. %s", whose, finding.Quote("OLM", c.Message))
 	f.LacksDetail = true
 	if c.Reason == "ErrorPreventedUnpacking" {
 		return f.In(reasons.BundleMalformed)
 	}
-	if pull := in.earlierPull(view.CatalogOf(blamed).Namespace, func(image string) bool { return namesPackage(image, blamed.Spec.Package) }); pull != "" && owner != nil {
+	pull := in.earlierPull(view.CatalogOf(blamed).Namespace, func(image string) bool { return namesPackage(image, blamed.Spec.Package) })
+	if pull != "" && owner != nil {
 		return f.InheritedIf(blamed.Name != in.Sub.Name).WithNote(pull)
 	}
 	return f.In(unpackSituation(c.Message)).InheritedIf(blamed.Name != in.Sub.Name)
@@ -108,7 +116,8 @@ func (in *subject) bundleSuspects(message string) []*olm.Subscription {
 		if sub.Status.CurrentCSV == "" && sub.Status.InstalledCSV == "" {
 			waiting = append(waiting, sub)
 		}
-		if pkg := sub.Spec.Package; pkg != "" && (strings.Contains(message, "/"+pkg+"-bundle") || strings.Contains(message, " "+pkg+".v")) {
+		pkg := sub.Spec.Package
+		if pkg != "" && (strings.Contains(message, "/"+pkg+"-bundle") || strings.Contains(message, " "+pkg+".v")) {
 			mentioned = append(mentioned, sub)
 		}
 	}

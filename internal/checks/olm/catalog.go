@@ -36,7 +36,8 @@ func (in *subject) catalogsOnOffer() string {
 }
 
 func catalogNotFound(in *subject) *finding.Finding {
-	ref, confirmed := view.CatalogOf(in.Sub), in.OLMMissesCatalog()
+	ref := view.CatalogOf(in.Sub)
+	confirmed := in.OLMMissesCatalog()
 	catalog, gap := in.OwnCatalog()
 	resolverMissesIt := in.resolver.missing == missingCatalog && in.resolver.missingFor == in.Sub.Name
 	switch {
@@ -157,7 +158,8 @@ func WhyUnreachable(v *view.View, catalog *olm.CatalogSource, olmMessage string)
 
 // blamedCatalog checks the resolver's claim against the catalogs that it names.
 func blamedCatalog(in *subject) *finding.Finding {
-	refs, olmMessage := in.resolver.catalogs, in.resolver.sorted
+	refs := in.resolver.catalogs
+	olmMessage := in.resolver.sorted
 	if len(refs) > 1 {
 		olmMessage = "" // Their order changes from run to run.
 	}
@@ -165,7 +167,8 @@ func blamedCatalog(in *subject) *finding.Finding {
 		refs = append([]types.NamespacedName{refs[i]}, refs...)
 	}
 	for _, ref := range refs {
-		switch catalog, gap := in.View.Catalog(ref.Namespace, ref.Name); {
+		catalog, gap := in.View.Catalog(ref.Namespace, ref.Name)
+		switch {
 		case catalog == nil && gap == nil:
 			return finding.New(conditions.ReasonCatalogSourceUnreachable, CatalogRef(ref),
 				"OLM still tries to use CatalogSource %s, which no longer exists, and that blocks resolution.", ref)
@@ -199,7 +202,8 @@ func PackageOffers(v *view.View, namespace, pkg string) string {
 	for _, manifest := range manifests {
 		catalogs = append(catalogs, manifest.Catalog().String())
 	}
-	if slices.Sort(catalogs); len(catalogs) > 0 {
+	slices.Sort(catalogs)
+	if len(catalogs) > 0 {
 		return "It is available in " + finding.Names(catalogs) + "."
 	}
 	if gap != nil {

@@ -27,7 +27,8 @@ func csvNotFound(in *subject) *finding.Finding {
 		return nil
 	}
 	why := "It was deleted, and OLM does not create it again."
-	switch old := in.Abandoned(); {
+	old := in.Abandoned()
+	switch {
 	case in.Plan == nil && !wasInstalled:
 		why = "The InstallPlan that should create it is gone."
 	case old != nil:
@@ -51,10 +52,12 @@ func (in *subject) installModeMismatch(csv finding.Ref, modes []olm.InstallMode,
 			supported = append(supported, string(mode.Type))
 		}
 	}
-	object, group := csv, "its OperatorGroup"
+	object := csv
+	group := "its OperatorGroup"
 	cause := finding.InstallModeMismatch{SupportsAllNamespaces: slices.Contains(supported, string(olm.InstallModeTypeAllNamespaces))}
 	if len(in.Groups) == 1 {
-		object, group = finding.RefOf(view.OperatorGroupKind, in.Groups[0]), "OperatorGroup "+in.Groups[0].Name
+		object = finding.RefOf(view.OperatorGroupKind, in.Groups[0])
+		group = "OperatorGroup " + in.Groups[0].Name
 		cause.Group = object
 	}
 	return finding.New(conditions.ReasonInstallModeUnsupported, object, "CSV %s supports %s, which does not match the namespaces that %s targets. %s",
@@ -71,7 +74,8 @@ func apiOwnerConflict(in *subject) *finding.Finding {
 		kinds = append(kinds, crd.Kind)
 	}
 	rival := "Another operator"
-	if replaced, _ := in.View.CSVOrCopy(in.CSV.Namespace, in.CSV.Spec.Replaces); replaced != nil && view.CopiedFrom(replaced) != "" {
+	replaced, _ := in.View.CSVOrCopy(in.CSV.Namespace, in.CSV.Spec.Replaces)
+	if replaced != nil && view.CopiedFrom(replaced) != "" {
 		rival = fmt.Sprintf("%s in namespace %s", replaced.Name, view.CopiedFrom(replaced))
 	}
 	return finding.New(conditions.ReasonAPIOwnerConflict, in.CSVRef(), "%s already provides an API of CSV %s (%s) to this namespace. %s",
@@ -143,7 +147,8 @@ func requirementsNotMet(in *subject) *finding.Finding {
 			unmet = append(unmet, line)
 		}
 	}
-	if slices.Sort(absentAPIs); len(absentAPIs) > 0 {
+	slices.Sort(absentAPIs)
+	if len(absentAPIs) > 0 {
 		return finding.New(conditions.ReasonRequiredAPIMissing, in.CSVRef(),
 			"CSV %s requires an API that the cluster does not serve: %s.", in.CSVName, finding.Names(absentAPIs)).WithSince(since)
 	}

@@ -21,11 +21,15 @@ func replacedVersionDown(in *subject) *finding.Finding {
 		return in.Workload.Fault()
 	}
 	old := *in
-	old.CSV, old.CSVName, old.Previous, old.Plan = in.Previous, in.Previous.Name, nil, nil
+	old.CSV = in.Previous
+	old.CSVName = in.Previous.Name
+	old.Previous = nil
+	old.Plan = nil
 	f := finding.First(&old, csvChecks())
 	if f != nil {
 		f.Message += text.Clean(" CSV " + in.CSVName + " is installed, but OLM keeps it Pending until " + old.CSVName + " is healthy or gone.")
-		if f.Cause = nil; (f.VersionIsAtFault || in.onlyPreviousLacksAPI(f)) && !in.PlanUnfinished() {
+		f.Cause = nil
+		if (f.VersionIsAtFault || in.onlyPreviousLacksAPI(f)) && !in.PlanUnfinished() {
 			f.Cause = finding.BrokenPredecessor{Attempt: in.Attempt()}
 		}
 	}
@@ -59,6 +63,7 @@ func csvStuckInDeletion(in *subject) *finding.Finding {
 	if down := install.OLMFault(in.View, "olm-operator"); down != nil {
 		f = f.WithNote(down.Message)
 	}
-	f.Stage, f.StopsService = reasons.CSV, true
+	f.Stage = reasons.CSV
+	f.StopsService = true
 	return f
 }

@@ -41,7 +41,8 @@ func newOutlook(v *view.View, sub *olm.Subscription, sight Foresight) *outlook {
 	o := &outlook{subject: newSubject(v, sub), Foresight: sight}
 	manifests, gap := v.Packages(sub.Namespace, sub.Spec.Package)
 	if offers := install.OfferedBy(manifests, view.CatalogOf(sub)); len(offers) > 0 {
-		o.offer, o.head = offers[0], offers[0].Head(sub.Spec.Channel)
+		o.offer = offers[0]
+		o.head = offers[0].Head(sub.Spec.Channel)
 	} else {
 		o.gap = gap
 	}
@@ -50,8 +51,10 @@ func newOutlook(v *view.View, sub *olm.Subscription, sight Foresight) *outlook {
 
 // Foresee is like Judge, for what OLM would do next.
 func Foresee(v *view.View, sub *olm.Subscription, sight Foresight) Verdict {
-	verdict, changed := Judge(v, sub), sight.Changed(sub)
-	switch in := verdict.Install; {
+	verdict := Judge(v, sub)
+	changed := sight.Changed(sub)
+	in := verdict.Install
+	switch {
 	// OLM ignores a change of the Subscription until the present CSV has succeeded.
 	case in.IsResolved():
 		verdict.Details.Outcome = finding.Install
@@ -68,9 +71,11 @@ func Foresee(v *view.View, sub *olm.Subscription, sight Foresight) Verdict {
 	}
 	o := newOutlook(v, sub, sight)
 	verdict.Finding, verdict.Details.Outcome = o.success()
-	if verdict.Upgrading = verdict.Details.Outcome == finding.Upgrade; o.movesToHead() {
+	verdict.Upgrading = verdict.Details.Outcome == finding.Upgrade
+	if o.movesToHead() {
 		described := o.head.Description
-		verdict.Examples, verdict.Owned = odlm.ParseExamples(described.Annotations.Examples), view.KindsOf(described.CRDs.Owned, described.APIServices.Owned)
+		verdict.Examples = odlm.ParseExamples(described.Annotations.Examples)
+		verdict.Owned = view.KindsOf(described.CRDs.Owned, described.APIServices.Owned)
 		version := o.head.Version()
 		if o.staysPinned() {
 			version = view.VersionInName(sub.Spec.StartingCSV)
@@ -195,7 +200,8 @@ func unforeseeable(object finding.Ref, format string, args ...any) *finding.Find
 
 func (o *outlook) catalogDown(refs ...types.NamespacedName) *finding.Finding {
 	for _, ref := range refs {
-		if catalog, _ := o.View.Catalog(ref.Namespace, ref.Name); catalog != nil && CatalogIsDown(o.View, catalog, true) {
+		catalog, _ := o.View.Catalog(ref.Namespace, ref.Name)
+		if catalog != nil && CatalogIsDown(o.View, catalog, true) {
 			return o.unreachable(ref, catalog, "")
 		}
 	}

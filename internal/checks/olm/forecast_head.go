@@ -53,7 +53,8 @@ func headNeedsOtherMode(o *outlook) *finding.Finding {
 }
 
 func headNeedsNewerKubernetes(o *outlook) *finding.Finding {
-	switch needed, err := semver.ParseTolerant(o.head.Description.MinKubeVersion); {
+	needed, err := semver.ParseTolerant(o.head.Description.MinKubeVersion)
+	switch {
 	case err != nil:
 		return nil
 	case o.Kubernetes == nil:

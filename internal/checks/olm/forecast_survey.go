@@ -13,7 +13,8 @@ import (
 
 // BeforeUpgrade adds to an operator's finding what its catalog offers, what would hold an upgrade, and what is deprecated.
 func BeforeUpgrade(v *view.View, verdict Verdict) *finding.Finding {
-	f, in := verdict.Finding, verdict.Install
+	f := verdict.Finding
+	in := verdict.Install
 	if in.CSV == nil || !f.Reason.Status.Settled() {
 		return f.WithNote(deprecations(in))
 	}

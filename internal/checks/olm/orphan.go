@@ -121,7 +121,8 @@ func (in *subject) blockedByUpgrade(sub *olm.Subscription) *finding.Finding {
 	}
 	f := in.blockedBy(sub.Name, "Its upgrade has not finished: "+stuck.Message).WithNotBefore(stuck.Since)
 	// The row gets as much patience as the upgrade that it waits for.
-	switch patience := stuck.Reason.Patience; {
+	patience := stuck.Reason.Patience
+	switch {
 	case !stuck.Reason.IsFault():
 		return f.In(reasons.BehindUpgrade)
 	case patience.ReportAfter == reasons.ErrorAfter:

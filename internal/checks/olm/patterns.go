@@ -107,7 +107,8 @@ func parseResolver(message string) resolverMessage {
 		for _, m := range dependencyClause.FindAllStringSubmatch(message, -1) {
 			parsed.needs = append(parsed.needs, "bundle "+m[1]+" needs an operator "+m[2])
 		}
-		if slices.Sort(parsed.needs); len(parsed.needs) == 0 && noCandidateClause.MatchString(message) {
+		slices.Sort(parsed.needs)
+		if len(parsed.needs) == 0 && noCandidateClause.MatchString(message) {
 			parsed.needs = []string{"a dependency has no candidates"}
 		}
 		if deprecated := sortedMatches(deprecatedClause, message); len(deprecated) > 0 && len(parsed.needs) > 0 {
@@ -116,7 +117,9 @@ func parseResolver(message string) resolverMessage {
 	}
 	for i, pattern := range []*regexp.Regexp{noCatalog, noPackage, noChannel, noStart} {
 		if m := pattern.FindStringSubmatch(message); m != nil {
-			parsed.missing, parsed.missingName, parsed.missingFor = missingCatalog+missing(i), m[1], m[len(m)-1]
+			parsed.missing = missingCatalog + missing(i)
+			parsed.missingName = m[1]
+			parsed.missingFor = m[len(m)-1]
 			break
 		}
 	}

@@ -15,7 +15,8 @@ import (
 )
 
 func planMessage(plan *olm.InstallPlan) string {
-	if installed := plan.Status.GetCondition(olm.InstallPlanInstalled); installed.Status == corev1.ConditionFalse && plan.Status.Phase == olm.InstallPlanPhaseFailed {
+	installed := plan.Status.GetCondition(olm.InstallPlanInstalled)
+	if installed.Status == corev1.ConditionFalse && plan.Status.Phase == olm.InstallPlanPhaseFailed {
 		return cmp.Or(installed.Message, plan.Status.Message)
 	}
 	return cmp.Or(plan.Status.Message, plan.Status.GetCondition(olm.InstallPlanInstalled).Message)
@@ -69,7 +70,8 @@ func stalePlan(in *subject) *finding.Finding {
 // namedPlanFault explains the plan that the Subscription names, if that has failed. ODLM goes by that one, even if a later plan has done its work.
 func (in *subject) namedPlanFault() *finding.Finding {
 	byName := *in
-	if byName.Plan = view.Named(in.Plans, in.PlanName()); !byName.PlanHasFailed() {
+	byName.Plan = view.Named(in.Plans, in.PlanName())
+	if !byName.PlanHasFailed() {
 		return nil
 	}
 	f := planFault(&byName)
@@ -102,7 +104,8 @@ func planFaultBySubscription(in *subject) *finding.Finding {
 	if c := in.Condition(olm.SubscriptionInstallPlanFailed); c != nil {
 		return in.explainPlanError(c.Message).WithSince(when.Of(c.LastTransitionTime))
 	}
-	if c := in.Condition(olm.SubscriptionInstallPlanPending); c != nil && c.Reason == string(olm.InstallPlanPhaseRequiresApproval) {
+	c := in.Condition(olm.SubscriptionInstallPlanPending)
+	if c != nil && c.Reason == string(olm.InstallPlanPhaseRequiresApproval) {
 		return in.approvalRequired(when.Of(c.LastTransitionTime))
 	}
 	return nil

@@ -48,7 +48,8 @@ func (in *subject) unservedAPIs() []string {
 	// every kind of the group example.com counts as served.
 	brought := map[string]bool{olm.GroupName: true}
 	for _, step := range in.Plan.Status.Plan {
-		if _, group, ok := strings.Cut(step.Resource.Name, "."); ok && step.Resource.Kind == "CustomResourceDefinition" {
+		_, group, ok := strings.Cut(step.Resource.Name, ".")
+		if ok && step.Resource.Kind == "CustomResourceDefinition" {
 			brought[group] = true
 		}
 	}

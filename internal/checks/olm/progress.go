@@ -76,7 +76,8 @@ func olmNotRunning(in *subject) *finding.Finding {
 
 // subscriptionWithoutStatus is not waiting in a queue: OLM reports on the catalogs of a new Subscription within seconds.
 func subscriptionWithoutStatus(in *subject) *finding.Finding {
-	if status := in.Sub.Status; in.CSVName != "" || status.State != "" || len(status.Conditions) > 0 || len(status.CatalogHealth) > 0 {
+	status := in.Sub.Status
+	if in.CSVName != "" || status.State != "" || len(status.Conditions) > 0 || len(status.CatalogHealth) > 0 {
 		return nil
 	}
 	return finding.New(conditions.ReasonOLMNotRunning, in.SubRef(), "Subscription %s has no status, so OLM has never acted on it.", in.Sub.Name).

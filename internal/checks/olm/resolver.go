@@ -92,7 +92,8 @@ func (in *subject) dependenciesMissing(needs ...string) *finding.Finding {
 }
 
 func blockedByNeighbour(in *subject) *finding.Finding {
-	switch other := in.likeliestOther(in.resolver.subscriptions); {
+	other := in.likeliestOther(in.resolver.subscriptions)
+	switch {
 	case other == "":
 		return nil
 	case !in.resolverNamesThis():
@@ -148,7 +149,8 @@ func (in *subject) catalogCalledMissing() *olm.CatalogSource {
 		return nil
 	}
 	ref := view.CatalogOf(sub)
-	if catalog, _ := in.View.Catalog(ref.Namespace, ref.Name); !in.HiddenFrom(ref.Namespace) {
+	catalog, _ := in.View.Catalog(ref.Namespace, ref.Name)
+	if !in.HiddenFrom(ref.Namespace) {
 		return catalog
 	}
 	return nil
@@ -175,7 +177,8 @@ func missingForNeighbour(in *subject) *finding.Finding {
 func missingFromCatalog(in *subject) *finding.Finding { return in.catalogLacks(in.resolver.missing) }
 
 func (in *subject) catalogLacks(what missing) *finding.Finding {
-	spec, catalog := in.Sub.Spec, view.CatalogOf(in.Sub)
+	spec := in.Sub.Spec
+	catalog := view.CatalogOf(in.Sub)
 	switch what {
 	case missingPackage:
 		return finding.New(conditions.ReasonPackageNotFound, in.SubRef(),

@@ -13,7 +13,8 @@ import (
 
 // addStuckVersion gives a fault of an unfinished plan or CSV its cause. If that version is no longer wanted, its fault does not matter.
 func (in *subject) addStuckVersion(f *finding.Finding) {
-	stage, attempt := f.Reason.Stage, in.Attempt()
+	stage := f.Reason.Stage
+	attempt := in.Attempt()
 	if in.Steady() || in.HeldByPrevious() || (stage != reasons.Plan && stage != reasons.CSV) || (in.Plan == nil && in.CSV == nil) {
 		return
 	}
@@ -23,7 +24,8 @@ func (in *subject) addStuckVersion(f *finding.Finding) {
 	if unapprovedUpgrade || (ranBefore && !f.VersionIsAtFault) || (attempt.Old == nil && in.Sub.Status.CurrentCSV != in.CSVName) {
 		return
 	}
-	switch left, sure := in.channelLeft(); {
+	left, sure := in.channelLeft()
+	switch {
 	case left && sure:
 		f.Cause = finding.VersionLeft{Attempt: attempt}
 	case f.Cause == nil && stage == reasons.CSV:
@@ -34,8 +36,10 @@ func (in *subject) addStuckVersion(f *finding.Finding) {
 // channelLeft reports whether the Subscription has moved to a channel that does not want the CSV.
 // A channel's number alone is no proof, because channel v3 may hold version 5.0.1.
 func (in *subject) channelLeft() (left, sure bool) {
-	stuck, channel := in.stuckVersion(), in.Sub.Spec.Channel
-	if changed := view.SpecChanged(in.Sub); in.Sub.Generation == 1 || (!changed.IsZero() && changed.Before(in.attemptBegan())) || stuck == nil {
+	stuck := in.stuckVersion()
+	channel := in.Sub.Spec.Channel
+	changed := view.SpecChanged(in.Sub)
+	if in.Sub.Generation == 1 || (!changed.IsZero() && changed.Before(in.attemptBegan())) || stuck == nil {
 		return false, false
 	}
 	head, seen := in.ChannelHead(channel).Get()

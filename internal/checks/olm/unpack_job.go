@@ -56,7 +56,8 @@ func subscriptionOf(image string, subs []*olm.Subscription) *olm.Subscription {
 func currentJobs(newestFirst []*batchv1.Job, olmMessage string) (current []*batchv1.Job) {
 	seen := map[string]bool{}
 	for _, job := range newestFirst {
-		repository, failed := path.Dir(view.BundleImage(job))+"/"+repositoryOf(view.BundleImage(job)), workload.JobCondition(job, batchv1.JobFailed)
+		repository := path.Dir(view.BundleImage(job)) + "/" + repositoryOf(view.BundleImage(job))
+		failed := workload.JobCondition(job, batchv1.JobFailed)
 		if !seen[repository] && workload.JobCondition(job, batchv1.JobComplete) == nil && (failed == nil || strings.Contains(olmMessage, failed.Reason)) {
 			current = append(current, job)
 		}
@@ -99,7 +100,8 @@ func beganWith(job *batchv1.Job, subs []*olm.Subscription) bool {
 // earlierPull says why an image was not pulled, from the Events of the pods that Kubernetes has deleted at their Job's deadline.
 func (in *subject) earlierPull(namespace string, accept func(image string) bool) (sentence string) {
 	in.View.Optional(func() {
-		if image, cause := workload.FailedPull(in.View.Events(view.PodKind, &metav1.ObjectMeta{Namespace: namespace}), accept); cause != "" {
+		image, cause := workload.FailedPull(in.View.Events(view.PodKind, &metav1.ObjectMeta{Namespace: namespace}), accept)
+		if cause != "" {
 			sentence = "Its pod could not pull " + image + ". " + finding.Quote("The kubelet", cause)
 		}
 	})
@@ -123,7 +125,8 @@ func (in *subject) unpackJobFault(job *batchv1.Job) *finding.Finding {
 		return f.In(reasons.UnpackHasNoPod)
 	default:
 		f.LacksDetail = true
-		if pull := in.earlierPull(job.Namespace, func(image string) bool { return image == view.BundleImage(job) }); pull != "" {
+		pull := in.earlierPull(job.Namespace, func(image string) bool { return image == view.BundleImage(job) })
+		if pull != "" {
 			return f.WithNote(pull)
 		}
 		return f.In(unpackSituation(workload.JobCondition(job, batchv1.JobFailed).Reason))

@@ -14,16 +14,20 @@ import (
 func (in *subject) addUpgrade(result *finding.Result) {
 	head := in.ChannelHead(in.Sub.Spec.Channel).SoFar()
 	if due := in.upgradeDue(head); due != nil {
-		result.Finding, result.Upgrading, result.Details.WantedVersion = due, true, head.Version().String()
+		result.Finding = due
+		result.Upgrading = true
+		result.Details.WantedVersion = head.Version().String()
 	}
 	// Without the head, only the channel's number tells that another version is wanted.
-	if result.HeadUnknown = head == nil; head != nil || in.Sub.Generation == 1 || install.VersionOf(in.CSV) == "" || !view.ChannelExcludes(in.Sub.Spec.Channel, in.CSV.Spec.Version.Version) {
+	result.HeadUnknown = head == nil
+	if head != nil || in.Sub.Generation == 1 || install.VersionOf(in.CSV) == "" || !view.ChannelExcludes(in.Sub.Spec.Channel, in.CSV.Spec.Version.Version) {
 		return
 	}
 	if changed := view.SpecChanged(in.Sub); changed.After(when.Of(in.CSV.Status.LastTransitionTime)) {
 		result.ChannelChanged = changed
 	} else if in.Sub.Generation > 1 && in.Condition(olm.SubscriptionBundleUnpacking) != nil {
-		result.Finding, result.Upgrading = in.unpacking().WithNotBefore(in.LastChange()), true
+		result.Finding = in.unpacking().WithNotBefore(in.LastChange())
+		result.Upgrading = true
 	}
 }
 

@@ -78,8 +78,10 @@ func judge(v *view.View, sub *olm.Subscription, dependents []string) Verdict {
 		}
 	}
 	in.addDependency(&result.Result, dependents)
-	result.Restarts, result.Deployments = in.Workload.BetweenCrashes(), in.Workload.Items
-	if gap := in.Workload.Gap; result.Running && gap != nil && gap.Obstacle != view.NotCollected && !result.Reason.FailsRequest {
+	result.Restarts = in.Workload.BetweenCrashes()
+	result.Deployments = in.Workload.Items
+	gap := in.Workload.Gap
+	if result.Running && gap != nil && gap.Obstacle != view.NotCollected && !result.Reason.FailsRequest {
 		// A CSV can stay Succeeded while its pod is down, so it alone does not prove that the operator runs.
 		result.Finding = finding.Unobservable(result.Finding, gap, "OLM reports no fault of the installed version.")
 		result.Stage = reasons.CSV
@@ -102,7 +104,8 @@ func (in *subject) hiddenCause() (gap *view.Gap, evidence string) {
 	case in.planBlamesUnseenGroup():
 		return in.GroupsGap, "The plan suggests that the namespace has no valid OperatorGroup."
 	case in.CSVName == "" && in.GroupsGap == nil:
-		if _, gap := in.OwnCatalog(); in.Condition(olm.SubscriptionBundleUnpacking) == nil {
+		_, gap := in.OwnCatalog()
+		if in.Condition(olm.SubscriptionBundleUnpacking) == nil {
 			return gap, ""
 		}
 		return nil, ""
@@ -129,7 +132,9 @@ func (in *subject) details() finding.Details {
 		Times:             in.Times(),
 	}
 	if csv := cmp.Or(in.CSV, in.Previous); csv != nil {
-		details.CSV, details.CSVPhase, details.Version = text.Clean(csv.Name), text.Clean(string(csv.Status.Phase)), install.VersionOf(csv)
+		details.CSV = text.Clean(csv.Name)
+		details.CSVPhase = text.Clean(string(csv.Status.Phase))
+		details.Version = install.VersionOf(csv)
 	}
 	if in.Serving != nil {
 		details.RunningVersion = install.VersionOf(in.Serving)

@@ -81,7 +81,8 @@ func (o *Object) hasRun() bool { return o.since().Sub(o.created()) > durations.O
 
 // explain follows the operand's own word down to the deepest cause that can be seen.
 func (o *Object) explain() *finding.Finding {
-	switch own := finding.First(o, operandChecks()); {
+	own := finding.First(o, operandChecks())
+	switch {
 	case o.isBindInfo(), o.Object.Job != nil:
 		return own
 	case own.Reason.Status.Settled():
@@ -165,17 +166,20 @@ func bindInfoWaits(o *Object) *finding.Finding {
 	events := o.View.Events(view.BindInfoKind, o.Object)
 	for _, event := range events {
 		if event.Reason == "NotFound" && events[0].LastTimestamp.Sub(event.LastTimestamp.Time) < durations.BindInfoEventRepeat {
-			missing, since = append(missing, event.Message), when.Earliest(since, event.CreationTimestamp.Time)
+			missing = append(missing, event.Message)
+			since = when.Earliest(since, event.CreationTimestamp.Time)
 		}
 	}
-	if slices.Sort(missing); len(missing) == 0 {
+	slices.Sort(missing)
+	if len(missing) == 0 {
 		return nil
 	}
 	return o.notReady("waits for an object that it must copy. " + finding.Quote("ODLM", text.List(slices.Compact(missing), 3))).In(reasons.BindingMissing).WithSince(since)
 }
 
 func operandReportsHealth(o *Object) *finding.Finding {
-	switch state := o.Object.Health; state.State {
+	state := o.Object.Health
+	switch state.State {
 	case health.Failed:
 		f := o.found(conditions.ReasonOperandFailed, "has failed.").Quoting("It", state.Message).WithSince(o.since())
 		// A router's answer is final: nothing below or beside a Route explains it.
@@ -183,7 +187,8 @@ func operandReportsHealth(o *Object) *finding.Finding {
 			f.Depth = finding.Symptom
 		}
 		if state.Retries {
-			f.EarliestPossibleStart, f.QuietPeriod = when.FirstKnown(state.UnreadySince, o.created()), durations.LongestOperatorTry
+			f.EarliestPossibleStart = when.FirstKnown(state.UnreadySince, o.created())
+			f.QuietPeriod = durations.LongestOperatorTry
 		} else if state.UnreadySince.Before(f.Since) {
 			f.EarliestPossibleStart = state.UnreadySince
 		}

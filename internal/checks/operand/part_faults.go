@@ -77,7 +77,8 @@ func (p *Parts) markIfOldPodsServe(f *finding.Finding) *finding.Finding {
 func (p *Parts) deepestCause() *finding.Finding {
 	cause := finding.Deepest(p, partChecks())
 	if cause.MayLackAnother() {
-		if needed := finding.Better(customPartFault(p), ownedRequestFault(p)); needed.Definite() && needed.Culprit != cause.Culprit {
+		needed := finding.Better(customPartFault(p), ownedRequestFault(p))
+		if needed.Definite() && needed.Culprit != cause.Culprit {
 			return cause.ExplainedBy(needed)
 		}
 	}
@@ -91,11 +92,15 @@ func (p *Parts) withVolumeFull(f *finding.Finding) *finding.Finding {
 	if f == nil || len(f.NestedRequests) > 0 || (f.Depth != finding.Symptom && !f.MayLackAnother()) || !diskFull.MatchString(f.Quoted) {
 		return f
 	}
-	full, claims := *f, view.Names(p.Claims)
+	full := *f
+	claims := view.Names(p.Claims)
 	if pod := view.Named(p.unreadyPods(), f.Culprit.Name); pod != nil {
 		claims = workload.ClaimNames(pod)
 	}
-	full.Reason, full.Depth, full.ReportOnlyOnEscalation, full.Culprit = reasons.Get(conditions.ReasonVolumeFull), finding.Root, false, finding.RefToResource(p.Resource)
+	full.Reason = reasons.Get(conditions.ReasonVolumeFull)
+	full.Depth = finding.Root
+	full.ReportOnlyOnEscalation = false
+	full.Culprit = finding.RefToResource(p.Resource)
 	if len(claims) == 1 {
 		full.Culprit = finding.RefTo(view.ClaimKind, p.Namespace, claims[0])
 	}
@@ -138,7 +143,8 @@ func statefulSetRefused(p *Parts) *finding.Finding {
 func jobPartFault(p *Parts) *finding.Finding {
 	for _, job := range p.Jobs {
 		// The operand has been ready since an old Job failed, such as a backup, so that Job is not the cause.
-		if failed := workload.JobCondition(job, batchv1.JobFailed); failed != nil && failed.LastTransitionTime.Add(durations.UnrelatedFailure).Before(p.since()) {
+		failed := workload.JobCondition(job, batchv1.JobFailed)
+		if failed != nil && failed.LastTransitionTime.Add(durations.UnrelatedFailure).Before(p.since()) {
 			continue
 		}
 		if f := workload.JobFault(p.View, job); f != nil {
@@ -168,7 +174,8 @@ func customPartFault(p *Parts) (deepest *finding.Finding) {
 func (e *Examiner) faultOf(resource odlm.Resource) *finding.Finding {
 	var object *view.Operand
 	var gap *view.Gap
-	if e.View.Optional(func() { object, gap = e.View.Operand(resource) }); object == nil {
+	e.View.Optional(func() { object, gap = e.View.Operand(resource) })
+	if object == nil {
 		e.Missed(gap)
 		return nil
 	}

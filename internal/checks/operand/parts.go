@@ -49,13 +49,15 @@ func (o *Object) Parts() *Parts {
 // workloads reads only the parts that are watched while all is well.
 func (o *Object) workloads() *Parts {
 	p := &Parts{Object: o, Workload: workload.Deployments{View: o.View}, listedNames: map[listedKey][]string{}}
-	namespaces, considered := []string{o.Namespace}, map[string]bool{o.Namespace: true}
+	namespaces := []string{o.Namespace}
+	considered := map[string]bool{o.Namespace: true}
 	for _, listed := range o.listed() {
 		key := listedKey{listed.Kind, cmp.Or(listed.Namespace, o.Namespace)}
 		p.listedNames[key] = append(p.listedNames[key], listed.Name)
 		mayHideTrouble := slices.Contains([]string{view.DeploymentKind.Kind, view.StatefulSetKind.Kind, view.RequestKind.Kind}, listed.Kind)
 		if !considered[key.namespace] && (listed.Troubled() || mayHideTrouble) {
-			considered[key.namespace], namespaces = true, append(namespaces, key.namespace)
+			considered[key.namespace] = true
+			namespaces = append(namespaces, key.namespace)
 		}
 	}
 	p.namespaces = slices.DeleteFunc(namespaces, func(namespace string) bool { return !o.mayRead(namespace) })
@@ -147,7 +149,8 @@ func appendParts[T metav1.Object](parts []T, p *Parts, kind schema.GroupVersionK
 	p.Missed(gap)
 	for _, candidate := range candidates {
 		// A pod that cannot finish its deletion may be the cause.
-		if counts := candidate.GetDeletionTimestamp() == nil || kind == view.PodKind; counts && (!troubled(candidate) || p.takesPart()) {
+		counts := candidate.GetDeletionTimestamp() == nil || kind == view.PodKind
+		if counts && (!troubled(candidate) || p.takesPart()) {
 			parts = append(parts, candidate)
 		}
 	}

@@ -43,7 +43,8 @@ func (o *Object) issuerFault() *finding.Finding {
 }
 
 func licenseExpired(o *Object) *finding.Finding {
-	switch license := o.Object.Status.License; {
+	license := o.Object.Status.License
+	switch {
 	case license == nil:
 		return nil
 	case o.View.Passed(license.Expires):

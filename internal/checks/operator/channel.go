@@ -18,7 +18,9 @@ import (
 func (s *Subject) subscribedOperator(site *finding.Site) olmchecks.Verdict {
 	sub := s.Subscription()
 	result := s.shared
-	site.Subscription, site.Deployment, site.GlobalNamespace = result.Site.Subscription, result.Site.Deployment, result.Site.GlobalNamespace
+	site.Subscription = result.Site.Subscription
+	site.Deployment = result.Site.Deployment
+	site.GlobalNamespace = result.Site.GlobalNamespace
 	result.Site = site
 	f := finding.First(s, channelChecks())
 	switch {
@@ -32,7 +34,8 @@ func (s *Subject) subscribedOperator(site *finding.Site) olmchecks.Verdict {
 		result.Upgrading = result.Upgrading || (result.Running && !s.runsHeadOfNewChannel())
 	case !f.Is(conditions.ReasonChannelConflict):
 		// ODLM skips the operands of an entry for which it finds no channel.
-		result.Running, result.OperandBlocker = result.Running && s.wasServed(), f
+		result.Running = result.Running && s.wasServed()
+		result.OperandBlocker = f
 	}
 	result.Finding = f
 	return result
@@ -68,7 +71,8 @@ func channelAccepted(s *Subject) bool { return s.Entry.Accepts(s.Subscription().
 
 // odlmCannotUpdate reports whether ODLM has stopped at the entry for lack of a channel, and no fault of the operator matters more.
 func odlmCannotUpdate(s *Subject) bool {
-	if fault := s.shared.Reason.IsFault(); channelAccepted(s) {
+	fault := s.shared.Reason.IsFault()
+	if channelAccepted(s) {
 		if fault || !s.MayHaveFailed || !packageKnown(s) {
 			return false
 		}

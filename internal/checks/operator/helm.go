@@ -25,17 +25,20 @@ func (s *Subject) helmOperator(site *finding.Site) olmchecks.Verdict {
 		return result
 	}
 
-	result.Exists, site.Deployment = true, finding.RefOf(view.DeploymentKind, deployment)
+	result.Exists = true
+	site.Deployment = finding.RefOf(view.DeploymentKind, deployment)
 	w := workload.Deployments{View: s.View, Items: []*appsv1.Deployment{deployment}}
 	result.Deployments = w.Items
 	result.Running = deployment.Status.AvailableReplicas > 0 || w.ScaledToZero()
 	result.Upgrading = result.Running && w.RollingOut()
-	if result.Restarts = w.BetweenCrashes(); result.Restarts != nil {
+	result.Restarts = w.BetweenCrashes()
+	if result.Restarts != nil {
 		result.Restarts.In(reasons.FromHelm)
 	}
 	result.Examples = odlm.Examples(deployment.Annotations)
 	result.Details.Version = text.Clean(deployment.Labels["app.kubernetes.io/version"])
-	if result.Details.WantedVersion = result.Details.Version; result.Running && !result.Upgrading {
+	result.Details.WantedVersion = result.Details.Version
+	if result.Running && !result.Upgrading {
 		result.Details.RunningVersion = result.Details.Version
 	}
 	result.Details.Times = &finding.Times{Created: deployment.CreationTimestamp.Time, Finished: w.AvailableSince(), Open: !result.Running, Ran: workload.HasRun(deployment), UID: deployment.UID}

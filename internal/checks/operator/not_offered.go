@@ -77,7 +77,8 @@ func catalogHidesPackage(s *Subject) *finding.Finding {
 		detail, evidence := olmchecks.WhyUnreachable(s.View, catalog, "")
 		f := s.notOffered(conditions.ReasonCatalogSourceUnreachable, olmchecks.CatalogRef(ref),
 			fmt.Sprintf("CatalogSource %s is down, and no other has channel %s of package %s", ref, cmp.Or(s.Entry.Channel, "default"), s.Entry.PackageName), detail)
-		if f.Evidence = evidence; view.IsDefaultCatalog(catalog) {
+		f.Evidence = evidence
+		if view.IsDefaultCatalog(catalog) {
 			f.In(reasons.DefaultCatalog)
 		}
 		return f.WithNotBefore(when.Latest(f.NotBefore, olmchecks.CatalogDownSince(s.View, catalog)))
@@ -97,7 +98,8 @@ func (s *Subject) channelMissing(detail string) *finding.Finding {
 		}
 	}
 	f := s.notOffered(conditions.ReasonChannelNotFound, s.registryCulprit(), what, detail)
-	switch _, namesCatalog := s.Entry.Catalog(); {
+	_, namesCatalog := s.Entry.Catalog()
+	switch {
 	case s.Entry.Channel == "":
 		f.Append("ODLM never uses the default channel.")
 	case len(skipped) > 0 && namesCatalog:
