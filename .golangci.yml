@@ -9,6 +9,7 @@ linters:
     - durationcheck
     - errorlint
     - gocritic
+    - lll
     - misspell
     - nolintlint
     - revive
@@ -16,6 +17,17 @@ linters:
     - unconvert
     - unparam
     - usestdlibvars
+  settings:
+    gocritic:
+      enabled-checks:
+        - ruleguard
+      settings:
+        ruleguard:
+          failOn: all
+          rules: ${base-path}/hack/lint/rules.go
+    lll:
+      line-length: 120
+      tab-width: 4
 formatters:
   enable:
     - gofmt

@@ -101,14 +101,19 @@ func run(s settings, logger logr.Logger, tables *report.Log) error {
 	}
 	logger.Info("Starting", "version", version.String(), "server", config.Host)
 	ctx := logr.NewContext(ctrl.SetupSignalHandler(), logger)
-	if err := errors.Join(mgr.AddHealthzCheck("ping", healthz.Ping), controller.Setup(ctx, mgr, s.controller, tables)); err != nil {
+	if err := errors.Join(mgr.AddHealthzCheck("ping", healthz.Ping),
+		controller.Setup(ctx, mgr, s.controller, tables)); err != nil {
 		return err
 	}
 	return mgr.Start(ctx)
 }
 
 func metricsOptions(s settings) metricsserver.Options {
-	options := metricsserver.Options{BindAddress: s.metricsAddress, SecureServing: s.metricsSecure, CertDir: s.metricsCertPath}
+	options := metricsserver.Options{
+		BindAddress:   s.metricsAddress,
+		SecureServing: s.metricsSecure,
+		CertDir:       s.metricsCertPath,
+	}
 	if s.metricsSecure {
 		options.FilterProvider = filters.WithAuthenticationAndAuthorization
 		// A scraper does not need HTTP/2, which is open to rapid-reset attacks.

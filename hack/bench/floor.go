@@ -26,7 +26,8 @@ import (
 // The manager has this many workers for Events, and as many for conditions.
 const concurrency = 4
 
-// bareClient answers a change of one plan with the manager's writes, all prepared beforehand. It diagnoses nothing and watches nothing else.
+// bareClient answers a change of one plan with the manager's writes, all prepared beforehand.
+// It diagnoses nothing and watches nothing else.
 type bareClient struct {
 	*bench
 	client  *kubernetes.Clientset
@@ -43,7 +44,10 @@ func (b *bench) newBareClient(lone bool) (stop func()) {
 	c.warning = *b.observer.lastWarning[lone]
 	b.observer.mutex.Unlock()
 	applying := fixture.Installed(operatorNamespace, sharedOperator).Applying()
-	for failed, objects := range map[bool]fixture.Objects{false: applying, true: applying.PlanFailed(fmt.Sprint("failure ", time.Now().UnixMicro()))} {
+	for failed, objects := range map[bool]fixture.Objects{
+		false: applying,
+		true:  applying.PlanFailed(fmt.Sprint("failure ", time.Now().UnixMicro())),
+	} {
 		c.conditions[failed] = fixture.Judge(objects.Snapshot(), diagnose.DefaultOptions(), time.Now())[0].Conditions
 	}
 	for _, request := range b.listRequests() {
@@ -52,16 +56,18 @@ func (b *bench) newBareClient(lone bool) (stop func()) {
 		}
 	}
 	plan := planOf(lone)
-	plans := dynamic.NewForConfigOrDie(config).Resource(view.InstallPlanKind.GroupVersion().WithResource("installplans")).Namespace(plan.GetNamespace())
-	return b.follow(must(plans.List(b.ctx, metav1.ListOptions{})).GetResourceVersion(), func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
-		options.FieldSelector = "metadata.name=" + plan.GetName()
-		return plans.Watch(ctx, options)
-	}, func(object any) {
-		if plan, ok := object.(*fixture.Object); ok {
-			phase, _, _ := unstructured.NestedString(plan.Object, "status", "phase")
-			c.answer(phase == "Failed")
-		}
-	})
+	plans := dynamic.NewForConfigOrDie(config).
+		Resource(view.InstallPlanKind.GroupVersion().WithResource("installplans")).Namespace(plan.GetNamespace())
+	return b.follow(must(plans.List(b.ctx, metav1.ListOptions{})).GetResourceVersion(),
+		func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
+			options.FieldSelector = "metadata.name=" + plan.GetName()
+			return plans.Watch(ctx, options)
+		}, func(object any) {
+			if plan, ok := object.(*fixture.Object); ok {
+				phase, _, _ := unstructured.NestedString(plan.Object, "status", "phase")
+				c.answer(phase == "Failed")
+			}
+		})
 }
 
 func (c *bareClient) answer(failed bool) {
@@ -102,8 +108,10 @@ func (c *bareClient) store(request *odlm.Request, failed bool) error {
 	}
 	var stored metav1.PartialObjectMetadata
 	raw, err := c.client.RESTClient().Patch(types.JSONPatchType).
-		AbsPath("/apis", odlm.GroupVersion.String(), "namespaces", request.Namespace, "operandrequests", request.Name, "status").
-		Param("fieldManager", "opreq-status").SetHeader("Accept", "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1").
+		AbsPath("/apis", odlm.GroupVersion.String(), "namespaces", request.Namespace,
+			"operandrequests", request.Name, "status").
+		Param("fieldManager", "opreq-status").
+		SetHeader("Accept", "application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1").
 		Body(patch).DoRaw(c.ctx)
 	if err == nil {
 		err = json.Unmarshal(raw, &stored)

@@ -39,7 +39,8 @@ func (b *bench) mustGather() (figures gatherFigures) {
 		}
 	}, func() { check(exec.CommandContext(b.ctx, "gzip", "-dc", archive).Run()) })
 
-	// The peak that the kernel reports at a child's exit includes this program's own, so it is read while the child runs.
+	// The peak that the kernel reports at a child's exit includes this program's own,
+	// so it is read while the child runs.
 	plugin := must(testbed.Run(command()))
 	for exited := false; !exited; _, exited = plugin.Exited() {
 		if peak, err := memoryOf(plugin, "VmHWM"); err == nil {
@@ -59,7 +60,11 @@ func writeMustGather(path string) {
 	packer := gzip.NewWriter(file)
 	archive := tar.NewWriter(packer)
 	add := func(content []byte, name string, args ...any) {
-		check(archive.WriteHeader(&tar.Header{Name: "must-gather/namespaces/" + fmt.Sprintf(name, args...), Mode: 0o600, Size: int64(len(content))}))
+		check(archive.WriteHeader(&tar.Header{
+			Name: "must-gather/namespaces/" + fmt.Sprintf(name, args...),
+			Mode: 0o600,
+			Size: int64(len(content)),
+		}))
 		must(archive.Write(content))
 	}
 	fault := fixture.Load("image-pull").Objects
@@ -75,14 +80,16 @@ func writeMustGather(path string) {
 		namespace := fmt.Sprint("other", n)
 		list := []byte("apiVersion: v1\nitems:\n")
 		for p := range podsPerNamespace {
-			item := identifier.ReplaceAllFunc(bytes.ReplaceAll(sample, []byte("namespace: search"), []byte("namespace: "+namespace)), func([]byte) []byte {
+			item := identifier.ReplaceAllFunc(bytes.ReplaceAll(sample, []byte("namespace: search"),
+				[]byte("namespace: "+namespace)), func([]byte) []byte {
 				return fmt.Appendf(nil, "id%016x%016x", random.Uint64(), random.Uint64())
 			})
 			list = append(list, item...)
 			if p%podsPerLog == 0 {
 				add(containerLog(random), "%s/pods/pod%d/main/main/logs/current.log", namespace, p)
 			}
-			add(bytes.ReplaceAll(item[len("- "):], []byte("\n  "), []byte("\n")), "%s/pods/pod%[2]d/pod%[2]d.yaml", namespace, p)
+			add(bytes.ReplaceAll(item[len("- "):], []byte("\n  "), []byte("\n")),
+				"%s/pods/pod%[2]d/pod%[2]d.yaml", namespace, p)
 		}
 		add(append(list, "kind: PodList\n"...), "%s/core/pods.yaml", namespace)
 	}
@@ -91,7 +98,8 @@ func writeMustGather(path string) {
 
 func containerLog(random rand.Source) (log []byte) {
 	for range 1000 {
-		log = fmt.Appendf(log, `2026-01-31T12:00:00.%09dZ {"level":"info","msg":"Reconciling the object","controller":"widget","reconcileID":"%016x"}`+"\n", random.Uint64()%1e9, random.Uint64())
+		log = fmt.Appendf(log, `2026-01-31T12:00:00.%09dZ {"level":"info","msg":"Reconciling the `+
+			`object","controller":"widget","reconcileID":"%016x"}`+"\n", random.Uint64()%1e9, random.Uint64())
 	}
 	return log
 }

@@ -32,11 +32,17 @@ func (b *bench) startManager(flags ...string) manager {
 func (b *bench) startManagerAs(config *rest.Config, flags ...string) manager {
 	m := manager{metrics: must(testbed.FreeAddress())}
 	started := time.Now()
-	flags = slices.Concat(flags, []string{"--max-hold=0", "--metrics-secure=false", "--metrics-bind-address=" + m.metrics}, strings.Fields(os.Getenv("MANAGER_FLAGS")))
+	flags = slices.Concat(flags,
+		[]string{"--max-hold=0", "--metrics-secure=false", "--metrics-bind-address=" + m.metrics},
+		strings.Fields(os.Getenv("MANAGER_FLAGS")))
 	m.Process = must(b.cluster.RunManager(fixture.Path("bin", "manager"), config, flags...))
 	b.managers = append(b.managers, m.Process)
-	b.until("the manager to be ready", 10*time.Millisecond, func() bool { return strings.Contains(m.Output(), "msg=Ready") })
-	b.until("a verdict on every request", 50*time.Millisecond, func() bool { return strings.Count(m.scrape(), `type="Available"`) > b.requests })
+	b.until("the manager to be ready", 10*time.Millisecond, func() bool {
+		return strings.Contains(m.Output(), "msg=Ready")
+	})
+	b.until("a verdict on every request", 50*time.Millisecond, func() bool {
+		return strings.Count(m.scrape(), `type="Available"`) > b.requests
+	})
 	m.startup = time.Since(started)
 	return m
 }

@@ -41,14 +41,15 @@ type observer struct {
 func (b *bench) observe() *observer {
 	o := &observer{tallies: map[sight]*tally{}, lastWarning: map[bool]*corev1.Event{}}
 	events := b.cluster.Client.CoreV1().Events("")
-	b.follow(must(events.List(b.ctx, metav1.ListOptions{})).ResourceVersion, func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
-		options.FieldSelector = "type=Warning"
-		return events.Watch(ctx, options)
-	}, func(object any) {
-		if event, ok := object.(*corev1.Event); ok {
-			o.note(sight{true, event.Namespace == loneNamespace}, event.InvolvedObject.Name, event)
-		}
-	})
+	b.follow(must(events.List(b.ctx, metav1.ListOptions{})).ResourceVersion,
+		func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
+			options.FieldSelector = "type=Warning"
+			return events.Watch(ctx, options)
+		}, func(object any) {
+			if event, ok := object.(*corev1.Event); ok {
+				o.note(sight{true, event.Namespace == loneNamespace}, event.InvolvedObject.Name, event)
+			}
+		})
 	requests := metadata.NewForConfigOrDie(b.cluster.Config).Resource(odlm.GroupVersion.WithResource("operandrequests"))
 	b.follow(must(requests.List(b.ctx, metav1.ListOptions{})).ResourceVersion, requests.Watch, func(object any) {
 		if request, ok := object.(metav1.Object); ok {
@@ -60,7 +61,8 @@ func (b *bench) observe() *observer {
 
 // follow calls changed for each change after version, until the returned function is called.
 func (b *bench) follow(version string, start cache.WatchFuncWithContext, changed func(any)) (stop func()) {
-	watcher := must(watchtools.NewRetryWatcherWithContext(b.ctx, version, &cache.ListWatch{WatchFuncWithContext: start}))
+	watcher := must(watchtools.NewRetryWatcherWithContext(b.ctx, version,
+		&cache.ListWatch{WatchFuncWithContext: start}))
 	go func() {
 		for event := range watcher.ResultChan() {
 			changed(event.Object)
@@ -96,7 +98,9 @@ func (o *observer) count(s sight) (int, time.Time) {
 }
 
 func (b *bench) until(what string, every time.Duration, done func() bool) {
-	err := wait.PollUntilContextTimeout(b.ctx, every, longestWait, true, func(context.Context) (bool, error) { return done(), nil })
+	err := wait.PollUntilContextTimeout(b.ctx, every, longestWait, true, func(context.Context) (bool, error) {
+		return done(), nil
+	})
 	if err != nil {
 		check(errors.Join(fmt.Errorf("waiting for %s", what), err))
 	}
@@ -114,7 +118,8 @@ func (b *bench) await(s sight, count int) (at time.Time) {
 
 func (b *bench) listRequests() []*odlm.Request {
 	var list struct{ Items []*odlm.Request }
-	raw := must(b.cluster.Client.RESTClient().Get().AbsPath("/apis", odlm.GroupVersion.String(), "operandrequests").DoRaw(b.ctx))
+	raw := must(b.cluster.Client.RESTClient().Get().AbsPath("/apis", odlm.GroupVersion.String(), "operandrequests").
+		DoRaw(b.ctx))
 	check(json.Unmarshal(raw, &list))
 	return list.Items
 }
@@ -124,7 +129,8 @@ func (b *bench) awaitStored(want string) {
 	b.until("conditions "+want, 2*time.Second, func() bool {
 		return !slices.ContainsFunc(b.listRequests(), func(r *odlm.Request) bool {
 			ours := r.Status.Stored.Ours()
-			return r.Namespace != loneNamespace && (len(ours) == 0 || fmt.Sprintf("%q %s", ours[7].Status, ours[7].Reason) != want)
+			return r.Namespace != loneNamespace &&
+				(len(ours) == 0 || fmt.Sprintf("%q %s", ours[7].Status, ours[7].Reason) != want)
 		})
 	})
 }

@@ -25,7 +25,8 @@ import (
 
 // status fails the run unless every request is Available, so that no early error passes for speed.
 func (b *bench) status(args ...string) {
-	check(exec.CommandContext(b.ctx, fixture.Path("bin", "kubectl-opreq"), append([]string{"status"}, args...)...).Run())
+	check(exec.CommandContext(b.ctx, fixture.Path("bin", "kubectl-opreq"), append([]string{"status"}, args...)...).
+		Run())
 }
 
 // alternate returns the median times of two jobs, run in turn so that both meet the same conditions.
@@ -50,7 +51,10 @@ func (b *bench) pluginCalls() int {
 
 func (b *bench) pluginTime() (plugin, listing time.Duration) {
 	log.Print("Timing the plugin")
-	selectors := map[schema.GroupVersionKind]string{view.CSVKind: "!olm.copiedFrom", view.DeploymentKind: "olm.owner.kind=ClusterServiceVersion"}
+	selectors := map[schema.GroupVersionKind]string{
+		view.CSVKind:        "!olm.copiedFrom",
+		view.DeploymentKind: "olm.owner.kind=ClusterServiceVersion",
+	}
 	kinds := slices.Concat(live.ODLMKinds, live.OLMKinds, []schema.GroupVersionKind{view.DeploymentKind})
 	for _, name := range operandKinds {
 		kind := schema.FromAPIVersionAndKind(operandAPI, name)
@@ -120,7 +124,8 @@ func sharedOperators(requests int) (cluster, change fixture.Objects) {
 	for _, operator := range names {
 		records := map[string]string{}
 		for i := range requests {
-			records[fmt.Sprintf("%s.request-%d.%s%s", operatorNamespace, i, operator, odlm.ChannelAnnotationSuffix)] = "v1"
+			records[fmt.Sprintf("%s.request-%d.%s%s", operatorNamespace, i,
+				operator, odlm.ChannelAnnotationSuffix)] = "v1"
 		}
 		cluster.Only("Subscription/" + operator)[0].SetAnnotations(records)
 		cluster = append(cluster, fixture.Offer(operatorNamespace, operator, fixture.Channel(operator, 1, ""))...)
@@ -128,7 +133,8 @@ func sharedOperators(requests int) (cluster, change fixture.Objects) {
 	return cluster, change
 }
 
-// roundTrips counts the calls that wait for each other, on a cluster of ten small tenants of which one has a crashing operator.
+// roundTrips counts the calls that wait for each other, on a cluster of ten small tenants of which one has a
+// crashing operator.
 func (b *bench) roundTrips() int {
 	log.Print("Counting the plugin's round trips")
 	cluster := must(testbed.StartComplete(b.ctx))
@@ -142,7 +148,8 @@ func (b *bench) roundTrips() int {
 	defer proxy.Close()
 	proxy.Delay(150 * time.Millisecond)
 	kubeconfig := must(cluster.WriteKubeconfig(proxy.Config, "default"))
-	if output, err := exec.CommandContext(b.ctx, fixture.Path("bin", "kubectl-opreq"), "status", "-A", "--logs=false", "--kubeconfig", kubeconfig).Output(); !bytes.Contains(output, []byte("CrashLooping")) {
+	if output, err := exec.CommandContext(b.ctx, fixture.Path("bin", "kubectl-opreq"), "status", "-A", "--logs=false",
+		"--kubeconfig", kubeconfig).Output(); !bytes.Contains(output, []byte("CrashLooping")) {
 		check(errors.Join(errors.New("the plugin has missed the crash"), err))
 	}
 	return proxy.RoundTrips()

@@ -43,7 +43,12 @@ func short(d time.Duration) string {
 
 func ratio(name string, measured time.Duration, of string, base time.Duration, limit float64) figure {
 	times := float64(measured) / float64(base)
-	return figure{name, fmt.Sprintf("%s, %.2fx %s (%s)", short(measured), times, of, short(base)), fmt.Sprintf("%gx", limit), times <= limit}
+	return figure{
+		name,
+		fmt.Sprintf("%s, %.2fx %s (%s)", short(measured), times, of, short(base)),
+		fmt.Sprintf("%gx", limit),
+		times <= limit,
+	}
 }
 
 func atMost(name, format string, measured, limit float64) figure {
@@ -56,7 +61,12 @@ func (r results) figures() []figure {
 	floorP99 := percentile(r.floorLatency, 99)
 	return []figure{
 		ratio("Plan fails to Warning, p50", p50, "the floor", percentile(r.floorLatency, 50), 2),
-		{"Plan fails to Warning, p99", fmt.Sprintf("%s, floor %s", short(p99), short(floorP99)), "2x + 25 ms", p99 <= 2*floorP99+25*time.Millisecond},
+		{
+			"Plan fails to Warning, p99",
+			fmt.Sprintf("%s, floor %s", short(p99), short(floorP99)),
+			"2x + 25 ms",
+			p99 <= 2*floorP99+25*time.Millisecond,
+		},
 		ratio("Storm of 1,000, none lost", r.largeStorm.took, "the floor", r.floorStorm.took, 1.5),
 		ratio("Another Warning in the storm", percentile(r.largeStorm.probes, 50), "its quiet time", p50, 10),
 		atMost("Calls in two idle minutes", "%.0f", float64(r.idleCalls), 0),
@@ -67,7 +77,12 @@ func (r results) figures() []figure {
 		atMost("Memory for copies and others", "%+.1f%%", 100*(r.small.residentKiB/r.bare.residentKiB-1), 10),
 		ratio("Start-up at 1,000", r.large.startup, "that at 100", r.small.startup, 12),
 		ratio("Storm at 1,000", r.largeStorm.took, "that at 100", r.smallStorm.took, 12),
-		{"Calls of status -A", fmt.Sprintf("%d at 1,000, %d at 100", r.largeCalls, r.smallCalls), "no more", r.largeCalls <= r.smallCalls},
+		{
+			"Calls of status -A",
+			fmt.Sprintf("%d at 1,000, %d at 100", r.largeCalls, r.smallCalls),
+			"no more",
+			r.largeCalls <= r.smallCalls,
+		},
 		atMost("Round trips of status -A", "%.0f", float64(r.roundTrips), 12),
 		ratio("Time of status -A", r.plugin, "listing", r.listing, 2),
 		ratio("status -f, ten times the dump", r.largeDump, "the small one", r.smallDump, 12),
@@ -84,7 +99,7 @@ func (r results) print(out io.Writer) error {
 		verdict := "met"
 		if !f.met {
 			verdict = "MISSED"
-			missed = missed + 1
+			missed++
 		}
 		lines = append(lines, strings.Join([]string{f.name, f.measured, f.target, verdict}, "\t"))
 	}

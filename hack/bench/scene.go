@@ -40,15 +40,22 @@ apiVersion: %s
 kind: %s
 metadata: {name: %s, namespace: %s, labels: {%s}}
 spec: {size: 2}
-status: {conditions: [{type: Ready, status: "True", reason: Reconciled, message: It is up to date., lastTransitionTime: %q}]}`,
+status: {conditions: [{type: Ready, status: "True", reason: Reconciled, message: It is up to date.,
+    lastTransitionTime: %q}]}`,
 		operandAPI, kind, name, namespace, labels, time.Now().UTC().Format(time.RFC3339))
 }
 
 // workloads returns the three healthy ones below an operand.
 func workloads(kind, namespace, owner string) (objects fixture.Objects) {
 	name := strings.ToLower(kind) + "-" + owner
-	for _, workload := range []fixture.Objects{fixture.HelmOperator(namespace, name+"-api"), fixture.HelmOperator(namespace, name+"-web"), fixture.StatefulSet(namespace, name)} {
-		objects = objects.With(workload.Patch(workload[0].GetKind(), "metadata: {annotations: null, ownerReferences: [{apiVersion: %s, kind: %s, name: %s, uid: none}]}", operandAPI, kind, owner))
+	for _, workload := range []fixture.Objects{
+		fixture.HelmOperator(namespace, name+"-api"),
+		fixture.HelmOperator(namespace, name+"-web"),
+		fixture.StatefulSet(namespace, name),
+	} {
+		objects = objects.With(workload.Patch(workload[0].GetKind(),
+			"metadata: {annotations: null, ownerReferences: [{apiVersion: %s, kind: %s, name: %s, uid: none}]}",
+			operandAPI, kind, owner))
 	}
 	return objects
 }
@@ -60,7 +67,8 @@ func operands(namespace string, operators []string) (objects fixture.Objects) {
 		var resources []string
 		for _, kind := range operandKinds {
 			resources = append(resources, fmt.Sprintf("{apiVersion: %s, kind: %s, name: %s}", operandAPI, kind, name))
-			objects = objects.With(operand(kind, namespace, name, odlm.ControlLabel+`: "true"`), workloads(kind, namespace, name))
+			objects = objects.With(operand(kind, namespace, name, odlm.ControlLabel+`: "true"`),
+				workloads(kind, namespace, name))
 		}
 		services = append(services, fmt.Sprintf("{name: %s, resources: [%s]}", name, strings.Join(resources, ", ")))
 	}
@@ -75,11 +83,14 @@ spec: {services: [%s]}`, namespace, strings.Join(services, ", ")))
 func realOperator(namespace, name string) fixture.Objects {
 	var steps []string
 	for i := range 40 {
-		steps = append(steps, fmt.Sprintf(`{resolving: %s.v1, status: Created, resource: {group: "", version: v1, kind: ConfigMap, name: step-%d, sourceName: catalog, sourceNamespace: %s, manifest: %s}}`,
-			name, i, namespace, strings.Repeat("m", 1000)))
+		steps = append(steps,
+			fmt.Sprintf(`{resolving: %s.v1, status: Created, resource: {group: "", version: v1, kind: ConfigMap, `+
+				`name: step-%d, sourceName: catalog, sourceNamespace: %s, manifest: %s}}`,
+				name, i, namespace, strings.Repeat("m", 1000)))
 	}
 	return fixture.Operator(namespace, name).
-		Patch("ClusterServiceVersion", `spec: {description: %s, icon: [{mediatype: image/png, base64data: %s}]}`, strings.Repeat("words ", 10000), strings.Repeat("A", 50000)).
+		Patch("ClusterServiceVersion", `spec: {description: %s, icon: [{mediatype: image/png, base64data: %s}]}`,
+			strings.Repeat("words ", 10000), strings.Repeat("A", 50000)).
 		Patch("InstallPlan", `status: {plan: [%s]}`, strings.Join(steps, ", "))
 }
 
@@ -115,7 +126,8 @@ func (b *bench) applyEach(from, to int, objects func(int) fixture.Objects) {
 func (b *bench) createOperators() {
 	log.Printf("Creating %d operators", operatorCount)
 	b.apply(operators(operatorNamespace, operatorCount))
-	b.apply(fixture.Installed(loneNamespace, loneOperator).Only("OperatorGroup", "CatalogSource", "OperandRegistry", "OperandRequest").
+	b.apply(fixture.Installed(loneNamespace, loneOperator).
+		Only("OperatorGroup", "CatalogSource", "OperandRegistry", "OperandRequest").
 		With(realOperator(loneNamespace, loneOperator)))
 }
 
@@ -144,19 +156,23 @@ func noiseNamespace(i int) string {
 }
 
 func (b *bench) createNoise() {
-	log.Printf("Adding %d copied CSVs, %d Pods, %[2]d Deployments and %d objects of the operands' kinds", copiedCSVs, unrelatedWorkloads, unrelatedOperands)
+	log.Printf("Adding %d copied CSVs, %d Pods, %[2]d Deployments and %d objects of the operands' kinds",
+		copiedCSVs, unrelatedWorkloads, unrelatedOperands)
 	b.applyEach(0, unrelatedOperands, func(i int) fixture.Objects {
 		return operand(operandKinds[i/10%len(operandKinds)], noiseNamespace(i), fmt.Sprint("other-", i), "")
 	})
 	original := realOperator(operatorNamespace, sharedOperator)
 	b.applyEach(0, copiedCSVs, func(i int) fixture.Objects {
 		return original.Only("ClusterServiceVersion").Patch("ClusterServiceVersion",
-			`{metadata: {namespace: tenant-%d, name: %s.v1, labels: {olm.copiedFrom: %s}}, status: {reason: Copied}}`, i%100, operatorName(i/100), operatorNamespace)
+			`{metadata: {namespace: tenant-%d, name: %s.v1, labels: {olm.copiedFrom: %s}}, `+
+				`status: {reason: Copied}}`, i%100, operatorName(i/100), operatorNamespace)
 	})
 	b.applyEach(0, unrelatedWorkloads, func(i int) fixture.Objects {
 		const metadata = `{name: app-%[1]d, namespace: %[2]s, labels: {app: app-%[1]d}}`
 		namespace := noiseNamespace(i)
-		return fixture.Parse("apiVersion: v1\nkind: Pod\nmetadata: "+metadata+"\nspec: {containers: [{name: app, image: app}]}", i, namespace).
-			With(original.Only("Deployment").Patch("Deployment", "{metadata: {labels: null}, status: null}").Patch("Deployment", "metadata: "+metadata, i, namespace))
+		return fixture.Parse("apiVersion: v1\nkind: Pod\nmetadata: "+metadata+
+			"\nspec: {containers: [{name: app, image: app}]}", i, namespace).
+			With(original.Only("Deployment").Patch("Deployment", "{metadata: {labels: null}, status: null}").
+				Patch("Deployment", "metadata: "+metadata, i, namespace))
 	})
 }

@@ -14,7 +14,8 @@ import (
 
 const (
 	latencySamples = 200
-	// A step that lasts half of the grace gets an Event. On a slow machine, a thousand of those would fall into the next storm.
+	// A step that lasts half of the grace gets an Event.
+	// On a slow machine, a thousand of those would fall into the next storm.
 	noStepEvents = "--grace=1h"
 )
 
@@ -34,7 +35,8 @@ func (b *bench) setPlan(lone, failed bool) time.Time {
 	plan := planOf(lone)
 	b.observer.reset(lone)
 	started := time.Now()
-	must(b.cluster.Resource(plan).Patch(b.ctx, plan.GetName(), types.MergePatchType, []byte(patch), metav1.PatchOptions{}, "status"))
+	must(b.cluster.Resource(plan).
+		Patch(b.ctx, plan.GetName(), types.MergePatchType, []byte(patch), metav1.PatchOptions{}, "status"))
 	return started
 }
 
@@ -42,7 +44,8 @@ func (b *bench) setPlan(lone, failed bool) time.Time {
 func (b *bench) beginInstall(lone bool, requests int) {
 	plan := planOf(lone)
 	b.observer.reset(lone)
-	b.apply(realOperator(plan.GetNamespace(), plan.GetName()[len("install-"):]).Applying().Only("InstallPlan", "ClusterServiceVersion"))
+	b.apply(realOperator(plan.GetNamespace(), plan.GetName()[len("install-"):]).
+		Applying().Only("InstallPlan", "ClusterServiceVersion"))
 	b.await(sight{lone: lone}, requests)
 }
 

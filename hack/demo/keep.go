@@ -40,7 +40,8 @@ func startHolder(ctx context.Context) error {
 	}
 	defer context.AfterFunc(ctx, func() { _ = holder.Process.Signal(syscall.SIGTERM) })()
 	var printed strings.Builder
-	if _, err := io.Copy(io.MultiWriter(os.Stdout, &printed), output); err != nil || !strings.Contains(printed.String(), keptLine) {
+	if _, err := io.Copy(io.MultiWriter(os.Stdout, &printed), output); err != nil ||
+		!strings.Contains(printed.String(), keptLine) {
 		return errors.Join(err, holder.Wait())
 	}
 	return nil

@@ -22,7 +22,8 @@ func main() {
 	stop := flag.Bool("stop", false, "stop the cluster that was left up")
 	flag.Parse()
 	// With SIGPIPE among these, `make demo | head` cleans up too.
-	ctx, cancel := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
+	ctx, cancel := signal.NotifyContext(context.Background(), os.Interrupt,
+		syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
 	var err error
 	switch {
 	case *stop:

@@ -88,15 +88,23 @@ func (s *show) breakThings(ctx context.Context, noOperatorGroup []fixture.Event)
 	cutOff := imagePull[0].At.Add(2 * time.Minute)
 	imagePull = slices.DeleteFunc(imagePull, func(e fixture.Event) bool { return e.At.After(cutOff) })
 	replays, ctx := errgroup.WithContext(ctx)
-	for _, trace := range [][]fixture.Event{fixture.Trace("healthy-install"), noOperatorGroup, fixture.Trace("installplan-api-missing"), imagePull} {
+	for _, trace := range [][]fixture.Event{
+		fixture.Trace("healthy-install"),
+		noOperatorGroup,
+		fixture.Trace("installplan-api-missing"),
+		imagePull,
+	} {
 		// The catalog is there already, and its own start is no part of any install.
-		trace = slices.DeleteFunc(slices.Clone(trace), func(e fixture.Event) bool { return e.Object.GetKind() == "CatalogSource" })
+		trace = slices.DeleteFunc(slices.Clone(trace), func(e fixture.Event) bool {
+			return e.Object.GetKind() == "CatalogSource"
+		})
 		replays.Go(func() error { return s.cluster.Replay(ctx, trace, speed) })
 	}
 	return replays.Wait()
 }
 
-// kubectl returns the output. Exit status 1 is the plugin's way to say that a request is not available, or that a change would fail.
+// kubectl returns the output.
+// Exit status 1 is the plugin's way to say that a request is not available, or that a change would fail.
 func (s *show) kubectl(ctx context.Context, args string) (string, error) {
 	command := s.cluster.Kubectl(ctx, fixture.Path("bin"), strings.Fields(args)...)
 	output, err := command.CombinedOutput()
@@ -115,7 +123,8 @@ func (s *show) print(ctx context.Context, args string, excerpt func(string) stri
 	return err
 }
 
-var stalledEntry = regexp.MustCompile(`(?m)^    Last Transition Time:.*\n    Message:.*\n    Reason:.*\n    Status:.*\n    Type: +Stalled\n`)
+var stalledEntry = regexp.MustCompile(
+	`(?m)^    Last Transition Time:.*\n    Message:.*\n    Reason:.*\n    Status:.*\n    Type: +Stalled\n`)
 
 func stalledAndEvents(description string) string {
 	_, events, _ := strings.Cut(description, "\nEvents:")
@@ -125,7 +134,9 @@ func stalledAndEvents(description string) string {
 func (s *show) showFaults(ctx context.Context) error {
 	for i, fault := range faults {
 		request := " operandrequest/services -n " + fault.namespace
-		if _, err := s.kubectl(ctx, `wait --timeout=60s --for=jsonpath={.status.conditions[?(@.type=="Stalled")].reason}=`+fault.reason+request); err != nil {
+		if _, err := s.kubectl(ctx,
+			`wait --timeout=60s --for=jsonpath={.status.conditions[?(@.type=="Stalled")].reason}=`+
+				fault.reason+request); err != nil {
 			return err
 		}
 		heading(fmt.Sprintf("Fault %d: %s", i+1, fault.story))
@@ -156,7 +167,8 @@ func (s *show) bindClaim(ctx context.Context) error {
 	if err := s.cluster.Apply(ctx, fixture.NestedRepair()); err != nil {
 		return err
 	}
-	return s.print(ctx, "wait --for=condition=Available operandrequest/services -n "+nestedNamespace+" --timeout=60s", nil)
+	return s.print(ctx, "wait --for=condition=Available operandrequest/services -n "+nestedNamespace+" --timeout=60s",
+		nil)
 }
 
 func (s *show) showOverview(ctx context.Context) error {
@@ -175,7 +187,8 @@ func (s *show) showOverview(ctx context.Context) error {
 
 func (s *show) refuseChange(ctx context.Context) error {
 	heading("Checking a change before it is applied: an operand's name is misspelt")
-	request := fixture.Load("healthy").Objects.Only("OperandRequest").Patch("OperandRequest", "status: null").Replace("login-operator", "logn-operator")
+	request := fixture.Load("healthy").Objects.Only("OperandRequest").
+		Patch("OperandRequest", "status: null").Replace("login-operator", "logn-operator")
 	file := filepath.Join(s.cluster.Folder, "request.yaml")
 	if err := os.WriteFile(file, request.YAML(), 0o600); err != nil {
 		return err

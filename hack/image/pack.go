@@ -29,14 +29,18 @@ func pack(archive, version string, binaries []binary, scratch string) error {
 		if err != nil {
 			return err
 		}
-		index = mutate.AppendManifests(index, mutate.IndexAddendum{Add: image, Descriptor: v1.Descriptor{Platform: &v1.Platform{OS: "linux", Architecture: b.architecture}}})
+		index = mutate.AppendManifests(index, mutate.IndexAddendum{
+			Add:        image,
+			Descriptor: v1.Descriptor{Platform: &v1.Platform{OS: "linux", Architecture: b.architecture}},
+		})
 	}
 	folder, err := layout.Write(scratch, empty.Index)
 	if err != nil {
 		return err
 	}
 	tag := strings.ReplaceAll(version, "+", "_")
-	if err := folder.AppendIndex(index, layout.WithAnnotations(map[string]string{"org.opencontainers.image.ref.name": tag})); err != nil {
+	if err := folder.AppendIndex(index,
+		layout.WithAnnotations(map[string]string{"org.opencontainers.image.ref.name": tag})); err != nil {
 		return err
 	}
 	if err := os.MkdirAll(filepath.Dir(archive), 0o755); err != nil {
@@ -54,7 +58,8 @@ func writeTar(w io.Writer, files fs.FS) error {
 	return errors.Join(archive.AddFS(files), archive.Close())
 }
 
-// imageOf adds no CA certificates, because the manager talks only to the API server, whose CA comes with the ServiceAccount.
+// imageOf adds no CA certificates, because the manager talks only to the API server,
+// whose CA comes with the ServiceAccount.
 func imageOf(b binary, version string) (v1.Image, error) {
 	manager, err := os.ReadFile(b.path)
 	if err != nil {
@@ -65,7 +70,11 @@ func imageOf(b binary, version string) (v1.Image, error) {
 		return nil, err
 	}
 	var content bytes.Buffer
-	if err := writeTar(&content, fstest.MapFS{"manager": {Data: manager, Mode: 0o555}, "licenses/LICENSE": {Data: license, Mode: 0o444}}); err != nil {
+	if err := writeTar(&content,
+		fstest.MapFS{
+			"manager":          {Data: manager, Mode: 0o555},
+			"licenses/LICENSE": {Data: license, Mode: 0o444},
+		}); err != nil {
 		return nil, err
 	}
 	open := func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(content.Bytes())), nil }
@@ -73,7 +82,8 @@ func imageOf(b binary, version string) (v1.Image, error) {
 	if err != nil {
 		return nil, err
 	}
-	image, err := mutate.ConfigFile(mutate.ConfigMediaType(mutate.MediaType(empty.Image, types.OCIManifestSchema1), types.OCIConfigJSON), &v1.ConfigFile{
+	image, err := mutate.ConfigFile(mutate.ConfigMediaType(mutate.MediaType(empty.Image, types.OCIManifestSchema1),
+		types.OCIConfigJSON), &v1.ConfigFile{
 		OS: "linux", Architecture: b.architecture, RootFS: v1.RootFS{Type: "layers"},
 		Config: v1.Config{User: "65532:65532", Entrypoint: []string{"/manager"}, Labels: map[string]string{
 			"org.opencontainers.image.source":   "https://github.com/opreqstatus/opreq-status",

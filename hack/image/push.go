@@ -24,7 +24,8 @@ func push(ctx context.Context, archive, image, scratch string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if err := remote.WriteIndex(tag, index, remote.WithContext(ctx), remote.WithAuthFromKeychain(authn.DefaultKeychain)); err != nil {
+	if err := remote.WriteIndex(tag, index, remote.WithContext(ctx),
+		remote.WithAuthFromKeychain(authn.DefaultKeychain)); err != nil {
 		return "", err
 	}
 	digest, err := index.Digest()

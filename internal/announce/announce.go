@@ -42,7 +42,8 @@ type Memory struct {
 	last *diagnose.Report
 	// standing holds each cause that was announced.
 	standing map[diagnose.Cause]announced
-	// inherited holds the services that were in trouble when this manager took over, until that trouble ends. It is true once they have had a Warning.
+	// inherited holds the services that were in trouble when this manager took over, until that trouble ends.
+	// It is true once they have had a Warning.
 	inherited map[string]bool
 	// steps holds, by reason, those that the present install is at or has announced.
 	steps map[string]*step
@@ -63,7 +64,12 @@ type announced struct {
 }
 
 // Next returns the Events for a new report, without their About. Stored holds our conditions on the request.
-func (m *Memory) Next(options Options, report *diagnose.Report, stored []metav1.Condition, now time.Time) []events.Event {
+func (m *Memory) Next(
+	options Options,
+	report *diagnose.Report,
+	stored []metav1.Condition,
+	now time.Time,
+) []events.Event {
 	quiet := m.last == nil && len(stored) > 0 && diagnose.SameConditions(report.Conditions, stored)
 	oldNews := quiet || (m.last == nil && report.Created.Before(options.Started.Truncate(time.Second)))
 	if oldNews && (report.Worst().Available() || diagnose.StoredAvailable(stored, report.Generation)) {
@@ -71,7 +77,8 @@ func (m *Memory) Next(options Options, report *diagnose.Report, stored []metav1.
 	}
 	m.inherit(options, report)
 	causes := m.causes(options, report, stored, quiet, now)
-	progress := slices.Concat(m.newSteps(options, report, quiet, now), m.successes(report, now), m.completion(report, now))
+	progress := slices.Concat(m.newSteps(options, report, quiet, now),
+		m.successes(report, now), m.completion(report, now))
 	m.last = report
 	if quiet {
 		return causes
@@ -92,7 +99,13 @@ func (m *Memory) Due() (due time.Time) {
 	return due
 }
 
-func (m *Memory) causes(options Options, report *diagnose.Report, stored []metav1.Condition, quiet bool, now time.Time) (out []events.Event) {
+func (m *Memory) causes(
+	options Options,
+	report *diagnose.Report,
+	stored []metav1.Condition,
+	quiet bool,
+	now time.Time,
+) (out []events.Event) {
 	m.forgetCauses(report, now)
 	for _, group := range diagnose.GroupByCause(report.Select((*diagnose.Row).Announced)) {
 		row := group[0]
@@ -123,10 +136,13 @@ func (m *Memory) causes(options Options, report *diagnose.Report, stored []metav
 	return out
 }
 
-// forgetCauses keeps a cause that the report no longer shows while its service has any other fault, until its repeat is due.
+// forgetCauses keeps a cause that the report no longer shows while its service has any other fault,
+// until its repeat is due.
 func (m *Memory) forgetCauses(report *diagnose.Report, now time.Time) {
 	for cause, earlier := range m.standing {
-		earlier.absent = !slices.ContainsFunc(report.Rows, func(row *diagnose.Row) bool { return row.Announced() && row.Cause() == cause })
+		earlier.absent = !slices.ContainsFunc(report.Rows, func(row *diagnose.Row) bool {
+			return row.Announced() && row.Cause() == cause
+		})
 		m.standing[cause] = earlier
 		row := report.Row(earlier.service)
 		if earlier.absent && (row == nil || !row.Faulty || !now.Before(earlier.repeatAt)) {
@@ -159,7 +175,9 @@ func causeEvent(report *diagnose.Report, group diagnose.Group) events.Event {
 
 // RowOf returns the row whose cause a Warning names, or nil.
 func RowOf(event events.Event, report *diagnose.Report) *diagnose.Row {
-	rows := report.Select(func(row *diagnose.Row) bool { return event.Warning && row.Warn && flowOf(row) == event.Flow })
+	rows := report.Select(func(row *diagnose.Row) bool {
+		return event.Warning && row.Warn && flowOf(row) == event.Flow
+	})
 	if len(rows) > 0 {
 		return rows[0]
 	}

@@ -30,7 +30,8 @@ func assertOneSteadyLoop(t *testing.T, r *replay) {
 		assert.Equal(t, conditions.ReasonCrashLooping, m.Rows[0].Reason, m.at)
 		assert.Equal(t, moments[0].Rows[0].Since, m.Rows[0].Since, m.at)
 		assert.False(t, m.is(conditions.Available), m.at)
-		assert.False(t, slices.ContainsFunc(m.events, func(e events.Event) bool { return e.Reason == conditions.ReasonSucceeded }), m.at)
+		assert.False(t, slices.ContainsFunc(m.events,
+			func(e events.Event) bool { return e.Reason == conditions.ReasonSucceeded }), m.at)
 	}
 	assert.Equal(t, []string{conditions.ReasonCrashLooping}, r.reasons(true))
 	assert.Len(t, r.flips(conditions.Stalled), 1)
@@ -68,7 +69,9 @@ func TestFailureThatIsDatedAnewAtEachTryBecomesAnError(t *testing.T) {
 	r.put(fixture.ReadyWidget("ns"))
 	for range 4 {
 		for _, condition := range []string{"type: Failure, reason: Failed", "type: Running, reason: Running"} {
-			r.put(fixture.Widget("ns", "top").Patch("Widget", `status: {service: null, conditions: [{%s, status: "True", lastTransitionTime: %q}]}`, condition, r.now.UTC().Format(time.RFC3339)))
+			r.put(fixture.Widget("ns", "top").
+				Patch("Widget", `status: {service: null, conditions: [{%s, status: "True", lastTransitionTime: %q}]}`,
+					condition, r.now.UTC().Format(time.RFC3339)))
 			r.pass(time.Minute)
 		}
 	}
@@ -78,7 +81,8 @@ func TestFailureThatIsDatedAnewAtEachTryBecomesAnError(t *testing.T) {
 
 func TestCertificateExpiresWithNoChangeOfAnyObject(t *testing.T) {
 	r := newReplay(time.Now())
-	r.put(fixture.ReadyWidget("ns").Patch("Widget", "status: {notAfter: %q}", r.now.Add(time.Hour).UTC().Format(time.RFC3339)))
+	r.put(fixture.ReadyWidget("ns").
+		Patch("Widget", "status: {notAfter: %q}", r.now.Add(time.Hour).UTC().Format(time.RFC3339)))
 	r.pass(59 * time.Minute)
 	assert.Empty(t, r.reasons(true))
 	r.pass(2 * time.Minute)
@@ -89,7 +93,8 @@ func TestServiceThatWentDownSaysSo(t *testing.T) {
 	r := newReplay(time.Now().Add(-9 * time.Minute))
 	healthy := fixture.ReadyWidget("ns").Patch("Widget", `metadata: {creationTimestamp: "2020-01-01T00:00:00Z"}`)
 	r.put(healthy)
-	r.put(healthy.Only("Widget").Patch("Widget", `status: {conditions: [{type: Ready, status: "False"}]}`).With(fixture.CrashingSet("ns", "db", "").OwnedByWidget("top")))
+	r.put(healthy.Only("Widget").Patch("Widget", `status: {conditions: [{type: Ready, status: "False"}]}`).
+		With(fixture.CrashingSet("ns", "db", "").OwnedByWidget("top")))
 	assert.Contains(t, r.last().Rows[0].Message, "was running, and went down")
 	stalled := meta.FindStatusCondition(r.last().Conditions, conditions.Stalled)
 	assert.Equal(t, metav1.ConditionFalse, stalled.Status)

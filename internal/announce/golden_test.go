@@ -25,7 +25,8 @@ func TestGoldenTraces(t *testing.T) {
 		for _, m := range play(name).history {
 			for _, row := range m.Rows {
 				if report.Changed(before.Report, m.Report) {
-					fmt.Fprintf(&out, "%s %s %s %s since=%s\n", m.at.UTC().Format(time.TimeOnly), row.Service, row.Status, row.Reason, row.Since.Format(time.TimeOnly))
+					fmt.Fprintf(&out, "%s %s %s %s since=%s\n", m.at.UTC().Format(time.TimeOnly),
+						row.Service, row.Status, row.Reason, row.Since.Format(time.TimeOnly))
 				}
 			}
 			for _, event := range m.events {

@@ -55,7 +55,11 @@ func TestWarningIsCutButNeverItsLink(t *testing.T) {
 }
 
 func TestWarningSaysFixOnlyIfThereIsSomethingToRun(t *testing.T) {
-	for name, command := range map[string]string{"csv-deleted": "fix", "image-pull": "status", "reinstall-of-a-private-entry": "status"} {
+	for name, command := range map[string]string{
+		"csv-deleted":                  "fix",
+		"image-pull":                   "status",
+		"reinstall-of-a-private-entry": "status",
+	} {
 		r, _ := watching(name)
 		r.pass(time.Minute)
 		assert.Contains(t, r.events[len(r.events)-1].Message, "Run `kubectl opreq "+command+" ", name)
@@ -74,7 +78,9 @@ func TestReplacedPodIsNoGoodNews(t *testing.T) {
 
 func TestPullErrorKeepsItsDetailThroughTheBackOff(t *testing.T) {
 	r, objects := watching("image-pull")
-	r.put(objects.Patch("Pod", `status: {containerStatuses: [{name: manager, state: {waiting: {reason: ErrImagePull, message: 401 Unauthorized}}}]}`))
+	r.put(objects.Patch("Pod",
+		`status: {containerStatuses: [{name: manager, state: {waiting: {reason: ErrImagePull, `+
+			`message: 401 Unauthorized}}}]}`))
 	r.put(objects)
 	r.pass(9 * time.Minute)
 	assert.Contains(t, r.last().Rows[0].Message, "401 Unauthorized")
@@ -84,7 +90,9 @@ func TestPullErrorKeepsItsDetailThroughTheBackOff(t *testing.T) {
 
 func TestPodThatIsReplacedDuringALongBackOffIsNoGoodNews(t *testing.T) {
 	r, objects := watching("image-pull")
-	r.put(objects.Patch("Pod", `status: {containerStatuses: [{name: manager, state: {waiting: {reason: ErrImagePull, message: 401 Unauthorized}}}]}`))
+	r.put(objects.Patch("Pod",
+		`status: {containerStatuses: [{name: manager, state: {waiting: {reason: ErrImagePull, `+
+			`message: 401 Unauthorized}}}]}`))
 	r.put(objects)
 	r.pass(3 * time.Minute)
 	fixture.Event{Type: "DELETED", Object: objects.Only("Pod")[0]}.ApplyTo(r.snapshot)
@@ -95,7 +103,8 @@ func TestPodThatIsReplacedDuringALongBackOffIsNoGoodNews(t *testing.T) {
 
 func TestResolverThatAlternatesSendsEachWarningOnce(t *testing.T) {
 	r, objects := watching("channel-not-found")
-	other := objects.Patch("Subscription", `status: {conditions: [{type: ResolutionFailed, status: "True", message: something else}]}`)
+	other := objects.Patch("Subscription",
+		`status: {conditions: [{type: ResolutionFailed, status: "True", message: something else}]}`)
 	for range 10 {
 		r.pass(time.Minute)
 		r.put(other)
@@ -105,13 +114,16 @@ func TestResolverThatAlternatesSendsEachWarningOnce(t *testing.T) {
 	assert.Equal(t, []string{"ChannelNotFound", "ResolutionFailed"}, r.reasons(true))
 	assert.Len(t, r.flips(conditions.Stalled), 1)
 	r.pass(20 * time.Minute)
-	assert.Equal(t, []string{"ChannelNotFound", "ResolutionFailed", "ChannelNotFound"}, r.reasons(true), "only the cause that stands is repeated")
+	assert.Equal(t, []string{"ChannelNotFound", "ResolutionFailed", "ChannelNotFound"}, r.reasons(true),
+		"only the cause that stands is repeated")
 }
 
 func TestCauseThatReturnsAfterAnotherFaultIsNoNews(t *testing.T) {
 	r, objects := watching("channel-not-found")
 	// This fault is of another family, and ends before it is reported.
-	other := objects.Patch("Subscription", `status: {conditions: [{type: ResolutionFailed, status: "True", message: "error using catalogsource gone/gone: x"}]}`)
+	other := objects.Patch("Subscription",
+		`status: {conditions: [{type: ResolutionFailed, status: "True", `+
+			`message: "error using catalogsource gone/gone: x"}]}`)
 	for range 3 {
 		r.pass(time.Minute)
 		r.put(other)
@@ -139,7 +151,8 @@ func TestFixedFaultRaisesNoAlarmOnTheWayBack(t *testing.T) {
 	r.put(objects.Patch("Pod", `status: {conditions: [{type: Ready, status: "True"}], containerStatuses: null}`).
 		Patch("ClusterServiceVersion", `status: {phase: Failed, reason: InstallCheckFailed}`))
 	assert.Equal(t, diagnose.Installing, r.last().Worst())
-	r.put(objects.Only("Deployment").Patch("Deployment", `status: {availableReplicas: 1, unavailableReplicas: 0, conditions: [{type: Available, status: "True"}]}`))
+	r.put(objects.Only("Deployment").Patch("Deployment",
+		`status: {availableReplicas: 1, unavailableReplicas: 0, conditions: [{type: Available, status: "True"}]}`))
 	assert.Equal(t, diagnose.Installing, r.last().Worst())
 	assert.Len(t, r.reasons(true), before)
 }
@@ -147,7 +160,8 @@ func TestFixedFaultRaisesNoAlarmOnTheWayBack(t *testing.T) {
 func TestCrashLoopThatIsReadyAtEachStartIsOneFault(t *testing.T) {
 	c := fixture.Load("crash-after-healthy")
 	up := c.Objects.Patch("Pod", `status: {conditions: [{type: Ready, status: "True"}], containerStatuses: null}`).
-		Patch("Deployment", `status: {availableReplicas: 1, unavailableReplicas: 0}`).Patch("ClusterServiceVersion", `status: {phase: Succeeded}`)
+		Patch("Deployment", `status: {availableReplicas: 1, unavailableReplicas: 0}`).
+		Patch("ClusterServiceVersion", `status: {phase: Succeeded}`)
 	r := newReplay(c.Now)
 	for range 6 {
 		r.put(up)
@@ -173,14 +187,19 @@ func TestPodThatMovesBetweenFaultsKeepsItsSince(t *testing.T) {
 	r, objects := watching("image-pull")
 	since := r.last().Rows[0].Since
 	for reason, status := range map[string]string{
-		conditions.ReasonCrashLooping:         `containerStatuses: [{name: manager, state: {waiting: {reason: CrashLoopBackOff}}}]`,
-		conditions.ReasonOutOfMemory:          `containerStatuses: [{name: manager, state: {terminated: {reason: OOMKilled, exitCode: 137}}}]`,
-		conditions.ReasonContainerConfigError: `containerStatuses: [{name: manager, state: {waiting: {reason: CreateContainerError}}}]`,
-		conditions.ReasonPodUnschedulable:     `conditions: [{type: PodScheduled, status: "False", reason: Unschedulable}]`,
+		conditions.ReasonCrashLooping: `containerStatuses: [{name: manager, ` +
+			`state: {waiting: {reason: CrashLoopBackOff}}}]`,
+		conditions.ReasonOutOfMemory: `containerStatuses: [{name: manager, ` +
+			`state: {terminated: {reason: OOMKilled, exitCode: 137}}}]`,
+		conditions.ReasonContainerConfigError: `containerStatuses: [{name: manager, ` +
+			`state: {waiting: {reason: CreateContainerError}}}]`,
+		conditions.ReasonPodUnschedulable: `conditions: [{type: PodScheduled, status: "False", ` +
+			`reason: Unschedulable}]`,
 	} {
 		r.pass(time.Minute)
 		// All the objects' own dates are new, so only the memory of the row can keep the old one.
-		r.put(objects.Retime(func(time.Time) time.Time { return r.now }).Only("Pod", "Deployment").Patch("Pod", "status: {%s}", status))
+		r.put(objects.Retime(func(time.Time) time.Time { return r.now }).
+			Only("Pod", "Deployment").Patch("Pod", "status: {%s}", status))
 		assert.Equal(t, reason, r.last().Rows[0].Reason)
 		assert.Equal(t, since, r.last().Rows[0].Since, reason)
 	}

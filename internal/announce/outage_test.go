@@ -61,7 +61,8 @@ func TestOutageStampsNoGenerationAndEndsInUnknown(t *testing.T) {
 	r.pass(time.Second)
 	row := r.last().Rows[0]
 	assert.Contains(t, r.last().available(), "Unknown Generation 2: ")
-	assert.Equal(t, "The current state is not known, because deployments.apps in namespace ns could not be read: etcd is full (HTTP 500).", row.Message)
+	assert.Equal(t, "The current state is not known, because deployments.apps in namespace ns could not be read: "+
+		"etcd is full (HTTP 500).", row.Message)
 	assert.NotContains(t, row.Advice, "permission")
 	assert.Equal(t, metav1.ConditionUnknown, r.last().Conditions[2].Status, conditions.CSVsReady)
 
@@ -149,9 +150,17 @@ func TestOutageOfAKindThatOnlyAddsDetailChangesNothing(t *testing.T) {
 
 func TestOperatorIsNotVouchedForWithoutItsDeployment(t *testing.T) {
 	objects := fixture.Installed("ns", "db").Without("Deployment")
-	for cause, want := range map[view.Obstacle]diagnose.Status{view.Forbidden: diagnose.Unknown, view.Unavailable: diagnose.Unknown, view.NotCollected: diagnose.Installed} {
+	for cause, want := range map[view.Obstacle]diagnose.Status{
+		view.Forbidden:    diagnose.Unknown,
+		view.Unavailable:  diagnose.Unknown,
+		view.NotCollected: diagnose.Installed,
+	} {
 		snapshot := objects.Snapshot()
-		snapshot.MarkGap(view.Gap{Obstacle: cause, Kind: schema.GroupKind{Group: "apps", Kind: "Deployment"}, Namespace: "ns"})
+		snapshot.MarkGap(view.Gap{
+			Obstacle:  cause,
+			Kind:      schema.GroupKind{Group: "apps", Kind: "Deployment"},
+			Namespace: "ns",
+		})
 		assert.Equal(t, want, fixture.Judge(snapshot, diagnose.DefaultOptions(), time.Now())[0].Worst(), cause)
 	}
 }

@@ -30,7 +30,9 @@ func (m *Memory) newSteps(options Options, report *diagnose.Report, quiet bool, 
 	}
 	unsettled := report.Select(func(row *diagnose.Row) bool { return !row.Status.Settled() })
 	rowsAt := func(reason string) diagnose.Group {
-		return slices.DeleteFunc(slices.Clone(unsettled), func(row *diagnose.Row) bool { return row.Announced() || row.Reason != reason })
+		return slices.DeleteFunc(slices.Clone(unsettled), func(row *diagnose.Row) bool {
+			return row.Announced() || row.Reason != reason
+		})
 	}
 	maps.DeleteFunc(m.steps, func(reason string, s *step) bool {
 		return len(unsettled) == 0 || (!s.due.IsZero() && len(rowsAt(reason)) == 0)
@@ -58,7 +60,8 @@ func (m *Memory) newSteps(options Options, report *diagnose.Report, quiet bool, 
 	return out
 }
 
-// patience is longer for a row that cannot be read, because OLM's view role for a new kind takes up to a minute to reach us.
+// patience is longer for a row that cannot be read, because OLM's view role for a new kind takes up to a
+// minute to reach us.
 func (o Options) patience(row *diagnose.Row) time.Duration {
 	if row.Status == diagnose.Unknown {
 		return 4 * o.Brief
@@ -66,11 +69,13 @@ func (o Options) patience(row *diagnose.Row) time.Duration {
 	return o.Brief
 }
 
-// successes reports each operator that is installed. An operand or a recovery is reported only after a Warning, because a crash loop recovers again and again.
+// successes reports each operator that is installed.
+// An operand or a recovery is reported only after a Warning, because a crash loop recovers again and again.
 func (m *Memory) successes(report *diagnose.Report, now time.Time) (out []events.Event) {
 	for _, row := range report.Rows {
 		before := m.last.Row(row.Service)
-		if before != nil && before.Status == diagnose.Installed && row.Status != diagnose.Installed && before.Times != nil {
+		if before != nil && before.Status == diagnose.Installed &&
+			row.Status != diagnose.Installed && before.Times != nil {
 			m.installed[row.Service] = before.Times.UID
 		}
 		if row.Status != diagnose.Installed || before == nil || before.Status.Settled() {
@@ -88,7 +93,8 @@ func (m *Memory) successes(report *diagnose.Report, now time.Time) (out []events
 		if !known || (before.Times != nil && before.Times.Finished.Equal(row.Times.Finished)) {
 			took = before.Elapsed(now)
 		}
-		out = append(out, normal(row.Reason, fmt.Sprintf("%s: %s It took %s.", row.Service, row.Message, text.Duration(took))))
+		out = append(out,
+			normal(row.Reason, fmt.Sprintf("%s: %s It took %s.", row.Service, row.Message, text.Duration(took))))
 	}
 	return out
 }

@@ -47,7 +47,12 @@ func (m moment) is(conditionType string) bool {
 func newReplay(start time.Time) *replay {
 	options := diagnose.DefaultOptions()
 	options.Watching = true
-	return &replay{snapshot: &view.Snapshot{Complete: true}, diagnoser: diagnose.New(options), started: start, now: start}
+	return &replay{
+		snapshot:  &view.Snapshot{Complete: true},
+		diagnoser: diagnose.New(options),
+		started:   start,
+		now:       start,
+	}
 }
 
 func (r *replay) last() moment {
@@ -64,7 +69,12 @@ func (r *replay) look() {
 		if err := fixture.CheckReport(report); err != nil {
 			panic(err)
 		}
-		sent := r.memory.Next(announce.Options{Repeat: 30 * time.Minute, Brief: 15 * time.Second, Started: r.started, Leading: r.tookOver}, report, requests[0].Status.Stored.Ours(), r.now)
+		sent := r.memory.Next(announce.Options{
+			Repeat:  30 * time.Minute,
+			Brief:   15 * time.Second,
+			Started: r.started,
+			Leading: r.tookOver,
+		}, report, requests[0].Status.Stored.Ours(), r.now)
 		sent = slices.DeleteFunc(sent, r.wasDelivered)
 		r.history = append(r.history, moment{r.now, report, sent})
 		r.events = append(r.events, sent...)
@@ -75,7 +85,8 @@ func (r *replay) look() {
 func (r *replay) wasDelivered(event events.Event) bool {
 	return event.Unless != nil && slices.ContainsFunc(r.delivered, func(m moment) bool {
 		return !m.at.Before(event.Unless.Since) && slices.ContainsFunc(m.events, func(earlier events.Event) bool {
-			return earlier.Warning && earlier.Reason == event.Reason && strings.Contains(earlier.Message, event.Unless.Contains)
+			return earlier.Warning && earlier.Reason == event.Reason &&
+				strings.Contains(earlier.Message, event.Unless.Contains)
 		})
 	})
 }
@@ -83,7 +94,9 @@ func (r *replay) wasDelivered(event events.Event) bool {
 func (r *replay) pass(d time.Duration) {
 	end := r.now.Add(d)
 	for len(r.history) > 0 {
-		wakes := slices.DeleteFunc([]time.Time{r.last().Recheck, r.memory.Due()}, func(at time.Time) bool { return at.IsZero() || at.After(end) })
+		wakes := slices.DeleteFunc([]time.Time{r.last().Recheck, r.memory.Due()}, func(at time.Time) bool {
+			return at.IsZero() || at.After(end)
+		})
 		if len(wakes) == 0 {
 			break
 		}
@@ -142,17 +155,29 @@ func TestTraces(t *testing.T) {
 		warnings, stalled []string
 		available         bool
 	}{
-		"healthy-install":              {available: true},
-		"healthy-upgrade":              {available: true},
-		"operand-reports-late":         {available: true},
-		"upgrade-by-channel":           {available: true},
-		"unpack-past-its-deadline":     {warnings: []string{"BundleUnpackFailed"}, stalled: []string{"15:42:09", "15:46:16"}, available: true},
-		"second-operatorgroup-removed": {warnings: []string{"MultipleOperatorGroups", "MultipleOperatorGroups"}, stalled: []string{"15:37:11", "15:37:59", "15:52:59", "15:53:26"}, available: true},
-		"manual-approval":              {warnings: []string{"ApprovalRequired"}, available: true},
-		"no-operatorgroup-then-fixed":  {warnings: []string{"OperatorGroupMissing"}, stalled: []string{"11:35:18", "11:36:20"}, available: true},
-		"installplan-api-missing":      {warnings: []string{"InstallPlanAPIMissing"}, stalled: []string{"11:39:39"}},
-		"image-pull-loop":              {warnings: []string{"ImagePullFailed"}, stalled: []string{"11:39:59"}},
-		"crash-then-recovery":          {warnings: []string{"CrashLooping"}, available: true},
+		"healthy-install":      {available: true},
+		"healthy-upgrade":      {available: true},
+		"operand-reports-late": {available: true},
+		"upgrade-by-channel":   {available: true},
+		"unpack-past-its-deadline": {
+			warnings:  []string{"BundleUnpackFailed"},
+			stalled:   []string{"15:42:09", "15:46:16"},
+			available: true,
+		},
+		"second-operatorgroup-removed": {
+			warnings:  []string{"MultipleOperatorGroups", "MultipleOperatorGroups"},
+			stalled:   []string{"15:37:11", "15:37:59", "15:52:59", "15:53:26"},
+			available: true,
+		},
+		"manual-approval": {warnings: []string{"ApprovalRequired"}, available: true},
+		"no-operatorgroup-then-fixed": {
+			warnings:  []string{"OperatorGroupMissing"},
+			stalled:   []string{"11:35:18", "11:36:20"},
+			available: true,
+		},
+		"installplan-api-missing": {warnings: []string{"InstallPlanAPIMissing"}, stalled: []string{"11:39:39"}},
+		"image-pull-loop":         {warnings: []string{"ImagePullFailed"}, stalled: []string{"11:39:59"}},
+		"crash-then-recovery":     {warnings: []string{"CrashLooping"}, available: true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := play(name)
@@ -181,7 +206,11 @@ func TestOnlyAStepThatLastsIsAnEvent(t *testing.T) {
 func TestViewRoleThatIsAboutToComeIsNoEvent(t *testing.T) {
 	c := fixture.Load("healthy")
 	r := newReplay(c.Now)
-	r.snapshot.MarkGap(view.Gap{Obstacle: view.Forbidden, Kind: schema.ParseGroupKind("Login.login.example.com"), Namespace: "shop"})
+	r.snapshot.MarkGap(view.Gap{
+		Obstacle:  view.Forbidden,
+		Kind:      schema.ParseGroupKind("Login.login.example.com"),
+		Namespace: "shop",
+	})
 	r.put(c.Objects.Without("Login").Patch("OperandConfig", "status: null"))
 	r.pass(40 * time.Second)
 	require.Equal(t, diagnose.Unknown, r.last().Worst())
@@ -207,7 +236,9 @@ func TestPinnedUpgradeIsOneNormalEventForGood(t *testing.T) {
 
 func TestLoopingFaultKeepsOneSince(t *testing.T) {
 	r := play("image-pull-loop")
-	first := slices.IndexFunc(r.history, func(m moment) bool { return m.Rows[0].Reason == conditions.ReasonImagePullFailed })
+	first := slices.IndexFunc(r.history, func(m moment) bool {
+		return m.Rows[0].Reason == conditions.ReasonImagePullFailed
+	})
 	require.Positive(t, first)
 	for _, m := range r.history[first:] {
 		assert.Equal(t, conditions.ReasonImagePullFailed, m.Rows[0].Reason)
@@ -241,6 +272,8 @@ func TestUnpackKeepsOneSincePastItsDeadline(t *testing.T) {
 func TestDeletedSubscriptionIsReportedAfterTheGrace(t *testing.T) {
 	r := play("subscription-deleted-odlm-asleep")
 	assert.Equal(t, []string{"15:38:05", "15:38:53", "15:39:23", "15:43:15"}, r.flips(conditions.Stalled)[:4])
-	warning := r.events[slices.IndexFunc(r.events, func(e events.Event) bool { return e.Reason == conditions.ReasonSubscriptionNotFound })]
+	warning := r.events[slices.IndexFunc(r.events, func(e events.Event) bool {
+		return e.Reason == conditions.ReasonSubscriptionNotFound
+	})]
 	assert.Regexp(t, "phase is Running.* woken", warning.Message)
 }

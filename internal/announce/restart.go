@@ -10,7 +10,8 @@ import (
 	"github.com/opreqstatus/opreq-status/pkg/events"
 )
 
-// Stored conditions do not prove that a Warning was delivered. So a new manager sends each Warning that it inherits, unless the API server has it.
+// Stored conditions do not prove that a Warning was delivered.
+// So a new manager sends each Warning that it inherits, unless the API server has it.
 
 func inTrouble(row *diagnose.Row) bool { return row.Faulty || !row.Status.Settled() }
 
@@ -42,7 +43,8 @@ func (m *Memory) forgetInherited(report *diagnose.Report) {
 	}
 }
 
-// earlierWarning describes the Warning that an earlier manager would have sent. One from before the fault began was for an earlier time that it occurred.
+// earlierWarning describes the Warning that an earlier manager would have sent.
+// One from before the fault began was for an earlier time that it occurred.
 func earlierWarning(options Options, group diagnose.Group, stored []metav1.Condition, now time.Time) *events.Earlier {
 	var began time.Time
 	for _, row := range group {

@@ -50,7 +50,8 @@ func TestRestartChangesNoVerdictAndRepeatsNothing(t *testing.T) {
 			if row := before.last().Rows[0]; row.Warn {
 				assert.Equal(t, row.Since, after.last().Rows[0].Since, c.Name)
 			}
-			assert.False(t, slices.ContainsFunc(after.last().Rows, func(row *diagnose.Row) bool { return row.Since.After(after.now) }), c.Name)
+			assert.False(t, slices.ContainsFunc(after.last().Rows,
+				func(row *diagnose.Row) bool { return row.Since.After(after.now) }), c.Name)
 		}
 	}
 }
@@ -91,7 +92,8 @@ func TestRecoveryAfterARestartSendsNoSecondCompletion(t *testing.T) {
 func TestStoredConditionWithNoTimeDatesNothing(t *testing.T) {
 	c := fixture.Load("no-operatorgroup")
 	r := newReplay(c.Now)
-	r.put(c.Objects.Patch("OperandRequest", `status: {conditions: [{type: Stalled, status: "True", reason: OperatorGroupMissing}]}`))
+	r.put(c.Objects.Patch("OperandRequest",
+		`status: {conditions: [{type: Stalled, status: "True", reason: OperatorGroupMissing}]}`))
 	assert.Equal(t, diagnose.Installing, r.last().Worst())
 }
 
@@ -100,8 +102,14 @@ func TestConditionsOfAnEarlierReleaseAreReadBack(t *testing.T) {
 	c := fixture.Load("channel-not-offered")
 	r := newReplay(c.Now)
 	stalledAt := c.Now.Add(-time.Minute)
-	r.put(c.Objects.Patch("OperandRequest", `status: {conditions: [{type: Stalled, status: "True", reason: ChannelNotFound, lastTransitionTime: %q, message: %q}]}`,
-		stalledAt.Format(time.RFC3339), "filing-operator (ChannelNotFound): Package filing-operator has no channel v4.6, so ODLM makes no Subscription. Channels on offer: v1.0, v1.1. Culprit: OperandRegistry tax/common-service. See https://olm.operatorframework.io/docs/tasks/list-operators-available-to-install/"))
+	r.put(c.Objects.Patch("OperandRequest",
+		`status: {conditions: [{type: Stalled, status: "True", reason: ChannelNotFound, lastTransitionTime: %q, `+
+			`message: %q}]}`,
+		stalledAt.Format(time.RFC3339),
+		"filing-operator (ChannelNotFound): Package filing-operator has no channel v4.6, "+
+			"so ODLM makes no Subscription. Channels on offer: v1.0, v1.1. "+
+			"Culprit: OperandRegistry tax/common-service. "+
+			"See https://olm.operatorframework.io/docs/tasks/list-operators-available-to-install/"))
 	assert.Equal(t, diagnose.Error, r.last().Worst())
 	assert.Equal(t, stalledAt.Add(-30*time.Second), r.last().Rows[0].Since)
 }
@@ -125,7 +133,8 @@ func TestNextManagerSendsJustTheWarningsThatWereNotDelivered(t *testing.T) {
 		}
 
 		var standing []string
-		for _, group := range diagnose.GroupByCause(before.last().Select(func(row *diagnose.Row) bool { return row.Warn })) {
+		for _, group := range diagnose.GroupByCause(
+			before.last().Select(func(row *diagnose.Row) bool { return row.Warn })) {
 			standing = append(standing, group[0].Reason)
 		}
 		before.history = []moment{{Report: before.last().Report}}
@@ -153,10 +162,12 @@ func TestRestartKeepsEachRowsOwnDate(t *testing.T) {
 	ask := func(count int) {
 		var operands []string
 		for i := range count {
-			operands = append(operands, fmt.Sprintf("{name: db, apiVersion: widgets.example.com/v1, kind: Widget, instanceName: w%d}", i))
+			operands = append(operands,
+				fmt.Sprintf("{name: db, apiVersion: widgets.example.com/v1, kind: Widget, instanceName: w%d}", i))
 			objects = objects.With(fixture.Widget("ns", fmt.Sprint("w", i)))
 		}
-		objects = objects.Patch("OperandRequest", "spec: {requests: [{registry: registry, operands: [%s]}]}", strings.Join(operands, ", "))
+		objects = objects.Patch("OperandRequest",
+			"spec: {requests: [{registry: registry, operands: [%s]}]}", strings.Join(operands, ", "))
 	}
 	before := newReplay(time.Now().Truncate(time.Second))
 	ask(5)
@@ -176,8 +187,10 @@ func TestRestartKeepsEachRowsOwnDate(t *testing.T) {
 
 	stored, err := json.Marshal(before.last().Conditions)
 	require.NoError(t, err)
-	single := fixture.Judge(objects.Patch("OperandRequest", `status: {conditions: %s}`, stored).Snapshot(), diagnose.DefaultOptions(), before.now)
-	assert.True(t, diagnose.SameConditions(before.last().Conditions, single[0].Conditions), "a single look agrees with the stored conditions")
+	single := fixture.Judge(objects.Patch("OperandRequest", `status: {conditions: %s}`, stored).Snapshot(),
+		diagnose.DefaultOptions(), before.now)
+	assert.True(t, diagnose.SameConditions(before.last().Conditions, single[0].Conditions),
+		"a single look agrees with the stored conditions")
 }
 
 // playWithRestart returns the Warnings of both managers.
@@ -212,13 +225,21 @@ func playWithRestart(t *testing.T, trace []fixture.Event, cut int, conditionsSto
 func TestRestartDuringATraceAddsNoWarningAndLosesNone(t *testing.T) {
 	// Between two crashes, only the stored conditions show that the loop goes on.
 	const crashes = "node-crashes-every-100s"
-	for _, name := range []string{"image-pull-loop", "installplan-api-missing", "manual-approval", "no-operatorgroup-then-fixed", "unpack-past-its-deadline", crashes} {
+	for _, name := range []string{
+		"image-pull-loop",
+		"installplan-api-missing",
+		"manual-approval",
+		"no-operatorgroup-then-fixed",
+		"unpack-past-its-deadline",
+		crashes,
+	} {
 		trace := fixture.Trace(name)
 		want := play(name).reasons(true)
 		for cut := len(trace) - 1; cut > 0; cut -= len(trace)/6 + 1 {
 			assert.Equal(t, want, playWithRestart(t, trace, cut, true), "%s, at line %d", name, cut)
 			if name != crashes {
-				assert.Equal(t, want, playWithRestart(t, trace, cut, false), "%s, at line %d, with no conditions", name, cut)
+				assert.Equal(t, want, playWithRestart(t, trace, cut, false),
+					"%s, at line %d, with no conditions", name, cut)
 			}
 		}
 	}

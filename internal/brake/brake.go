@@ -23,7 +23,10 @@ type Brake struct {
 
 // New returns a Brake.
 func New() *Brake {
-	return &Brake{failures: rate.NewLimiter(failuresPerSecond, failuresBurst), logging: rate.Sometimes{Interval: time.Minute}}
+	return &Brake{
+		failures: rate.NewLimiter(failuresPerSecond, failuresBurst),
+		logging:  rate.Sometimes{Interval: time.Minute},
+	}
 }
 
 // Failed logs one error a minute to the logger of ctx, and waits until the worker may make its next call.

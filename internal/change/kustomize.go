@@ -26,7 +26,8 @@ func hasKustomization(folder string) bool {
 	})
 }
 
-// readKustomization builds a folder as `kubectl apply -k` does, because its patches and its namespace change the objects.
+// readKustomization builds a folder as `kubectl apply -k` does,
+// because its patches and its namespace change the objects.
 func (f *Files) readKustomization(folder string) error {
 	options := krusty.MakeDefaultOptions()
 	options.Reorder = krusty.ReorderOptionUnspecified

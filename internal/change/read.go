@@ -33,7 +33,12 @@ var errTooLarge = fmt.Errorf("the change is larger than the limit of %d MiB", ma
 var (
 	odlmKinds = []schema.GroupVersionKind{view.RequestKind, view.RegistryKind, view.ConfigKind}
 	// surroundingKinds decide whether ODLM and OLM can act on the others.
-	surroundingKinds = []schema.GroupVersionKind{view.NamespaceKind, view.OperatorGroupKind, view.CatalogKind, view.ScopeKind}
+	surroundingKinds = []schema.GroupVersionKind{
+		view.NamespaceKind,
+		view.OperatorGroupKind,
+		view.CatalogKind,
+		view.ScopeKind,
+	}
 )
 
 // Object is one object of the input.
@@ -80,7 +85,8 @@ func Read(paths []string, stdin io.Reader, namespace string) (*Files, error) {
 			return nil, err
 		}
 	}
-	if len(paths) > 0 && !slices.ContainsFunc(f.Objects, func(o *Object) bool { return slices.Contains(odlmKinds, o.Kind) }) {
+	if len(paths) > 0 &&
+		!slices.ContainsFunc(f.Objects, func(o *Object) bool { return slices.Contains(odlmKinds, o.Kind) }) {
 		return nil, fmt.Errorf("%s: found no OperandRequest, OperandRegistry or OperandConfig, and %d other object(s)",
 			strings.Join(paths, ", "), f.PassedOver+len(f.Objects))
 	}
@@ -146,7 +152,8 @@ func (f *Files) readObject(file string, written schema.GroupVersionKind, raw []b
 	kind, isODLMs := meantKind(written)
 	switch {
 	case kind != written:
-		return fmt.Errorf("there is no kind %s in %q: write kind %s and apiVersion %s", written.Kind, written.GroupVersion(), kind.Kind, kind.GroupVersion())
+		return fmt.Errorf("there is no kind %s in %q: write kind %s and apiVersion %s",
+			written.Kind, written.GroupVersion(), kind.Kind, kind.GroupVersion())
 	case !isODLMs && !slices.Contains(surroundingKinds, kind):
 		f.PassedOver++
 		return nil
@@ -176,7 +183,8 @@ func (f *Files) parse(kind schema.GroupVersionKind, raw []byte) (*Object, error)
 	content.SetGroupVersionKind(kind)
 	namespace := cmp.Or(content.GetNamespace(), f.namespace)
 	if len(validation.IsDNS1123Subdomain(content.GetName())) > 0 || len(validation.IsDNS1123Label(namespace)) > 0 {
-		return nil, fmt.Errorf("it needs a valid metadata.name and namespace, and has %q in %q", content.GetName(), namespace)
+		return nil, fmt.Errorf("it needs a valid metadata.name and namespace, and has %q in %q",
+			content.GetName(), namespace)
 	}
 	if view.IsClusterScoped(kind.GroupKind()) {
 		namespace = ""

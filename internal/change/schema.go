@@ -18,7 +18,8 @@ import (
 	"github.com/opreqstatus/opreq-status/internal/view"
 )
 
-// These types only list the fields of ODLM's CRDs. The API server drops any other field, and ODLM then ignores it in silence.
+// These types only list the fields of ODLM's CRDs.
+// The API server drops any other field, and ODLM then ignores it in silence.
 
 type anything = json.RawMessage
 
@@ -115,7 +116,8 @@ func checkRequired(kind schema.GroupVersionKind, raw []byte) error {
 		for _, item := range gjson.GetBytes(raw, required.list+"|@flatten").Array() {
 			for _, field := range required.fields {
 				if item.Get(field).Type == gjson.Null {
-					where := strings.TrimSpace(strings.ReplaceAll(required.list, ".#", "[]") + " " + item.Get("name").Str)
+					where := strings.TrimSpace(strings.ReplaceAll(required.list, ".#", "[]") +
+						" " + item.Get("name").Str)
 					return fmt.Errorf("%s lacks the required field %s", where, field)
 				}
 			}
@@ -136,7 +138,9 @@ func checkRegistry(registry *odlm.Registry) (err error) {
 	for _, entry := range registry.Spec.Operators {
 		oneOf := func(field, value string, allowed ...string) {
 			if value != "" && !slices.Contains(allowed, value) {
-				err = errors.Join(err, fmt.Errorf("%s of operator %q must be one of %s, not %q", field, entry.Name, strings.Join(allowed, ", "), value))
+				err = errors.Join(err,
+					fmt.Errorf("%s of operator %q must be one of %s, not %q", field,
+						entry.Name, strings.Join(allowed, ", "), value))
 			}
 		}
 		oneOf("scope", entry.Scope, "public", "private")

@@ -1,5 +1,6 @@
 // Package checks follows ODLM from a request to its operators and operands, and turns their objects into findings.
-// No check can see an earlier report, and the time only through the view. So one finding serves every request that shares a Subscription.
+// No check can see an earlier report, and the time only through the view.
+// So one finding serves every request that shares a Subscription.
 package checks
 
 import (
@@ -20,7 +21,8 @@ import (
 type Options struct {
 	demand.Options
 	Tenants tenant.Separation
-	// AllOperands also gives rows to the resources that an operator manages in the request's namespace, and that ODLM did not make.
+	// AllOperands also gives rows to the resources that an operator manages in the request's namespace,
+	// and that ODLM did not make.
 	AllOperands bool
 }
 
@@ -35,7 +37,11 @@ type Checker struct {
 
 // New returns a Checker. All the views that it is given must be of one cluster or dump.
 func New(options Options) *Checker {
-	return &Checker{options: options, operators: cache[types.NamespacedName, olmchecks.Verdict]{}, examined: cache[odlm.Resource, examinedOperand]{}}
+	return &Checker{
+		options:   options,
+		operators: cache[types.NamespacedName, olmchecks.Verdict]{},
+		examined:  cache[odlm.Resource, examinedOperand]{},
+	}
 }
 
 // Answer is all that the checks say of a request.
@@ -75,7 +81,8 @@ func (c *Checker) sharedOperator(v *view.View, sub *olm.Subscription) olmchecks.
 	if c.foresight != nil {
 		return c.foresight.verdictOn(sub)
 	}
-	verdict, outage := c.operators.get(v, view.KeyOf(sub), func(olmchecks.Verdict) bool { return true }, func() olmchecks.Verdict { return olmchecks.Judge(v, sub) })
+	verdict, outage := c.operators.get(v, view.KeyOf(sub), func(olmchecks.Verdict) bool { return true },
+		func() olmchecks.Verdict { return olmchecks.Judge(v, sub) })
 	verdict.Outage = outage
 	return verdict
 }

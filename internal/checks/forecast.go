@@ -55,7 +55,8 @@ func (f *foresight) verdictOn(sub *olm.Subscription) olmchecks.Verdict {
 	return verdict.Verdict
 }
 
-// Foresee says, for each request, what stands in the way of its services. A row passes only if all that it needs was read.
+// Foresee says, for each request, what stands in the way of its services.
+// A row passes only if all that it needs was read.
 func Foresee(options Options, outlook Outlook, requests []*odlm.Request) [][]Foreseen {
 	checker := New(options)
 	checker.foresight = &foresight{outlook, New(options), map[types.NamespacedName]foreseenVerdict{}}
@@ -112,7 +113,8 @@ func (s *service) foreseenFinding() *finding.Finding {
 	case isSurvey && s.operator.Install != nil && !s.subscriptionChanges():
 		f = olmchecks.BeforeUpgrade(s.view, s.operator)
 	case !isSurvey && !s.subscriptionChanges() && s.upgradeWasBlockedBefore():
-		f = finding.New(conditions.ReasonSucceeded, f.Culprit, "It runs, and its upgrades are blocked already. %s", f.Message)
+		f = finding.New(conditions.ReasonSucceeded, f.Culprit,
+			"It runs, and its upgrades are blocked already. %s", f.Message)
 	}
 	if unread := finding.By(packageInUnreadCatalog, s); unread != nil {
 		return unread
@@ -159,7 +161,8 @@ func packageInUnreadCatalog(s *service) *finding.Finding {
 		return nil
 	}
 	for _, catalog := range s.foresight.UnreadCatalogs {
-		visible := catalog.Namespace == s.Registry.NamespaceOf(s.Entry) || slices.Contains(view.GlobalCatalogNamespaces, catalog.Namespace)
+		visible := catalog.Namespace == s.Registry.NamespaceOf(s.Entry) ||
+			slices.Contains(view.GlobalCatalogNamespaces, catalog.Namespace)
 		if visible && demand.Allows(s.Registry, s.Entry, catalog) {
 			return olmchecks.CatalogNotRead(catalog, s.Entry.PackageName)
 		}

@@ -73,13 +73,15 @@ func (s *service) unservedOperand(e odlm.Expected, hasNestedRequest bool) Forese
 	kind := e.GroupVersionKind()
 	culprit := finding.RefToResource(e.Resource)
 	f := finding.New(conditions.ReasonOperandNotCreated, culprit,
-		"ODLM could not create %s %s, because the cluster does not serve %s.", e.Kind, e.Name, finding.DescribeAPI(kind)).
+		"ODLM could not create %s %s, because the cluster does not serve %s.",
+		e.Kind, e.Name, finding.DescribeAPI(kind)).
 		In(reasons.KindNotServed)
 	outcome := finding.Fail
 	switch {
 	case !s.view.Lacks(kind):
 		f = finding.New(conditions.ReasonNotObservable, culprit,
-			"%s %s needs %s, and the list of the cluster's APIs is not known.", e.Kind, e.Name, finding.DescribeAPI(kind)).
+			"%s %s needs %s, and the list of the cluster's APIs is not known.",
+			e.Kind, e.Name, finding.DescribeAPI(kind)).
 			In(reasons.APIsNotListed)
 		outcome = finding.Unknown
 	case hasNestedRequest:

@@ -43,7 +43,8 @@ func forbid(t *testing.T, pattern string, packages ...string) {
 		files, err := filepath.Glob(filepath.Join("..", folder, "*.go"))
 		require.NoError(t, err)
 		require.NotEmpty(t, files, folder)
-		for _, name := range slices.DeleteFunc(files, func(name string) bool { return strings.HasSuffix(name, "_test.go") }) {
+		for _, name := range slices.DeleteFunc(files,
+			func(name string) bool { return strings.HasSuffix(name, "_test.go") }) {
 			source, err := os.ReadFile(name)
 			require.NoError(t, err)
 			assert.Empty(t, regexp.MustCompile(pattern).FindString(string(source)), name)

@@ -14,11 +14,16 @@ import (
 
 // Object returns the result for any object, with no request above it.
 func (c *Checker) Object(v *view.View, resource odlm.Resource, object *view.Operand) finding.Result {
-	result := finding.Result{Service: resource.Kind + "/" + resource.Name, Site: &finding.Site{Namespace: resource.Namespace}, Details: finding.Details{OperandOf: resource.Kind}}
+	result := finding.Result{
+		Service: resource.Kind + "/" + resource.Name,
+		Site:    &finding.Site{Namespace: resource.Namespace},
+		Details: finding.Details{OperandOf: resource.Kind},
+	}
 	d := operand.NewDescent(v)
 	result.Outage = v.Outage(func() {
 		v.Operand(resource)
-		result.Finding, result.Details.Times = c.alone(v).examiner(d).Examine(odlm.Expected{Resource: resource}, object).Result()
+		result.Finding, result.Details.Times = c.alone(v).examiner(d).
+			Examine(odlm.Expected{Resource: resource}, object).Result()
 	})
 	result.Finding = result.WithNote(d.LeftOut())
 	return result
@@ -67,9 +72,16 @@ func (c *requestCheck) otherOperands() (results []finding.Result) {
 			for _, object := range objects {
 				if k := (key{kind.GroupKind(), object.Namespace, object.Name}); !shown[k] {
 					shown[k] = true
-					e := odlm.Expected{Resource: odlm.Resource{APIVersion: kind.GroupVersion().String(), Kind: kind.Kind, Namespace: object.Namespace, Name: object.Name}}
+					e := odlm.Expected{Resource: odlm.Resource{
+						APIVersion: kind.GroupVersion().String(),
+						Kind:       kind.Kind,
+						Namespace:  object.Namespace,
+						Name:       object.Name,
+					}}
 					result := operandResult(s, e.Resource, nil)
-					result.Outage = c.view.Outage(func() { result.Finding, result.Details.Times = set.examine(e, object) })
+					result.Outage = c.view.Outage(func() {
+						result.Finding, result.Details.Times = set.examine(e, object)
+					})
 					results = append(results, result)
 				}
 			}

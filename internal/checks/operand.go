@@ -51,10 +51,16 @@ func (s *service) withBindInfos(expected []odlm.Expected) []odlm.Expected {
 	var infos []*view.BindInfo
 	s.view.Optional(func() { infos, _ = s.view.BindInfos(s.Registry.Namespace) })
 	for _, info := range infos {
-		if info.Spec.Operand != s.Operand.Name || info.Spec.Registry != s.Registry.Name || cmp.Or(info.Spec.RegistryNamespace, info.Namespace) != s.Registry.Namespace {
+		if info.Spec.Operand != s.Operand.Name || info.Spec.Registry != s.Registry.Name ||
+			cmp.Or(info.Spec.RegistryNamespace, info.Namespace) != s.Registry.Namespace {
 			continue
 		}
-		resource := odlm.Resource{APIVersion: odlm.GroupVersion.String(), Kind: view.BindInfoKind.Kind, Namespace: info.Namespace, Name: info.Name}
+		resource := odlm.Resource{
+			APIVersion: odlm.GroupVersion.String(),
+			Kind:       view.BindInfoKind.Kind,
+			Namespace:  info.Namespace,
+			Name:       info.Name,
+		}
 		if !slices.ContainsFunc(expected, func(e odlm.Expected) bool { return e.Resource == resource }) {
 			expected = append(expected, odlm.Expected{Resource: resource})
 		}
@@ -89,8 +95,14 @@ func (s *service) results() []finding.Result {
 	outage := s.view.Outage(func() { set, gap = s.operandSet() })
 	results[0].Outage = view.OlderOutage(results[0].Outage, outage)
 	if gap != nil && gap.Obstacle != view.NotCollected && outage == nil {
-		config := odlm.Resource{APIVersion: odlm.GroupVersion.String(), Kind: view.ConfigKind.Kind, Namespace: s.Registry.Namespace, Name: s.Registry.Name}
-		known := finding.New(conditions.ReasonWaitingForOperand, finding.RefToResource(config), "The operator runs, and its config lists its operands.")
+		config := odlm.Resource{
+			APIVersion: odlm.GroupVersion.String(),
+			Kind:       view.ConfigKind.Kind,
+			Namespace:  s.Registry.Namespace,
+			Name:       s.Registry.Name,
+		}
+		known := finding.New(conditions.ReasonWaitingForOperand, finding.RefToResource(config),
+			"The operator runs, and its config lists its operands.")
 		return append(results, operandResult(s, config, finding.Unobservable(known, gap, "")))
 	}
 	if set.Config != nil {
@@ -158,7 +170,8 @@ type examinedOperand struct {
 	outside map[string]bool
 }
 
-// examine begins a descent at each operand of the top request, so that the result is the same whichever request of a tenant asks.
+// examine begins a descent at each operand of the top request,
+// so that the result is the same whichever request of a tenant asks.
 func (s *operandSet) examine(e odlm.Expected, object *view.Operand) (*finding.Finding, *finding.Times) {
 	if s.descent != nil {
 		return s.examiner(s.descent).Examine(e, object).Result()
@@ -207,7 +220,8 @@ func (s *operandSet) mustReport(silent odlm.Expected) bool {
 
 // mainOperand returns the object of an operand that the operator itself manages, or nil.
 func (s *service) mainOperand(e odlm.Expected) *view.Operand {
-	if (!e.FromExample && s.Operand.Kind == "") || !operand.IsRead(e.Resource) || e.GroupVersionKind() == view.BindInfoKind {
+	if (!e.FromExample && s.Operand.Kind == "") || !operand.IsRead(e.Resource) ||
+		e.GroupVersionKind() == view.BindInfoKind {
 		return nil
 	}
 	object, _ := s.readOperand(e.Resource)

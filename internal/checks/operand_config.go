@@ -8,10 +8,12 @@ import (
 )
 
 func (s *service) configInvalid(object finding.Ref, format string, args ...any) *finding.Finding {
-	return finding.New(conditions.ReasonOperandConfigInvalid, object, format, args...).WithFallback(s.waitingAfterFailure())
+	return finding.New(conditions.ReasonOperandConfigInvalid, object, format, args...).
+		WithFallback(s.waitingAfterFailure())
 }
 
-// serviceInvalid finds a service of the config on which ODLM fails. It needs ODLM's word too, because a saved file may have been trimmed.
+// serviceInvalid finds a service of the config on which ODLM fails.
+// It needs ODLM's word too, because a saved file may have been trimmed.
 func (s *service) serviceInvalid(config *odlm.Config) *finding.Finding {
 	service := config.Service(s.Entry)
 	object := finding.RefOf(view.ConfigKind, config)
@@ -20,23 +22,28 @@ func (s *service) serviceInvalid(config *odlm.Config) *finding.Finding {
 	}
 	for i, item := range service.Resources {
 		if item.APIVersion == "" || item.Kind == "" || item.Name == "" {
-			return s.configInvalid(object, "Resource %d of service %s lacks its apiVersion, kind or name.", i+1, service.Name)
+			return s.configInvalid(object,
+				"Resource %d of service %s lacks its apiVersion, kind or name.", i+1, service.Name)
 		}
 	}
 	switch {
 	case len(service.Spec) == 0:
 		return nil
 	case s.Entry.UserManaged && !s.odlmAllowsSpec():
-		return s.configInvalid(object, "Service %s has a spec, which ODLM does not allow for a user-managed operator.", service.Name)
+		return s.configInvalid(object,
+			"Service %s has a spec, which ODLM does not allow for a user-managed operator.", service.Name)
 	case s.operator.Examples == nil && !s.Entry.UserManaged:
-		return s.configInvalid(object, "Service %s has a spec, but its operator has no valid alm-examples annotation to apply it to.", service.Name)
+		return s.configInvalid(object,
+			"Service %s has a spec, but its operator has no valid alm-examples annotation to apply it to.",
+			service.Name)
 	default:
 		return nil
 	}
 }
 
 func (s *service) inlineOperandInvalid(e odlm.Expected) *finding.Finding {
-	return finding.New(conditions.ReasonOperandConfigInvalid, s.requestCulprit(), "The request gives no apiVersion for %s %s, so ODLM cannot create it.", e.Kind, e.Name).
+	return finding.New(conditions.ReasonOperandConfigInvalid, s.requestCulprit(),
+		"The request gives no apiVersion for %s %s, so ODLM cannot create it.", e.Kind, e.Name).
 		WithFallback(s.waitingForOperand(e.Resource))
 }
 

@@ -21,7 +21,8 @@ type missingOperand struct {
 }
 
 func (m *missingOperand) created(why string) *finding.Finding {
-	return finding.New(conditions.ReasonCreated, finding.RefToResource(m.Resource), "ODLM has created %s %s. %s", m.Kind, m.Name, why)
+	return finding.New(conditions.ReasonCreated, finding.RefToResource(m.Resource),
+		"ODLM has created %s %s. %s", m.Kind, m.Name, why)
 }
 
 func (m *missingOperand) requestIsRunning() bool {
@@ -29,7 +30,8 @@ func (m *missingOperand) requestIsRunning() bool {
 }
 
 func (s *service) waitingForOperand(resource odlm.Resource) *finding.Finding {
-	f := finding.New(conditions.ReasonWaitingForOperand, finding.RefToResource(resource), "ODLM has not created %s %s yet.", resource.Kind, resource.Name)
+	f := finding.New(conditions.ReasonWaitingForOperand, finding.RefToResource(resource),
+		"ODLM has not created %s %s yet.", resource.Kind, resource.Name)
 	if times := s.operator.Details.Times; times != nil {
 		f.NotBefore = when.Latest(times.Finished, s.request.CreationTimestamp.Time)
 	}
@@ -45,7 +47,8 @@ func inlineOperandInvalid(m *missingOperand) *finding.Finding {
 	return m.service.inlineOperandInvalid(m.Expected)
 }
 
-// builtInResourceIsMade is true for a Secret, a ConfigMap or the like, unless ODLM says that it could not make it. These are never read.
+// builtInResourceIsMade is true for a Secret, a ConfigMap or the like, unless ODLM says that it could not make it.
+// These are never read.
 func builtInResourceIsMade(m *missingOperand) bool {
 	return !operand.IsRead(m.Resource) && (m.State != odlm.Creating || !m.service.mayHaveFailed())
 }
@@ -54,11 +57,13 @@ func builtInResourceIsMade(m *missingOperand) bool {
 func versionNotServed(m *missingOperand) *finding.Finding {
 	v := m.service.view
 	kind := m.GroupVersionKind()
-	if m.gap != nil || !operand.IsRead(m.Resource) || !v.Unserved(kind, m.Namespace, m.Name) || !v.Has(kind.GroupKind().WithVersion("")) {
+	if m.gap != nil || !operand.IsRead(m.Resource) || !v.Unserved(kind, m.Namespace, m.Name) ||
+		!v.Has(kind.GroupKind().WithVersion("")) {
 		return nil
 	}
 	f := finding.New(conditions.ReasonNotObservable, finding.RefToResource(m.Resource),
-		"%s %s may exist, but cannot be read. The cluster serves that kind, but not in version %s.", m.Kind, m.Name, kind.Version)
+		"%s %s may exist, but cannot be read. The cluster serves that kind, but not in version %s.",
+		m.Kind, m.Name, kind.Version)
 	f.Stage = reasons.Operand
 	return f.In(reasons.VersionNotServed)
 }
@@ -99,7 +104,8 @@ func operandMayExist(m *missingOperand) bool {
 func operandNotCollected(m *missingOperand) bool { return m.gap.Obstacle == view.NotCollected }
 
 func operandNotObservable(m *missingOperand) *finding.Finding {
-	known := finding.New(conditions.ReasonWaitingForOperand, finding.RefToResource(m.Resource), "ODLM does not report that it has created %s %s.", m.Kind, m.Name)
+	known := finding.New(conditions.ReasonWaitingForOperand, finding.RefToResource(m.Resource),
+		"ODLM does not report that it has created %s %s.", m.Kind, m.Name)
 	return finding.Unobservable(known, m.gap, "")
 }
 
@@ -118,7 +124,8 @@ func operandBlocked(m *missingOperand) *finding.Finding {
 
 func (m *missingOperand) notCreated(why string) *finding.Finding {
 	waiting := m.waiting()
-	return finding.New(conditions.ReasonOperandNotCreated, waiting.Culprit, "The operator runs, but ODLM has not created %s %s in namespace %s. %s", m.Kind, m.Name, m.Namespace, why).
+	return finding.New(conditions.ReasonOperandNotCreated, waiting.Culprit,
+		"The operator runs, but ODLM has not created %s %s in namespace %s. %s", m.Kind, m.Name, m.Namespace, why).
 		Because(finding.ODLMStopped{}).WithNotBefore(waiting.NotBefore).WithFallback(waiting)
 }
 
@@ -127,7 +134,8 @@ func operandKindNotServed(m *missingOperand) *finding.Finding {
 		return nil
 	}
 	kind := m.GroupVersionKind()
-	why := "ODLM cannot read " + finding.DescribeAPI(kind) + ": the cluster does not serve that API, or ODLM has no permission for it."
+	why := "ODLM cannot read " + finding.DescribeAPI(kind) +
+		": the cluster does not serve that API, or ODLM has no permission for it."
 	if m.service.view.Lacks(kind) {
 		why = "The cluster does not serve " + finding.DescribeAPI(kind) + "."
 	}
@@ -142,7 +150,8 @@ func templateSourceMissing(m *missingOperand) *finding.Finding {
 	if len(needs) == 0 {
 		return nil
 	}
-	return m.notCreated("Its templates require a value from " + finding.Names(needs) + ".").In(reasons.SourceMissing).Because(finding.PrerequisiteMissing{Unread: true})
+	return m.notCreated("Its templates require a value from " + finding.Names(needs) + ".").
+		In(reasons.SourceMissing).Because(finding.PrerequisiteMissing{Unread: true})
 }
 
 func operandNotCreated(m *missingOperand) *finding.Finding { return m.notCreated("") }

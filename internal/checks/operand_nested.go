@@ -33,12 +33,16 @@ func (c *requestCheck) causeIn(d *operand.Descent, ref finding.Ref) *finding.Fin
 				results[i].Finding = r.Restarts
 			}
 		}
-		held := slices.DeleteFunc(results, func(r finding.Result) bool { return r.Serves() || r.Reason.Status == reasons.Unknown })
+		held := slices.DeleteFunc(results, func(r finding.Result) bool {
+			return r.Serves() || r.Reason.Status == reasons.Unknown
+		})
 		if len(held) == 0 {
 			return nil
 		}
 		worst := slices.MinFunc(held, func(a, b finding.Result) int { return finding.Compare(a.Finding, b.Finding) })
-		return worst.InheritedThrough(nested.requestCulprit()).Each(func(f *finding.Finding) { f.NotBefore = when.Latest(f.NotBefore, request.CreationTimestamp.Time) })
+		return worst.InheritedThrough(nested.requestCulprit()).Each(func(f *finding.Finding) {
+			f.NotBefore = when.Latest(f.NotBefore, request.CreationTimestamp.Time)
+		})
 	}
 	return d.Deeper(func() *finding.Finding { return d.Once(requestResource(request), explain, nil) })
 }

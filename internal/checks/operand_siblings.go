@@ -53,7 +53,8 @@ func (r *operandRow) canInherit(sibling depth) bool {
 	}
 }
 
-// shareCauses gives the rows that have no definite cause the one of a nested request or a sibling. A nested request's fault that no row takes gets a row of its own.
+// shareCauses gives the rows that have no definite cause the one of a nested request or a sibling.
+// A nested request's fault that no row takes gets a row of its own.
 func (s *operandSet) shareCauses(rows []*operandRow) []*operandRow {
 	mergeFaultsOfAKind(rows)
 	var nested *finding.Finding
@@ -89,7 +90,10 @@ func (s *operandSet) shareCauses(rows []*operandRow) []*operandRow {
 	}
 	request := nested.NestedRequests[0]
 	created := finding.New(conditions.ReasonCreated, request, "ODLM has created OperandRequest %s.", request.Name)
-	row := &operandRow{Result: operandResult(s.service, odlm.Resource{Kind: request.Kind, Name: request.Name}, created.ContradictedBy(nested))}
+	row := &operandRow{
+		Result: operandResult(s.service, odlm.Resource{Kind: request.Kind, Name: request.Name},
+			created.ContradictedBy(nested)),
+	}
 	row.Outage = outage
 	return append(rows, row)
 }
@@ -109,7 +113,8 @@ func mergeFaultsOfAKind(rows []*operandRow) {
 			continue
 		}
 		for _, later := range rows[i+1:] {
-			if later.Reason == row.Reason && later.Culprit == finding.RefToResource(later.Resource) && later.GroupVersionKind() == row.GroupVersionKind() {
+			if later.Reason == row.Reason && later.Culprit == finding.RefToResource(later.Resource) &&
+				later.GroupVersionKind() == row.GroupVersionKind() {
 				later.Finding = row.InheritedThrough()
 			}
 		}
@@ -119,7 +124,9 @@ func mergeFaultsOfAKind(rows []*operandRow) {
 // siblingWithCause returns the sibling whose cause explains the row, or nil.
 func siblingWithCause(row *operandRow, rows []*operandRow) *operandRow {
 	if row.isClient() {
-		i := slices.IndexFunc(rows, func(r *operandRow) bool { return r.isDatabase() && r.causeDepth() == definiteCause })
+		i := slices.IndexFunc(rows, func(r *operandRow) bool {
+			return r.isDatabase() && r.causeDepth() == definiteCause
+		})
 		if i >= 0 {
 			return rows[i]
 		}
@@ -143,12 +150,14 @@ func siblingWithCause(row *operandRow, rows []*operandRow) *operandRow {
 	return sibling
 }
 
-// sourceOf finds the troubled sibling that a template waits for. By convention, the objects that an operand creates begin with its name.
+// sourceOf finds the troubled sibling that a template waits for.
+// By convention, the objects that an operand creates begin with its name.
 func sourceOf(row *operandRow, rows []*operandRow) *operandRow {
 	for _, need := range row.Needs {
 		for _, sibling := range rows {
 			makesIt := sibling.exists && strings.HasPrefix(need.Name, sibling.Name+"-")
-			if sibling != row && !sibling.Serves() && sibling.Reason.Status != reasons.Unknown && (need == sibling.Resource || makesIt) {
+			if sibling != row && !sibling.Serves() && sibling.Reason.Status != reasons.Unknown &&
+				(need == sibling.Resource || makesIt) {
 				return sibling
 			}
 		}

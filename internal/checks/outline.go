@@ -40,13 +40,21 @@ type Node struct {
 // Outline returns a heading for each service of a request, with the objects that can be seen below it.
 func (c *Checker) Outline(v *view.View, request *odlm.Request) (headings []*Node) {
 	for _, s := range c.newRequestCheck(v, request, nil).services {
-		headings = append(headings, &Node{Service: s.Operand.Name, Children: slices.Concat(s.operatorNodes(), s.operandNodes())})
+		headings = append(headings, &Node{
+			Service:  s.Operand.Name,
+			Children: slices.Concat(s.operatorNodes(), s.operandNodes()),
+		})
 	}
 	return headings
 }
 
 func node(kind schema.GroupVersionKind, object metav1.Object, state string, healthy bool, children ...*Node) *Node {
-	return &Node{Object: finding.RefOf(kind, object), State: text.Clean(cmp.Or(state, "no status")), Healthy: healthy, Children: children}
+	return &Node{
+		Object:   finding.RefOf(kind, object),
+		State:    text.Clean(cmp.Or(state, "no status")),
+		Healthy:  healthy,
+		Children: children,
+	}
 }
 
 func (s *service) operatorNodes() (nodes []*Node) {
@@ -69,20 +77,25 @@ func installNode(in *install.Install) *Node {
 	isVersion := func(name string) bool {
 		return slices.Contains(versions, name) || view.MayBeOfPackage(in.Sub.Spec.Package, name, "")
 	}
-	csvs := slices.DeleteFunc(allCSVs, func(csv *olm.ClusterServiceVersion) bool { return csv != in.Previous && !isVersion(csv.Name) })
+	csvs := slices.DeleteFunc(allCSVs, func(csv *olm.ClusterServiceVersion) bool {
+		return csv != in.Previous && !isVersion(csv.Name)
+	})
 	if in.CSV != nil && !slices.Contains(csvs, in.CSV) {
 		csvs = append(csvs, in.CSV)
 	}
 	versions = append(versions, view.Names(csvs)...)
 	for _, plan := range slices.SortedFunc(slices.Values(in.Plans), view.ByCreation[*olm.InstallPlan]) {
 		if plan.Name == in.PlanName() || slices.ContainsFunc(plan.Spec.ClusterServiceVersionNames, isVersion) {
-			subscription.Children = append(subscription.Children, node(view.InstallPlanKind, plan, string(plan.Status.Phase), plan.Status.Phase == olm.InstallPlanPhaseComplete))
+			subscription.Children = append(subscription.Children,
+				node(view.InstallPlanKind, plan, string(plan.Status.Phase),
+					plan.Status.Phase == olm.InstallPlanPhaseComplete))
 		}
 	}
 	// Two versions share one Deployment, which is shown under the newer one that OLM has begun to install.
 	var shown []*appsv1.Deployment
 	var nodes []*Node
-	for _, csv := range slices.Backward(slices.SortedFunc(slices.Values(csvs), view.ByCreation[*olm.ClusterServiceVersion])) {
+	for _, csv := range slices.Backward(slices.SortedFunc(slices.Values(csvs),
+		view.ByCreation[*olm.ClusterServiceVersion])) {
 		n := node(view.CSVKind, csv, string(csv.Status.Phase), csv.Status.Phase == olm.CSVPhaseSucceeded)
 		for _, d := range install.WorkloadOf(in.View, csv).Items {
 			waits := csv.Status.Phase == olm.CSVPhasePending && csv == in.CSV && in.Previous != nil
@@ -99,7 +112,8 @@ func installNode(in *install.Install) *Node {
 }
 
 func deploymentNode(v *view.View, d *appsv1.Deployment) *Node {
-	n := node(view.DeploymentKind, d, fmt.Sprintf("%d/%d ready", d.Status.AvailableReplicas, workload.Wanted(d)), !workload.IsTroubled(d) && workload.Wanted(d) > 0)
+	n := node(view.DeploymentKind, d, fmt.Sprintf("%d/%d ready", d.Status.AvailableReplicas, workload.Wanted(d)),
+		!workload.IsTroubled(d) && workload.Wanted(d) > 0)
 	if workload.IsTroubled(d) {
 		if d.Status.AvailableReplicas >= workload.Wanted(d) {
 			n.State += ", rolling out"
@@ -147,7 +161,9 @@ func (s *service) operandNodes() (nodes []*Node) {
 		if operand.IsRead(e.Resource) {
 			if object, _ := s.view.Operand(e.Resource); object != nil {
 				n.State = "exists"
-				n.Parts = func() []*Node { return s.partNodes(set.examiner(operand.NewDescent(s.view)).Examine(e, object)) }
+				n.Parts = func() []*Node {
+					return s.partNodes(set.examiner(operand.NewDescent(s.view)).Examine(e, object))
+				}
 			}
 		}
 		nodes = append(nodes, n)
@@ -161,7 +177,8 @@ func (c *requestCheck) partNodes(o *operand.Object) (nodes []*Node) {
 	}
 	p := o.Parts()
 	for _, claim := range p.Claims {
-		nodes = append(nodes, node(view.ClaimKind, claim, string(claim.Status.Phase), claim.Status.Phase == corev1.ClaimBound))
+		nodes = append(nodes,
+			node(view.ClaimKind, claim, string(claim.Status.Phase), claim.Status.Phase == corev1.ClaimBound))
 	}
 	for _, d := range p.Workload.Items {
 		nodes = append(nodes, deploymentNode(p.View, d))
@@ -169,7 +186,9 @@ func (c *requestCheck) partNodes(o *operand.Object) (nodes []*Node) {
 	for _, set := range p.StatefulSets {
 		ready := set.Status.ReadyReplicas
 		wanted := ptr.Deref(set.Spec.Replicas, 1)
-		nodes = append(nodes, node(view.StatefulSetKind, set, fmt.Sprintf("%d/%d ready", ready, wanted), ready >= wanted, podNodes(p.PodsOfSet(set))...))
+		nodes = append(nodes,
+			node(view.StatefulSetKind, set, fmt.Sprintf("%d/%d ready", ready, wanted),
+				ready >= wanted, podNodes(p.PodsOfSet(set))...))
 	}
 	for _, job := range p.Jobs {
 		state := "Running"
@@ -187,7 +206,12 @@ func (c *requestCheck) partNodes(o *operand.Object) (nodes []*Node) {
 	nodes = append(nodes, podNodes(p.Pods)...)
 	for _, part := range p.Custom {
 		f, _ := part.Result()
-		nodes = append(nodes, &Node{Object: finding.RefToResource(part.Resource), State: f.Reason.Name, Healthy: f.Reason.Status.Settled(), Parts: func() []*Node { return c.partNodes(part) }})
+		nodes = append(nodes, &Node{
+			Object:  finding.RefToResource(part.Resource),
+			State:   f.Reason.Name,
+			Healthy: f.Reason.Status.Settled(),
+			Parts:   func() []*Node { return c.partNodes(part) },
+		})
 	}
 	for _, ref := range p.Requests {
 		if request, _ := c.view.Request(ref.Namespace, ref.Name); request != nil {

@@ -12,9 +12,18 @@ import (
 // odlmPhrases come first, because ODLM's errors wrap those of other programs.
 var odlmPhrases = []workload.Phrase{
 	{Pattern: workload.Words("No permission to update OperandRequest"), Reason: conditions.ReasonRequestNotReconciled},
-	{Pattern: workload.Words("Not found operandregistry", "failed to get suitable OperandRegistry"), Reason: conditions.ReasonRegistryNotFound},
-	{Pattern: workload.Words("failed to reconcile Operands for OperandRequest"), Reason: conditions.ReasonOperandNotCreated},
-	{Pattern: workload.Words("failed to reconcile Operators for OperandRequest"), Reason: conditions.ReasonRequestFailed},
+	{
+		Pattern: workload.Words("Not found operandregistry", "failed to get suitable OperandRegistry"),
+		Reason:  conditions.ReasonRegistryNotFound,
+	},
+	{
+		Pattern: workload.Words("failed to reconcile Operands for OperandRequest"),
+		Reason:  conditions.ReasonOperandNotCreated,
+	},
+	{
+		Pattern: workload.Words("failed to reconcile Operators for OperandRequest"),
+		Reason:  conditions.ReasonRequestFailed,
+	},
 }
 
 // Recognize returns the reason that a pasted text shows, and the words that tell. It returns nothing if none fits.

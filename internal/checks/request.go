@@ -84,7 +84,8 @@ func (c *requestCheck) addOrder(order odlm.Order) (registry *odlm.Registry) {
 		s := &service{requestCheck: c, Service: &resolved[i], registryFault: fault}
 		outage := c.view.Outage(func() { s.hidden = c.view.Hidden(func() { s.operator = s.judgeOperator() }) })
 		s.operator.Service = s.Operand.Name
-		s.operator.Outage = view.OlderOutage(s.operator.Outage, view.OlderOutage(registryOutage, view.OlderOutage(s.Outage, outage)))
+		s.operator.Outage = view.OlderOutage(s.operator.Outage,
+			view.OlderOutage(registryOutage, view.OlderOutage(s.Outage, outage)))
 		c.services = append(c.services, s)
 		c.tenant.Join(s.Service)
 		if stop == nil && s.stopsODLM() {
@@ -105,7 +106,9 @@ func (s *service) judgeOperator() olmchecks.Verdict {
 		EarlierError:  s.stop,
 		MayHaveFailed: s.mayHaveFailed(),
 	}
-	return operator.Judge(subject, func(sub *olm.Subscription) olmchecks.Verdict { return s.sharedOperator(s.view, sub) })
+	return operator.Judge(subject, func(sub *olm.Subscription) olmchecks.Verdict {
+		return s.sharedOperator(s.view, sub)
+	})
 }
 
 func (c *requestCheck) results() []finding.Result { return c.controllers.Blame(c.ownResults()) }
@@ -142,7 +145,8 @@ func (c *requestCheck) ownResults() (results []finding.Result) {
 }
 
 func (c *requestCheck) unreadableSpec() *finding.Finding {
-	f := finding.New(conditions.ReasonNotObservable, c.requestCulprit(), "The request's spec cannot be read: %s", text.Sentence(c.request.Unreadable))
+	f := finding.New(conditions.ReasonNotObservable, c.requestCulprit(),
+		"The request's spec cannot be read: %s", text.Sentence(c.request.Unreadable))
 	f.Stage = reasons.Request
 	return f.In(reasons.InvalidObject)
 }
@@ -152,7 +156,8 @@ func (c *requestCheck) requestCulprit() finding.Ref {
 }
 
 func (c *requestCheck) unreconciledResults() (results []finding.Result) {
-	f := finding.First(c, unreconciledChecks()).WithSince(c.request.CreationTimestamp.Time).WithFallback(finding.WaitingForODLM(c.request))
+	f := finding.First(c, unreconciledChecks()).WithSince(c.request.CreationTimestamp.Time).
+		WithFallback(finding.WaitingForODLM(c.request))
 	for _, s := range c.services {
 		result := s.operator.Result
 		result.Finding = f
@@ -174,7 +179,8 @@ func (c *requestCheck) registry(order odlm.Order) (*odlm.Registry, *finding.Find
 		}
 		return registry, nil
 	case gap != nil:
-		return nil, finding.Unobservable(finding.New(conditions.ReasonWaitingForODLM, object, "The request needs OperandRegistry %s.", ref), gap, "")
+		return nil, finding.Unobservable(finding.New(conditions.ReasonWaitingForODLM, object,
+			"The request needs OperandRegistry %s.", ref), gap, "")
 	case ref.Name == "":
 		f = finding.New(conditions.ReasonRegistryNotFound, c.requestCulprit(), "The request names no OperandRegistry.")
 	default:

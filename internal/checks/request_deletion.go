@@ -23,11 +23,14 @@ func (c *requestCheck) deletionResults() (results []finding.Result) {
 			if object == nil || object.DeletionTimestamp == nil || len(object.Finalizers) == 0 {
 				continue
 			}
-			deleting := finding.New(conditions.ReasonDeleting, finding.RefToResource(e.Resource), "%s %s is being deleted.", e.Kind, e.Name).WithSince(object.DeletionTimestamp.Time)
-			results = append(results, operandResult(s, e.Resource, operand.DeletionBlocked(e.Resource, object).WithFallback(deleting)))
+			deleting := finding.New(conditions.ReasonDeleting, finding.RefToResource(e.Resource),
+				"%s %s is being deleted.", e.Kind, e.Name).WithSince(object.DeletionTimestamp.Time)
+			results = append(results,
+				operandResult(s, e.Resource, operand.DeletionBlocked(e.Resource, object).WithFallback(deleting)))
 		}
 	}
-	deleting := finding.New(conditions.ReasonDeleting, c.requestCulprit(), "The request is being deleted, and waits for the finalizer %s.", finding.Names(c.request.Finalizers)).
+	deleting := finding.New(conditions.ReasonDeleting, c.requestCulprit(),
+		"The request is being deleted, and waits for the finalizer %s.", finding.Names(c.request.Finalizers)).
 		WithSince(c.request.DeletionTimestamp.Time)
 	if len(results) > 0 {
 		// The operand is the cause, so the request's own row never becomes a second error.
@@ -38,7 +41,13 @@ func (c *requestCheck) deletionResults() (results []finding.Result) {
 		}
 	}
 	for _, s := range c.services {
-		results = append(results, finding.Result{Finding: deleting, Service: s.Operand.Name, Details: s.operator.Details, Site: s.operator.Site, Outage: s.operator.Outage})
+		results = append(results, finding.Result{
+			Finding: deleting,
+			Service: s.Operand.Name,
+			Details: s.operator.Details,
+			Site:    s.operator.Site,
+			Outage:  s.operator.Outage,
+		})
 	}
 	for i := range results {
 		results[i].Deleting = true
@@ -47,7 +56,8 @@ func (c *requestCheck) deletionResults() (results []finding.Result) {
 }
 
 func finalizerKept(object finding.Ref, situation reasons.Situation, why string) *finding.Finding {
-	return finding.New(conditions.ReasonDeletionBlocked, object, "ODLM keeps the finalizer %s, because %s.", odlm.RequestFinalizer, why).In(situation)
+	return finding.New(conditions.ReasonDeletionBlocked, object,
+		"ODLM keeps the finalizer %s, because %s.", odlm.RequestFinalizer, why).In(situation)
 }
 
 func cleanUpLacksRegistry(c *requestCheck) *finding.Finding {
@@ -55,7 +65,8 @@ func cleanUpLacksRegistry(c *requestCheck) *finding.Finding {
 		if f := s.registryFault; f.Is(conditions.ReasonNotObservable) {
 			return f.Inherited()
 		} else if f != nil && f.Culprit.Kind == view.RegistryKind.Kind {
-			return finalizerKept(f.Culprit, reasons.RegistryGone, "its clean-up needs "+f.Culprit.String()+", which does not exist")
+			return finalizerKept(f.Culprit, reasons.RegistryGone,
+				"its clean-up needs "+f.Culprit.String()+", which does not exist")
 		}
 	}
 	return nil
@@ -79,9 +90,11 @@ func namespaceTerminating(c *requestCheck) *finding.Finding {
 	if namespace == nil {
 		return nil
 	}
-	f := finalizerKept(c.requestCulprit(), reasons.NamespaceTerminating, "namespace "+name+" is being deleted, and with it what ODLM needs there")
+	f := finalizerKept(c.requestCulprit(), reasons.NamespaceTerminating,
+		"namespace "+name+" is being deleted, and with it what ODLM needs there")
 	for _, condition := range namespace.Status.Conditions {
-		if condition.Type == corev1.NamespaceFinalizersRemaining && condition.Status == corev1.ConditionTrue && c.tenant.Outside(name) == nil {
+		if condition.Type == corev1.NamespaceFinalizersRemaining &&
+			condition.Status == corev1.ConditionTrue && c.tenant.Outside(name) == nil {
 			f = f.WithNote(finding.Quote("The namespace", condition.Message))
 		}
 	}
@@ -92,7 +105,8 @@ func namespaceTerminating(c *requestCheck) *finding.Finding {
 func cleanUpBehindFailedPlan(c *requestCheck) *finding.Finding {
 	for _, s := range c.services {
 		if in := s.operator.Install; in != nil && in.PlanHasFailed() {
-			return finalizerKept(in.PlanRef(), reasons.BehindFailedPlan, "InstallPlan "+in.Plan.Name+" has failed, and older ODLM does not uninstall an operator then")
+			return finalizerKept(in.PlanRef(), reasons.BehindFailedPlan,
+				"InstallPlan "+in.Plan.Name+" has failed, and older ODLM does not uninstall an operator then")
 		}
 	}
 	return nil

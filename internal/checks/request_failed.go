@@ -10,7 +10,8 @@ import (
 	"github.com/opreqstatus/opreq-status/pkg/conditions"
 )
 
-// addFailedPhase makes sure that ODLM's phase Failed is never ignored. Rows holds each service's results, its operator's first.
+// addFailedPhase makes sure that ODLM's phase Failed is never ignored.
+// Rows holds each service's results, its operator's first.
 func (c *requestCheck) addFailedPhase(rows [][]finding.Result) {
 	status := &c.request.Status
 	if status.Phase != odlm.Failed {
@@ -40,7 +41,8 @@ func (c *requestCheck) addFailedPhase(rows [][]finding.Result) {
 	}
 }
 
-// explainsFailure looks at the fallbacks too, because an unmade operand may show the progress of the sibling that it waits for.
+// explainsFailure looks at the fallbacks too, because an unmade operand may show the progress of the sibling
+// that it waits for.
 func explainsFailure(r finding.Result) bool {
 	for f := r.Finding; f != nil; f = f.Fallback {
 		if f.Reason.Status == reasons.Unknown || (f.Reason.IsFault() && f.Reason.Status != reasons.Pending) {
@@ -69,7 +71,8 @@ func (s *service) requestFailed(r finding.Result) *finding.Finding {
 }
 
 func (s *service) waitingAfterFailure() *finding.Finding {
-	f := finding.New(conditions.ReasonWaitingForODLM, s.requestCulprit(), "ODLM reports the phase Failed for %s, and will try again.", s.Operand.Name)
+	f := finding.New(conditions.ReasonWaitingForODLM, s.requestCulprit(),
+		"ODLM reports the phase Failed for %s, and will try again.", s.Operand.Name)
 	f.Stage = reasons.Operand
 	return f.WithNotBefore(s.request.Status.LastCondition)
 }

@@ -23,7 +23,11 @@ func (c *requestCheck) pendingUpdates() (updates []odlm.PendingUpdate) {
 		}
 		inline := s.Inline()
 		if inline.State != odlm.Running && !c.neverRecorded(inline.Resource) {
-			updates = append(updates, odlm.PendingUpdate{Inline: inline.Resource, Blocked: !s.operatorMayExist() || c.stop != nil, Members: []string{s.Operand.Name}})
+			updates = append(updates, odlm.PendingUpdate{
+				Inline:  inline.Resource,
+				Blocked: !s.operatorMayExist() || c.stop != nil,
+				Members: []string{s.Operand.Name},
+			})
 		}
 	}
 	lacksMember := func(s *service) bool { return !s.refused() && !c.request.Status.HasMember(s.Operand.Name) }
@@ -33,7 +37,8 @@ func (c *requestCheck) pendingUpdates() (updates []odlm.PendingUpdate) {
 	return updates
 }
 
-// pendingPhase follows ODLM, which says Running if some operator is there, and each of the others is there or is skipped.
+// pendingPhase follows ODLM, which says Running if some operator is there,
+// and each of the others is there or is skipped.
 func (c *requestCheck) pendingPhase() odlm.PendingUpdate {
 	var all, missing []string
 	anyRuns := false
@@ -54,7 +59,8 @@ func (c *requestCheck) pendingPhase() odlm.PendingUpdate {
 
 // operatorMayExist counts one that cannot be seen, because a late write is safer than a harmful one.
 func (s *service) operatorMayExist() bool {
-	return s.operator.Exists || s.operator.Outage != nil || s.operator.Is(conditions.ReasonNotObservable) || s.operator.Is(conditions.ReasonUserManaged)
+	return s.operator.Exists || s.operator.Outage != nil || s.operator.Is(conditions.ReasonNotObservable) ||
+		s.operator.Is(conditions.ReasonUserManaged)
 }
 
 // refused reports whether ODLM skips the entry as private.
@@ -62,7 +68,8 @@ func (s *service) refused() bool {
 	return !s.operatorMayExist() && s.Mode == demand.Private
 }
 
-// neverRecorded is true if ODLM has written the status long after the operand was created. The reconcile that could record it is then over.
+// neverRecorded is true if ODLM has written the status long after the operand was created.
+// The reconcile that could record it is then over.
 // Without this, such a request would get no conditions for up to six hours after each restart of the manager.
 func (c *requestCheck) neverRecorded(inline odlm.Resource) bool {
 	if c.request.Status.LastCondition.IsZero() || inline.APIVersion == "" || !operand.IsRead(inline) {

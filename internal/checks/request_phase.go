@@ -18,7 +18,8 @@ func (c *requestCheck) odlmSilentFor(duration time.Duration) bool {
 	return !last.IsZero() && c.view.Passed(last.Add(duration))
 }
 
-// addUnwrittenPhase keeps a request from being Available while its phase stays behind. IBM's operators wait for the phase Running.
+// addUnwrittenPhase keeps a request from being Available while its phase stays behind.
+// IBM's operators wait for the phase Running.
 // Rows is as in addFailedPhase.
 func (c *requestCheck) addUnwrittenPhase(rows [][]finding.Result) {
 	status := &c.request.Status
@@ -37,13 +38,15 @@ func (c *requestCheck) addUnwrittenPhase(rows [][]finding.Result) {
 		if !operator.Running || operator.Reason.IsFault() {
 			continue
 		}
-		f := finding.New(conditions.ReasonRequestNotReconciled, c.requestCulprit(), "The operator runs, but the request stays in phase %s.", status.Phase)
+		f := finding.New(conditions.ReasonRequestNotReconciled, c.requestCulprit(),
+			"The operator runs, but the request stays in phase %s.", status.Phase)
 		if couldRun {
 			f = f.WithNote("ODLM has probably lost its write of Running, and then looks again only after three hours.").
 				In(reasons.WriteLost).Because(finding.ODLMStopped{WriteLost: true})
 		} else {
 			f = f.WithNote("ODLM has recorded no member.").In(reasons.StaysPending)
 		}
-		operator.Finding = f.WithNotBefore(when.Latest(s.LastChange(), status.LastCondition)).WithFallback(operator.Finding)
+		operator.Finding = f.WithNotBefore(when.Latest(s.LastChange(), status.LastCondition)).
+			WithFallback(operator.Finding)
 	}
 }

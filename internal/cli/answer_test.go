@@ -18,12 +18,13 @@ import (
 
 func TestPastedMessageGetsItsReason(t *testing.T) {
 	for pasted, want := range map[string]string{
-		"message: 'constraints not satisfiable: no operators found in\n    channel v9 of package a in the catalog referenced by subscription a'": "ChannelNotFound",
-		"reason: CrashLoopBackOff\nlastState: {terminated: {reason: OOMKilled}}":                                                                 "OutOfMemory",
-		`"message": "failed to populate resolver cache from source a/b: \"refused\""`:                                                            "CatalogSourceUnreachable",
-		"W0101 1 a.go:1] No permission to update OperandRequest":                                                                                 "RequestNotReconciled",
-		"0/3 nodes are available: 3 Insufficient cpu.":                                                                                           "PodUnschedulable",
-		"type: ResolutionFailed\nstatus: 'False'":                                                                                                "No reason fits",
+		"message: 'constraints not satisfiable: no operators found in\n" +
+			"    channel v9 of package a in the catalog referenced by subscription a'": "ChannelNotFound",
+		"reason: CrashLoopBackOff\nlastState: {terminated: {reason: OOMKilled}}":      "OutOfMemory",
+		`"message": "failed to populate resolver cache from source a/b: \"refused\""`: "CatalogSourceUnreachable",
+		"W0101 1 a.go:1] No permission to update OperandRequest":                      "RequestNotReconciled",
+		"0/3 nodes are available: 3 Insufficient cpu.":                                "PodUnschedulable",
+		"type: ResolutionFailed\nstatus: 'False'":                                     "No reason fits",
 		"": "No reason fits",
 	} {
 		got := run(t, pasted, "explain", "-")
@@ -37,7 +38,8 @@ func TestPastedMessageGetsItsReason(t *testing.T) {
 func TestCauseComesFirstAndHealthyRowsFold(t *testing.T) {
 	c := fixture.Load("bootstrap-job-permission-denied")
 	status := func(more ...string) string {
-		return run(t, "", append([]string{"status", "-f", c.File(), "--now", c.Now.Format(time.RFC3339)}, more...)...).out
+		return run(t, "",
+			append([]string{"status", "-f", c.File(), "--now", c.Now.Format(time.RFC3339)}, more...)...).out
 	}
 	assert.Regexp(t, `^JobFailed \(Error for \w+\)(?s:.*)> initdb: error(?s:.*)Healthy services: 1\.`, status())
 	assert.LessOrEqual(t, strings.Count(status(), "\n"), 24)
@@ -64,19 +66,29 @@ func TestLogsOfAnArchiveAreThoseOfItsFolder(t *testing.T) {
 }
 
 func TestAnyObjectCanBeTheStart(t *testing.T) {
-	cluster := saved(t, fixture.ReadyWidget("ns").With(fixture.CrashingSet("ns", "store", "").OwnedByWidget("top"), fixture.Request("widgets", "twin", "ns", "db")))
+	cluster := saved(t,
+		fixture.ReadyWidget("ns").With(fixture.CrashingSet("ns", "store", "").OwnedByWidget("top"),
+			fixture.Request("widgets", "twin", "ns", "db")))
 	look := func(command string, more ...string) result {
-		return run(t, "", append([]string{command, "-f", cluster, "--now", time.Now().Format(time.RFC3339)}, more...)...)
+		return run(t, "",
+			append([]string{command, "-f", cluster, "--now", time.Now().Format(time.RFC3339)}, more...)...)
 	}
 	for _, name := range []string{"Widget/top", "widgets.widgets.example.com/top", "statefulset/store", "pod/store-0"} {
 		got := look("status", name, "-o", "json")
 		assert.Equal(t, 1, got.status, got.errors)
-		assert.Equal(t, `["ns","store-0"]`, gjson.Get(got.out, "objects.0.[namespace,services.0.culprit.name]").Raw, name)
+		assert.Equal(t, `["ns","store-0"]`,
+			gjson.Get(got.out, "objects.0.[namespace,services.0.culprit.name]").Raw, name)
 	}
-	assert.Regexp(t, `Widget ns/top(?s:.*)StatefulSet store(?s:.*)Pod store-0 .*culprit`, look("tree", "widget/top").out)
-	assert.Equal(t, "twin", gjson.Get(look("get", "widgets/twin", "-o", "json").out, "requests.0.name").Str, "a request of that namespace wins")
+	assert.Regexp(t, `Widget ns/top(?s:.*)StatefulSet store(?s:.*)Pod store-0 .*culprit`,
+		look("tree", "widget/top").out)
+	assert.Equal(t, "twin", gjson.Get(look("get", "widgets/twin", "-o", "json").out, "requests.0.name").Str,
+		"a request of that namespace wins")
 	assert.Contains(t, look("status", "ns/services").out, "CrashLooping")
-	for name, cause := range map[string]string{"widget/none": "found no Widget named none", "widget/": "write the name as", "catalogsource/catalog": "has no health"} {
+	for name, cause := range map[string]string{
+		"widget/none":           "found no Widget named none",
+		"widget/":               "write the name as",
+		"catalogsource/catalog": "has no health",
+	} {
 		got := look("status", name)
 		assert.Equal(t, 2, got.status)
 		assert.Contains(t, got.errors, cause)

@@ -29,10 +29,13 @@ func (a *app) checkCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "check [FILE...]",
 		Short: "Say what a change of requests, registries or configs would do, before it is applied",
-		Long: "Say what ODLM and OLM would do with the requests, registries and configs in the\nfiles or folders; - is standard input. With no file, say what each operator runs,\n" +
+		Long: "Say what ODLM and OLM would do with the requests, registries and configs in the\n" +
+			"files or folders; - is standard input. With no file, say what each operator runs,\n" +
 			"what its catalog offers, and what stands in the way. It changes nothing.\n\n" +
-			"Exit status: 0 if the change would go through; 1 if it would fail, if it would\ndelete an operand, or if that is not known; 2 for bad input.",
-		Example: "  kubectl opreq check request.yaml\n  kustomize build . | kubectl opreq check -\n  kubectl opreq check registry.yaml -f opreq-dump.yaml",
+			"Exit status: 0 if the change would go through; 1 if it would fail, if it would\n" +
+			"delete an operand, or if that is not known; 2 for bad input.",
+		Example: "  kubectl opreq check request.yaml\n  kustomize build . | kubectl opreq check -\n" +
+			"  kubectl opreq check registry.yaml -f opreq-dump.yaml",
 	}
 	c := &checkCommand{session: a.newSession(command)}
 	command.Args = cobra.ArbitraryArgs
@@ -158,7 +161,8 @@ func (c *checkCommand) show(reports []*diagnose.Report) error {
 
 func (c *checkCommand) tellNotes(answer *forecast.Answer, files *change.Files, dryRuns *dryrun.Client) {
 	for _, object := range files.Overwritten(&view.View{Source: c.source}) {
-		c.tell("warning: IBM's common-service operator manages %s, and would overwrite this change; edit the CommonService", object)
+		c.tell("warning: IBM's common-service operator manages %s, "+
+			"and would overwrite this change; edit the CommonService", object)
 	}
 	if files.PassedOver > 0 {
 		c.tell("note: passed over %d object(s) of other kinds", files.PassedOver)
@@ -167,7 +171,8 @@ func (c *checkCommand) tellNotes(answer *forecast.Answer, files *change.Files, d
 		c.tell("note: not checked with a dry run: %s", dryRuns.Skipped())
 	}
 	c.tellGaps(answer.After.Gaps)
-	c.tell("note: no check can know whether images can be pulled, or what the bundle's own manifests and package dependencies need")
+	c.tell("note: no check can know whether images can be pulled, " +
+		"or what the bundle's own manifests and package dependencies need")
 }
 
 func (c *checkCommand) outcome(reports []*diagnose.Report) (err error) {

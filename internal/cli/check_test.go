@@ -26,7 +26,11 @@ type result struct {
 func run(t *testing.T, stdin string, args ...string) result {
 	t.Helper()
 	var out, errOut strings.Builder
-	status := cli.Run(t.Context(), args, genericiooptions.IOStreams{In: strings.NewReader(stdin), Out: &out, ErrOut: &errOut})
+	status := cli.Run(t.Context(), args, genericiooptions.IOStreams{
+		In:     strings.NewReader(stdin),
+		Out:    &out,
+		ErrOut: &errOut,
+	})
 	return result{out.String(), errOut.String(), status}
 }
 
@@ -143,14 +147,17 @@ func TestBadChangeIsRefusedWithItsCause(t *testing.T) {
 	request := string(fixture.Request("ns", "services", "ns", "db").YAML())
 	registry := string(fixture.Registry("ns", "db").YAML())
 	for input, cause := range map[string]string{
-		strings.Replace(request, "registryNamespace", "registryNamspace", 1):       `unknown field "spec.requests[0].registryNamspace"`,
+		strings.Replace(request, "registryNamespace", "registryNamspace",
+			1): `unknown field "spec.requests[0].registryNamspace"`,
 		strings.Replace(request, "- name: db", "- {name: db, Kind: A}", 1):         `operands[0].Kind`,
 		strings.Replace(request, "kind: OperandRequest", "kind: OperandReqest", 1): "write kind OperandRequest",
-		strings.Replace(request, "ibm.com/v1alpha1", "ibm.com/v1", 1):              "apiVersion operator.ibm.com/v1alpha1",
-		strings.Replace(registry, "channel: v1", "channel: 4.10", 1):               "channel",
-		strings.Replace(registry, "scope: public", "installMode: Cluster", 1):      "must be one of namespace, cluster, no-op",
-		request + "---\n" + request:                                                "is in standard input too",
-		strings.Replace(registry, "channel: v1", "startingCSV: db.v1", 1):          "channel",
+		strings.Replace(request, "ibm.com/v1alpha1", "ibm.com/v1",
+			1): "apiVersion operator.ibm.com/v1alpha1",
+		strings.Replace(registry, "channel: v1", "channel: 4.10", 1): "channel",
+		strings.Replace(registry, "scope: public", "installMode: Cluster",
+			1): "must be one of namespace, cluster, no-op",
+		request + "---\n" + request:                                       "is in standard input too",
+		strings.Replace(registry, "channel: v1", "startingCSV: db.v1", 1): "channel",
 		aliasBomb(): "aliases",
 		"a: [":      "line 1: not valid YAML",
 		"a: 1":      "lacks apiVersion or kind",

@@ -50,14 +50,21 @@ func (a *app) cleanupCommand() *cobra.Command {
 		Use:   "cleanup [NAME]",
 		Short: "Remove our conditions from the requests, and our ConfigMap",
 		Long: "Remove our conditions from the requests, so that none stays stale after an uninstall.\n" +
-			"Stop the manager first, or it writes them again. Like the manager, this waits for a\nmoment when a write cannot harm ODLM. " +
+			"Stop the manager first, or it writes them again. Like the manager, this waits for a\n" +
+			"moment when a write cannot harm ODLM. " +
 			"It also removes the ConfigMap " + wake.ConfigMapName + ".",
 		Example: "  kubectl opreq cleanup -A",
 	}
-	c := &cleanupCommand{session: a.newSession(command), pending: map[types.UID]*removal{}, wakes: map[types.NamespacedName]registryWake{}}
+	c := &cleanupCommand{
+		session: a.newSession(command),
+		pending: map[types.UID]*removal{},
+		wakes:   map[types.NamespacedName]registryWake{},
+	}
 	command.Flags().BoolVar(&c.dryRun, "dry-run", false, "Only list the requests that have our conditions")
 	// ODLM writes every 20 s until a request is Running, so the default covers one such write.
-	command.Flags().DurationVar(&c.maxHold, "max-hold", 30*time.Second, "The longest wait for a moment when ODLM is idle. It does not limit the wait for an update that ODLM could lose for good; 0 never waits")
+	command.Flags().DurationVar(&c.maxHold, "max-hold", 30*time.Second,
+		"The longest wait for a moment when ODLM is idle. "+
+			"It does not limit the wait for an update that ODLM could lose for good; 0 never waits")
 	command.RunE = func(_ *cobra.Command, args []string) error { return c.run(args) }
 	return command
 }
@@ -79,7 +86,9 @@ func (c *cleanupCommand) run(args []string) error {
 	if err := c.connectWriters(); err != nil {
 		return err
 	}
-	marked := slices.DeleteFunc(slices.Clone(requests), func(r *odlm.Request) bool { return len(r.Status.Stored.Ours()) == 0 })
+	marked := slices.DeleteFunc(slices.Clone(requests), func(r *odlm.Request) bool {
+		return len(r.Status.Stored.Ours()) == 0
+	})
 	if c.dryRun {
 		for _, request := range marked {
 			err = errors.Join(err, c.report(request))
@@ -219,7 +228,8 @@ func (c *cleanupCommand) tellWait(r *removal, request *odlm.Request, obstacle er
 	if awaited[0].IsPhase() {
 		why = fmt.Sprintf(", and cannot wake it (%v)", obstacle)
 	}
-	c.tell("note: %s: waiting for ODLM to write %s%s; if ODLM is uninstalled, use --max-hold=0", nameOf(request), awaited[0], why)
+	c.tell("note: %s: waiting for ODLM to write %s%s; if ODLM is uninstalled, use --max-hold=0",
+		nameOf(request), awaited[0], why)
 }
 
 func (c *cleanupCommand) remove(r *removal, request *odlm.Request) error {

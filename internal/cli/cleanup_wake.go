@@ -22,7 +22,8 @@ type registryWake struct {
 	last   time.Time
 }
 
-// wakeDue does not wait for ODLM's silence as the manager does, because the command ends. It reports whether a wake is still to come.
+// wakeDue does not wait for ODLM's silence as the manager does, because the command ends.
+// It reports whether a wake is still to come.
 func (c *cleanupCommand) wakeDue() (more bool) {
 	for registry, w := range c.wakes {
 		if !w.needed {
@@ -36,7 +37,8 @@ func (c *cleanupCommand) wakeDue() (more bool) {
 		c.wakes[registry] = registryWake{last: c.now}
 		if err := c.call(func(ctx context.Context) error { return c.waker.Wake(ctx, registry) }); err != nil {
 			c.failed = true
-			c.tell("error: cannot wake ODLM for OperandRegistry %s, so run `kubectl opreq fix` if a request stays short of the phase Running: %v", registry, err)
+			c.tell("error: cannot wake ODLM for OperandRegistry %s, so run `kubectl opreq fix` if a request stays "+
+				"short of the phase Running: %v", registry, err)
 		}
 	}
 	return more

@@ -17,10 +17,15 @@ import (
 const completionTimeout = 5 * time.Second
 
 func completions(names []string, prefix string) ([]string, cobra.ShellCompDirective) {
-	return slices.DeleteFunc(names, func(name string) bool { return !strings.HasPrefix(name, prefix) }), cobra.ShellCompDirectiveNoFileComp
+	return slices.DeleteFunc(names, func(name string) bool { return !strings.HasPrefix(name, prefix) }),
+		cobra.ShellCompDirectiveNoFileComp
 }
 
-func (a *app) completeRequests(command *cobra.Command, args []string, prefix string) ([]string, cobra.ShellCompDirective) {
+func (a *app) completeRequests(
+	command *cobra.Command,
+	args []string,
+	prefix string,
+) ([]string, cobra.ShellCompDirective) {
 	if len(args) > 0 {
 		return completions(nil, prefix)
 	}
@@ -37,13 +42,15 @@ func (a *app) completeRequests(command *cobra.Command, args []string, prefix str
 
 func (a *app) completeKubeconfigFlags(root *cobra.Command) error {
 	return errors.Join(
-		root.RegisterFlagCompletionFunc("context", func(_ *cobra.Command, _ []string, prefix string) ([]string, cobra.ShellCompDirective) {
-			config, _ := a.kubeconfig.ToRawKubeConfigLoader().RawConfig()
-			return completions(slices.Sorted(maps.Keys(config.Contexts)), prefix)
-		}),
-		root.RegisterFlagCompletionFunc("namespace", func(_ *cobra.Command, _ []string, prefix string) ([]string, cobra.ShellCompDirective) {
-			return completions(a.namespaceNames(), prefix)
-		}),
+		root.RegisterFlagCompletionFunc("context",
+			func(_ *cobra.Command, _ []string, prefix string) ([]string, cobra.ShellCompDirective) {
+				config, _ := a.kubeconfig.ToRawKubeConfigLoader().RawConfig()
+				return completions(slices.Sorted(maps.Keys(config.Contexts)), prefix)
+			}),
+		root.RegisterFlagCompletionFunc("namespace",
+			func(_ *cobra.Command, _ []string, prefix string) ([]string, cobra.ShellCompDirective) {
+				return completions(a.namespaceNames(), prefix)
+			}),
 	)
 }
 

@@ -21,9 +21,11 @@ import (
 
 func (a *app) dumpCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:     "dump [NAME | KIND/NAME]",
-		Short:   "Write just the objects that diagnosis needs, for a support ticket",
-		Long:    "Write just the objects that diagnosis needs, without environment values, operands'\nsettings or Secrets. It holds the log lines that the rows quote.\n`status -f` on the result gives the same rows as the cluster.",
+		Use:   "dump [NAME | KIND/NAME]",
+		Short: "Write just the objects that diagnosis needs, for a support ticket",
+		Long: "Write just the objects that diagnosis needs, without environment values, operands'\n" +
+			"settings or Secrets. It holds the log lines that the rows quote.\n" +
+			"`status -f` on the result gives the same rows as the cluster.",
 		Example: "  kubectl opreq dump -A > opreq-dump.yaml",
 	}
 	s := a.newSession(command)
@@ -57,8 +59,13 @@ func (s *session) dump(args []string) error {
 	}
 	s.tellGaps(v.Gaps)
 	return recorder.Write(s.Out, dump.Header{
-		Time: s.now.UTC().Truncate(time.Second), Build: version.Release(), APIs: s.servedAPIs(), Logs: dump.Quotations(reports), KubernetesVersion: s.kubernetesVersion(),
-		WithOLM: s.options.Installer == demand.OLM, WithoutOLM: s.options.Installer == demand.Helm,
+		Time:                     s.now.UTC().Truncate(time.Second),
+		Build:                    version.Release(),
+		APIs:                     s.servedAPIs(),
+		Logs:                     dump.Quotations(reports),
+		KubernetesVersion:        s.kubernetesVersion(),
+		WithOLM:                  s.options.Installer == demand.OLM,
+		WithoutOLM:               s.options.Installer == demand.Helm,
 		ClusterOperatorNamespace: s.options.ClusterOperatorNamespace,
 	})
 }
@@ -138,7 +145,10 @@ func (s *session) servedAPIs() (apis []dump.API) {
 		}
 	}
 	for _, groupVersion := range slices.Sorted(maps.Keys(kinds)) {
-		apis = append(apis, dump.API{GroupVersion: groupVersion, Kinds: slices.Sorted(slices.Values(kinds[groupVersion]))})
+		apis = append(apis, dump.API{
+			GroupVersion: groupVersion,
+			Kinds:        slices.Sorted(slices.Values(kinds[groupVersion])),
+		})
 	}
 	return apis
 }

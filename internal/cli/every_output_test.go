@@ -19,7 +19,8 @@ import (
 
 // formsOfOutput has each command that reads files. test/e2e runs those that need a cluster.
 var formsOfOutput = []string{
-	"status", "status --all", "status --problems", "status --subscriptions", "status -o wide", "status -o json", "status -o yaml",
+	"status", "status --all", "status --problems", "status --subscriptions",
+	"status -o wide", "status -o json", "status -o yaml",
 	"get", "get -o json", "get -o yaml", "tree", "tree --all", "timeline", "timeline -o json", "timeline -o yaml",
 	"check", "check -o json", "check -o yaml", "fix",
 }
@@ -47,7 +48,8 @@ func TestEveryCommandPrintsEveryCaseInEveryForm(t *testing.T) {
 				for _, form := range formsOfOutput {
 					printed[form] = assertPrints(t, form, flags)
 				}
-				for _, reason := range gjson.Get(printed["status -o json"], "requests.#.services.#(remedy)#.reason|@flatten").Array() {
+				for _, reason := range gjson.Get(printed["status -o json"],
+					"requests.#.services.#(remedy)#.reason|@flatten").Array() {
 					assert.Contains(t, printed["status"], reason.Str, "the text leaves out a fault that the JSON has")
 				}
 			}

@@ -18,9 +18,11 @@ import (
 
 func (a *app) explainCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:     "explain [REASON | MESSAGE | -]",
-		Short:   "Say what a reason or a pasted message means and how to fix it, with no cluster or network",
-		Long:    "Say what a reason means and how to fix it. Given a message of OLM, ODLM or the kubelet,\nor - for standard input, name its reason first.\n\nExit status: 1 if no reason fits the message, and 2 for one word that is not known.",
+		Use:   "explain [REASON | MESSAGE | -]",
+		Short: "Say what a reason or a pasted message means and how to fix it, with no cluster or network",
+		Long: "Say what a reason means and how to fix it. Given a message of OLM, ODLM or the kubelet,\n" +
+			"or - for standard input, name its reason first.\n\n" +
+			"Exit status: 1 if no reason fits the message, and 2 for one word that is not known.",
 		Example: "  kubectl opreq explain ImagePullFailed\n  kubectl opreq explain - < ticket.txt",
 		RunE: func(_ *cobra.Command, args []string) error {
 			return a.explain(strings.TrimSpace(strings.Join(args, " ")))
@@ -54,12 +56,16 @@ func (a *app) explain(asked string) error {
 	}
 	if name, words := checks.Recognize(asked); name != "" {
 		const shown = 200
-		return a.print(a.reasonPage(reasons.Get(name), a.style().Paragraph("Because of: ", text.CutMiddle(text.Clean(text.MaskLog(words)), shown))))
+		return a.print(a.reasonPage(reasons.Get(name),
+			a.style().Paragraph("Because of: ", text.CutMiddle(text.Clean(text.MaskLog(words)), shown))))
 	}
 	if oneWord {
-		return fmt.Errorf("there is no reason %q. Did you mean %s? `kubectl opreq explain` lists them all", asked, nearestReason(asked))
+		return fmt.Errorf("there is no reason %q. Did you mean %s? `kubectl opreq explain` lists them all",
+			asked, nearestReason(asked))
 	}
-	return cmp.Or(a.print("No reason fits this text. `kubectl opreq status` can say more, because it reads the objects.\n"), error(exitUnavailable))
+	return cmp.Or(a.print(
+		"No reason fits this text. `kubectl opreq status` can say more, because it reads the objects.\n"),
+		error(exitUnavailable))
 }
 
 func reasonNames() (names []string) {
@@ -71,7 +77,9 @@ func reasonNames() (names []string) {
 
 // nearestReason prefers the names that contain the word, because people often remember only a part.
 func nearestReason(word string) string {
-	candidates := slices.DeleteFunc(reasonNames(), func(name string) bool { return !strings.Contains(strings.ToLower(name), strings.ToLower(word)) })
+	candidates := slices.DeleteFunc(reasonNames(), func(name string) bool {
+		return !strings.Contains(strings.ToLower(name), strings.ToLower(word))
+	})
 	if len(candidates) == 0 {
 		candidates = reasonNames()
 	}
@@ -99,7 +107,8 @@ func (a *app) reasonPage(r *reasons.Reason, because string) string {
 		page += "\n" + style.Paragraph("", timing)
 	}
 	if r.Fix != "" {
-		page += "\nCheck, with KIND, NS and NAME set to the culprit's:\n  " + r.Confirm + "\n\nFix:\n" + style.Paragraph("  ", r.GeneralFix())
+		page += "\nCheck, with KIND, NS and NAME set to the culprit's:\n  " + r.Confirm +
+			"\n\nFix:\n" + style.Paragraph("  ", r.GeneralFix())
 	}
 	if r.Command != "" {
 		page += "  " + r.Command + "\n"

@@ -29,16 +29,22 @@ func (a *app) fixCommand() *cobra.Command {
 		Use:   "fix [NAME]",
 		Short: "Show the steps that repair the requests, and with --apply run them",
 		Long: "Show the steps that repair the requests. Nothing is changed without --apply.\n\n" +
-			"With --apply it asks, saves the objects that it will change, runs the steps once,\nand waits. It changes nothing while it can see that the cause remains.\n\n" +
-			"Exit status: 0 if every request is Available, with no upgrade blocked or in\nprogress; 1 if not; 2 if the command could not run.",
-		Example: "  kubectl opreq fix services\n  kubectl opreq fix services --apply\n  kubectl opreq fix -f opreq-dump.yaml",
+			"With --apply it asks, saves the objects that it will change, runs the steps once,\n" +
+			"and waits. It changes nothing while it can see that the cause remains.\n\n" +
+			"Exit status: 0 if every request is Available, with no upgrade blocked or in\n" +
+			"progress; 1 if not; 2 if the command could not run.",
+		Example: "  kubectl opreq fix services\n  kubectl opreq fix services --apply\n" +
+			"  kubectl opreq fix -f opreq-dump.yaml",
 	}
 	c := &fixCommand{waitCommand: waitCommand{session: a.newSession(command)}}
 	c.bindFiles()
 	c.bindWait()
 	command.Flags().BoolVar(&c.apply, "apply", false, "Run the steps that are not yours, and wait for the result")
-	command.Flags().BoolVarP(&c.yes, "yes", "y", false, "With --apply: do not ask, and take as done the steps of yours that no object shows")
-	command.Flags().StringVar(&c.backupDir, "backup-dir", "", "With --apply: the `folder` for the saved objects; by default the current one, or a temporary one if that is read-only")
+	command.Flags().BoolVarP(&c.yes, "yes", "y", false,
+		"With --apply: do not ask, and take as done the steps of yours that no object shows")
+	command.Flags().StringVar(&c.backupDir, "backup-dir", "",
+		"With --apply: the `folder` for the saved objects; by default the current one, "+
+			"or a temporary one if that is read-only")
 	command.RunE = func(_ *cobra.Command, args []string) error {
 		if c.apply {
 			return c.runApply(args)

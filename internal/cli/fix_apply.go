@@ -17,7 +17,8 @@ func (c *fixCommand) runApply(args []string) error {
 	if len(c.files) > 0 || c.nowFlag != "" || c.complete {
 		return errors.New("--apply needs a cluster, and goes with none of -f, --now and --complete")
 	}
-	// A fault that was there before the command began is dated by its objects, as in status. Later ones get their full patience.
+	// A fault that was there before the command began is dated by its objects, as in status.
+	// Later ones get their full patience.
 	c.loop.firstLookIsSingle = true
 	ctx, cancel := context.WithCancel(c.command.Context())
 	defer cancel()

@@ -51,7 +51,8 @@ func (c *fixCommand) carryOut(w repair.Work, reports []*diagnose.Report) error {
 	}
 	for _, report := range reports {
 		for _, row := range report.Rows {
-			c.afterwards = append(c.afterwards, slices.DeleteFunc(slices.Clone(row.Remedy), func(step remedy.Step) bool { return !step.Afterwards })...)
+			c.afterwards = append(c.afterwards,
+				slices.DeleteFunc(slices.Clone(row.Remedy), func(step remedy.Step) bool { return !step.Afterwards })...)
 		}
 	}
 	// From here on, Ctrl-C must not end the command before it has said what it changed.
@@ -92,7 +93,8 @@ func (c *fixCommand) runSteps(ctx context.Context, r *repair.Repair, w repair.Wo
 
 // stopped gives status 1 if the cluster has moved or is too slow, because the command itself worked.
 func (c *fixCommand) stopped(err error) error {
-	if !errors.Is(err, repair.ErrMoved) && !errors.Is(err, repair.ErrStillDeleting) && !errors.Is(err, repair.ErrNotCreated) {
+	if !errors.Is(err, repair.ErrMoved) && !errors.Is(err, repair.ErrStillDeleting) &&
+		!errors.Is(err, repair.ErrNotCreated) {
 		return err
 	}
 	c.tell("error: %v", err)
@@ -108,7 +110,8 @@ func (c *fixCommand) ask(w repair.Work) error {
 	}
 	question := fmt.Sprintf("Run the %d step(s) that are not yours?", len(w.Steps))
 	if len(w.Assumed) > 0 {
-		question = "No object shows whether you have done your own step. Have you, and should the " + strconv.Itoa(len(w.Steps)) + " step(s) after it run?"
+		question = "No object shows whether you have done your own step. Have you, and should the " +
+			strconv.Itoa(len(w.Steps)) + " step(s) after it run?"
 	}
 	if err := c.print(question + " [y/N] "); err != nil {
 		return err
@@ -200,10 +203,12 @@ func (c *fixCommand) tellChanges() error {
 		}
 	}
 	if len(leaves) > 0 {
-		account += "They leave this state, unless OLM and ODLM have repaired it since:\n" + style.Paragraph("  ", strings.Join(leaves, " "))
+		account += "They leave this state, unless OLM and ODLM have repaired it since:\n" +
+			style.Paragraph("  ", strings.Join(leaves, " "))
 	}
 	account += "To go on, fix the cause that is shown, and run the same command again.\n"
-	if slices.ContainsFunc(c.policy.Done, func(step remedy.Step) bool { return step.Action.Deletes() || step.Action.Verb == remedy.Patch }) {
+	if slices.ContainsFunc(c.policy.Done,
+		func(step remedy.Step) bool { return step.Action.Deletes() || step.Action.Verb == remedy.Patch }) {
 		account += "Or restore the objects. That does not restore their status, which OLM writes:\n"
 		for _, file := range slices.Backward(c.backups) {
 			account += "  kubectl apply --server-side --force-conflicts -f " + text.ShellWord(file) + "\n"

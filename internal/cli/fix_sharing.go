@@ -11,7 +11,8 @@ import (
 	"github.com/opreqstatus/opreq-status/internal/view"
 )
 
-// usersOf lists the requests, as NAMESPACE/NAME, that use an operator. It has those that can be read, and those that ODLM has noted on the Subscription.
+// usersOf lists the requests, as NAMESPACE/NAME, that use an operator.
+// It has those that can be read, and those that ODLM has noted on the Subscription.
 func usersOf(v *view.View, site *finding.Site) (users []string) {
 	if site.Subscription != nil {
 		users = demand.RecordedRequests(site.Subscription)
@@ -43,5 +44,6 @@ func (s *session) sharing(reports []*diagnose.Report) string {
 	if len(others) == 0 {
 		return ""
 	}
-	return "\n" + s.style().Paragraph("", "These requests use the same operator: "+text.Clean(text.List(slices.Compact(others), 20))+".")
+	return "\n" + s.style().Paragraph("",
+		"These requests use the same operator: "+text.Clean(text.List(slices.Compact(others), 20))+".")
 }

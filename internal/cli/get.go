@@ -4,9 +4,10 @@ import "github.com/spf13/cobra"
 
 func (a *app) getCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:     "get [NAME]",
-		Short:   "List the requests, one line each, worst first",
-		Long:    "List the requests, worst first: our verdict, ODLM's own phase, how many operators\nand operands are ready, and the worst reason.",
+		Use:   "get [NAME]",
+		Short: "List the requests, one line each, worst first",
+		Long: "List the requests, worst first: our verdict, ODLM's own phase, how many operators\n" +
+			"and operands are ready, and the worst reason.",
 		Example: "  kubectl opreq get -A",
 	}
 	c := &statusCommand{session: a.newSession(command), overview: true}

@@ -17,7 +17,8 @@ type quoting struct {
 }
 
 func (s *session) bindLogs() {
-	s.command.Flags().BoolVar(&s.readsLogs, "logs", true, "Quote the lines of a log that explain a fault; false reads no log")
+	s.command.Flags().BoolVar(&s.readsLogs, "logs", true,
+		"Quote the lines of a log that explain a fault; false reads no log")
 }
 
 // quote gives each faulty row the lines of its log. A log that cannot be read is only a note.
@@ -30,7 +31,9 @@ func (s *session) quote(reports []*diagnose.Report) error {
 	}
 	var rows []*diagnose.Row
 	for _, r := range reports {
-		rows = append(rows, r.Select(func(row *diagnose.Row) bool { return row.LogQuery != nil && row.Outage == nil })...)
+		rows = append(rows, r.Select(func(row *diagnose.Row) bool {
+			return row.LogQuery != nil && row.Outage == nil
+		})...)
 	}
 	const atOnce = 8
 	failures := make([]error, len(rows))

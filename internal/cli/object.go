@@ -17,14 +17,22 @@ import (
 )
 
 // startKinds are the built-in kinds that a command can start from. Any custom kind will do too.
-var startKinds = []schema.GroupVersionKind{view.DeploymentKind, view.StatefulSetKind, view.JobKind, view.PodKind, view.ClaimKind, view.BindInfoKind}
+var startKinds = []schema.GroupVersionKind{
+	view.DeploymentKind,
+	view.StatefulSetKind,
+	view.JobKind,
+	view.PodKind,
+	view.ClaimKind,
+	view.BindInfoKind,
+}
 
 func (s *session) acceptObjects() {
 	s.acceptsObjects = true
 	s.command.ValidArgsFunction = s.completeObjects
 }
 
-// resolveSlash reads a name of two parts as NAMESPACE/REQUEST if there is such a request or no such kind, and else as KIND/NAME.
+// resolveSlash reads a name of two parts as NAMESPACE/REQUEST if there is such a request or no such kind,
+// and else as KIND/NAME.
 func (s *session) resolveSlash() error {
 	first, name, hasSlash := strings.Cut(s.name, "/")
 	if !hasSlash {
@@ -46,22 +54,28 @@ func (s *session) resolveSlash() error {
 		return fmt.Errorf("%s takes only an OperandRequest; `kubectl opreq status` takes any kind", s.command.Name())
 	case slices.Contains(kinds, view.SubscriptionKind):
 		s.subscriptions = true
-	case !slices.Contains(startKinds, kinds[0]) && (view.HasOwnType(kinds[0].GroupKind()) || !view.IsOperandKind(kinds[0].GroupKind())):
-		return fmt.Errorf("a %s has no health to follow; start from a request, a Subscription, a workload or a custom resource", kinds[0].Kind)
+	case !slices.Contains(startKinds, kinds[0]) &&
+		(view.HasOwnType(kinds[0].GroupKind()) || !view.IsOperandKind(kinds[0].GroupKind())):
+		return fmt.Errorf(
+			"a %s has no health to follow; start from a request, a Subscription, a workload or a custom resource",
+			kinds[0].Kind)
 	default:
 		s.kinds = kinds
 	}
 	return nil
 }
 
-// kindsCalled takes a kind as kubectl does: singular or plural, with or without its group. Only a cluster knows short names.
+// kindsCalled takes a kind as kubectl does: singular or plural, with or without its group.
+// Only a cluster knows short names.
 func (s *session) kindsCalled(word string) (kinds []schema.GroupVersionKind) {
 	asked := schema.ParseGroupResource(strings.ToLower(word))
 	var found []schema.GroupVersionKind
 	if s.input != nil {
-		for _, kind := range slices.Concat(startKinds, []schema.GroupVersionKind{view.RequestKind, view.SubscriptionKind}, s.input.Snapshot.Kinds()) {
+		for _, kind := range slices.Concat(startKinds,
+			[]schema.GroupVersionKind{view.RequestKind, view.SubscriptionKind}, s.input.Snapshot.Kinds()) {
 			plural, singular := meta.UnsafeGuessKindToResource(kind)
-			if (asked.Resource == plural.Resource || asked.Resource == singular.Resource) && strings.HasPrefix(kind.Group, asked.Group) {
+			if (asked.Resource == plural.Resource || asked.Resource == singular.Resource) &&
+				strings.HasPrefix(kind.Group, asked.Group) {
 				found = append(found, kind)
 			}
 		}
@@ -69,7 +83,8 @@ func (s *session) kindsCalled(word string) (kinds []schema.GroupVersionKind) {
 		found, _ = mapper.KindsFor(asked.WithVersion("")) // With no match, the word is a namespace.
 	}
 	for _, kind := range found {
-		if !slices.ContainsFunc(kinds, func(earlier schema.GroupVersionKind) bool { return earlier.GroupKind() == kind.GroupKind() }) {
+		if !slices.ContainsFunc(kinds,
+			func(earlier schema.GroupVersionKind) bool { return earlier.GroupKind() == kind.GroupKind() }) {
 			kinds = append(kinds, kind)
 		}
 	}
@@ -88,7 +103,12 @@ func (s *session) objects(v *view.View) (found []startObject, err error) {
 		candidates, unread := pick(&s.scope, candidates, gap)
 		err = cmp.Or(err, unread)
 		for _, candidate := range candidates {
-			resource := odlm.Resource{APIVersion: kind.GroupVersion().String(), Kind: kind.Kind, Namespace: candidate.GetNamespace(), Name: candidate.GetName()}
+			resource := odlm.Resource{
+				APIVersion: kind.GroupVersion().String(),
+				Kind:       kind.Kind,
+				Namespace:  candidate.GetNamespace(),
+				Name:       candidate.GetName(),
+			}
 			if operand, _ := v.Operand(resource); operand != nil {
 				found = append(found, startObject{resource, operand})
 			}
@@ -100,7 +120,11 @@ func (s *session) objects(v *view.View) (found []startObject, err error) {
 	return nil, err
 }
 
-func (s *session) completeObjects(command *cobra.Command, args []string, prefix string) ([]string, cobra.ShellCompDirective) {
+func (s *session) completeObjects(
+	command *cobra.Command,
+	args []string,
+	prefix string,
+) ([]string, cobra.ShellCompDirective) {
 	word, _, hasSlash := strings.Cut(prefix, "/")
 	if !hasSlash || len(args) > 0 {
 		return s.completeRequests(command, args, prefix)

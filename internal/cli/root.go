@@ -66,10 +66,11 @@ func Run(ctx context.Context, args []string, streams genericiooptions.IOStreams)
 		SilenceErrors: true, SilenceUsage: true,
 	}
 	a.kubeconfig.AddFlags(root.PersistentFlags())
-	root.AddCommand(a.statusCommand(), a.getCommand(), a.treeCommand(), a.checkCommand(), a.fixCommand(), a.waitCommand(), a.timelineCommand(), a.explainCommand(), a.dumpCommand(), a.cleanupCommand(), &cobra.Command{
-		Use: "version", Short: "Print the build", Args: cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error { return a.print("kubectl-opreq " + version.String() + "\n") },
-	})
+	root.AddCommand(a.statusCommand(), a.getCommand(), a.treeCommand(), a.checkCommand(), a.fixCommand(),
+		a.waitCommand(), a.timelineCommand(), a.explainCommand(), a.dumpCommand(), a.cleanupCommand(), &cobra.Command{
+			Use: "version", Short: "Print the build", Args: cobra.NoArgs,
+			RunE: func(*cobra.Command, []string) error { return a.print("kubectl-opreq " + version.String() + "\n") },
+		})
 	root.SetArgs(args)
 	root.SetOut(a.Out)
 	root.SetErr(a.ErrOut)

@@ -63,14 +63,16 @@ func (e gapError) Error() string { return e.String() }
 // pick keeps the objects in scope. It fails if the cluster would not list them.
 func pick[T metav1.Object](s *scope, objects []T, gap *view.Gap) ([]T, error) {
 	switch {
-	case gap == nil, gap.Obstacle == view.NotCollected, len(objects) > 0 && (gap.Obstacle == view.Unreadable || gap.IsOutage()):
+	case gap == nil, gap.Obstacle == view.NotCollected,
+		len(objects) > 0 && (gap.Obstacle == view.Unreadable || gap.IsOutage()):
 	case gap.Obstacle == view.Loading:
 		return nil, errLoading
 	default:
 		return nil, gapError{gap}
 	}
 	return slices.DeleteFunc(objects, func(object T) bool {
-		return cmp.Or(s.name, object.GetName()) != object.GetName() || !s.selector.Matches(labels.Set(object.GetLabels()))
+		return cmp.Or(s.name, object.GetName()) != object.GetName() ||
+			!s.selector.Matches(labels.Set(object.GetLabels()))
 	}), nil
 }
 

@@ -59,7 +59,9 @@ func (a *app) newSession(command *cobra.Command) *session {
 
 func (s *session) bindFiles() {
 	set := s.command.Flags()
-	set.StringArrayVarP(&s.files, "filename", "f", nil, "Read a file, folder, must-gather, .tar.gz or .zip at `path` in place of a cluster; - is standard input; may be repeated")
+	set.StringArrayVarP(&s.files, "filename", "f", nil,
+		"Read a file, folder, must-gather, .tar.gz or .zip at `path` in place of a cluster; - is standard input; "+
+			"may be repeated")
 	set.BoolVar(&s.complete, "complete", false, "With -f: whatever the input lacks does not exist")
 	set.StringVar(&s.nowFlag, "now", "", "Judge as of this RFC 3339 `time`")
 }
@@ -158,7 +160,8 @@ func (s *session) openCluster() error {
 	return nil
 }
 
-// sideBySide runs read until all that it reads has arrived. Each run goes one level deeper, so the round trips do not grow with the number of objects.
+// sideBySide runs read until all that it reads has arrived.
+// Each run goes one level deeper, so the round trips do not grow with the number of objects.
 func (s *session) sideBySide(read func()) {
 	if s.prefetch == nil {
 		read()
@@ -178,7 +181,9 @@ func (s *session) diagnoseAll(v *view.View) (reports []*diagnose.Report, err err
 	case s.kinds != nil:
 		objects, err := s.objects(v)
 		for _, object := range objects {
-			reports = append(reports, s.diagnoser.Object(v, object.Resource, object.Operand, s.previous[types.NamespacedName{Namespace: object.Namespace, Name: s.name}], s.now))
+			reports = append(reports,
+				s.diagnoser.Object(v, object.Resource, object.Operand,
+					s.previous[types.NamespacedName{Namespace: object.Namespace, Name: s.name}], s.now))
 		}
 		return reports, err
 	case s.subscriptions:

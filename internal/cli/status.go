@@ -29,18 +29,24 @@ func (a *app) statusCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "status [NAME | KIND/NAME]",
 		Short: "Show each service of the requests, and the root cause of whatever is stuck",
-		Long: "Show each distinct cause once, and then the services that are not finished. With no\nfault, show every service. KIND/NAME starts from any object, such as a ZenService.\n\n" +
-			"Exit status: 0 if every request is Available, 1 if one is not, 3 if the worst is\nUnknown, and 2 if the command failed or found nothing.",
-		Example: "  kubectl opreq status -A --problems\n  kubectl opreq status zenservice/lite-cr\n  kubectl opreq status -f must-gather.tar.gz",
+		Long: "Show each distinct cause once, and then the services that are not finished. With no\n" +
+			"fault, show every service. KIND/NAME starts from any object, such as a ZenService.\n\n" +
+			"Exit status: 0 if every request is Available, 1 if one is not, 3 if the worst is\n" +
+			"Unknown, and 2 if the command failed or found nothing.",
+		Example: "  kubectl opreq status -A --problems\n  kubectl opreq status zenservice/lite-cr\n" +
+			"  kubectl opreq status -f must-gather.tar.gz",
 	}
 	c := &statusCommand{session: a.newSession(command)}
 	c.bindFiles()
 	c.bindLogs()
 	c.acceptObjects()
-	command.Flags().BoolVar(&c.all, "all", false, "Also show the healthy services beside a fault, and every cause in full")
+	command.Flags().BoolVar(&c.all, "all", false,
+		"Also show the healthy services beside a fault, and every cause in full")
 	bindOutput(command, &c.output, "wide", "json", "yaml")
-	command.Flags().BoolVar(&c.problems, "problems", false, "Leave out what is Installed or Skipped, and the steps of a healthy install")
-	command.Flags().BoolVar(&c.subscriptions, "subscriptions", false, "Report on OLM's Subscriptions, with or without ODLM")
+	command.Flags().BoolVar(&c.problems, "problems", false,
+		"Leave out what is Installed or Skipped, and the steps of a healthy install")
+	command.Flags().BoolVar(&c.subscriptions, "subscriptions", false,
+		"Report on OLM's Subscriptions, with or without ODLM")
 	c.bindRun()
 	return command
 }
@@ -64,7 +70,8 @@ func bindOutput(command *cobra.Command, output *string, formats ...string) {
 		return nil
 	}
 	// This fails only for a flag that does not exist.
-	_ = command.RegisterFlagCompletionFunc("output", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp))
+	_ = command.RegisterFlagCompletionFunc("output",
+		cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp))
 }
 
 func (c *statusCommand) run(args []string) error {
@@ -80,7 +87,8 @@ func (c *statusCommand) run(args []string) error {
 	if c.overview {
 		return nil
 	}
-	if c.output == "" && repair.Repaired(reports) && reports[0].Kind == view.RequestKind.Kind && !c.options.AllOperands {
+	if c.output == "" && repair.Repaired(reports) &&
+		reports[0].Kind == view.RequestKind.Kind && !c.options.AllOperands {
 		c.tell("note: --all-operands also checks the resources that ODLM did not create")
 	}
 	return outcome(reports)
@@ -88,11 +96,13 @@ func (c *statusCommand) run(args []string) error {
 
 // fallBackToSubscriptions is for a stock must-gather, which holds no OperandRequests.
 func (s *session) fallBackToSubscriptions() {
-	if len(s.files) > 0 && !s.subscriptions && !s.holds(view.Query{Kind: view.RequestKind}) && s.holds(view.Query{Kind: view.SubscriptionKind}) {
+	if len(s.files) > 0 && !s.subscriptions && !s.holds(view.Query{Kind: view.RequestKind}) &&
+		s.holds(view.Query{Kind: view.SubscriptionKind}) {
 		s.subscriptions = true
 		s.tell("note: the input holds no OperandRequest, so these are its Subscriptions")
 		s.tell("note: to collect the rest, run: kubectl opreq dump -A > opreq-dump.yaml")
-		s.tell("note: or, with no plugin, add this file: oc get operandrequests,operandregistries,operandconfigs -A -o yaml > odlm.yaml")
+		s.tell("note: or, with no plugin, add this file: oc get operandrequests,operandregistries,operandconfigs -A " +
+			"-o yaml > odlm.yaml")
 	}
 }
 
@@ -115,7 +125,9 @@ func (c *statusCommand) runWatch(args []string) error {
 			return c.redraw(c.text(reports))
 		}
 		loop.wakeAt = time.Time{}
-		same := slices.EqualFunc(shown, reports, func(a, b *diagnose.Report) bool { return a.UID == b.UID && !report.Changed(a, b) })
+		same := slices.EqualFunc(shown, reports, func(a, b *diagnose.Report) bool {
+			return a.UID == b.UID && !report.Changed(a, b)
+		})
 		if same && !first {
 			return nil
 		}

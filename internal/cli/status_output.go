@@ -47,7 +47,9 @@ func (c *statusCommand) text(reports []*diagnose.Report) string {
 	shown := c.shown(reports)
 	if len(shown) == 0 {
 		inProgress := ""
-		busy := slices.DeleteFunc(slices.Clone(reports), func(r *diagnose.Report) bool { return !r.Worst().InProgress() })
+		busy := slices.DeleteFunc(slices.Clone(reports), func(r *diagnose.Report) bool {
+			return !r.Worst().InProgress()
+		})
 		if len(busy) > 0 {
 			inProgress = fmt.Sprintf(", %d in progress", len(busy))
 		}

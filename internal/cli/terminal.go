@@ -26,7 +26,8 @@ func (a *app) terminalSize() (width, height int) {
 	return width, height
 }
 
-// redraw replaces the last frame. What has scrolled off the screen cannot be erased, so it leaves out the lines that do not fit.
+// redraw replaces the last frame.
+// What has scrolled off the screen cannot be erased, so it leaves out the lines that do not fit.
 // It never cuts a line, because a command without its last flag can do harm.
 func (a *app) redraw(frame string) error {
 	width, height := a.terminalSize()
@@ -35,8 +36,9 @@ func (a *app) redraw(frame string) error {
 	for i, line := range lines {
 		needs := a.style().Rows(line)
 		if rows+needs > height-2 {
-			lines = append(lines[:i], text.Cut(fmt.Sprintf("(%d more lines; `kubectl opreq status` shows all)", len(lines)-i), width)+"\n")
-			rows = rows + 1
+			lines = append(lines[:i],
+				text.Cut(fmt.Sprintf("(%d more lines; `kubectl opreq status` shows all)", len(lines)-i), width)+"\n")
+			rows++
 			break
 		}
 		rows += needs

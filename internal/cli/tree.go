@@ -14,9 +14,10 @@ import (
 
 func (a *app) treeCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use:     "tree [NAME | KIND/NAME]",
-		Short:   "Show the objects behind the requests, and mark the culprit",
-		Long:    "Show each request with its Subscriptions, plans, CSVs, Deployments, operands, their\nparts and nested requests. Healthy branches are folded.",
+		Use:   "tree [NAME | KIND/NAME]",
+		Short: "Show the objects behind the requests, and mark the culprit",
+		Long: "Show each request with its Subscriptions, plans, CSVs, Deployments, operands, their\n" +
+			"parts and nested requests. Healthy branches are folded.",
 		Example: "  kubectl opreq tree services\n  kubectl opreq tree --all -f must-gather.tar.gz",
 	}
 	s := a.newSession(command)
@@ -30,7 +31,8 @@ func (a *app) treeCommand() *cobra.Command {
 			return err
 		}
 		if s.subscriptions {
-			return errors.New("a Subscription has no tree of its own; start from its request, or use `kubectl opreq status`")
+			return errors.New(
+				"a Subscription has no tree of its own; start from its request, or use `kubectl opreq status`")
 		}
 		defer s.tellGaps(gaps)
 		var drawings []string

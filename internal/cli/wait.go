@@ -38,8 +38,11 @@ func (a *app) waitCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "wait [NAME | KIND/NAME]",
 		Short: "Show progress until the requests are Available, or fail early with the cause",
-		Long: "Show progress until the requests are Available and no longer Reconciling, or\nwith --for=delete, until they are gone.\n\n" +
-			"Exit status: 0 then; 1 as soon as a service is in Error, or at the timeout; 3 if\nthe worst is Unknown at the timeout, or the cluster cannot be read then; 2 if\nthe command failed or found nothing.",
+		Long: "Show progress until the requests are Available and no longer Reconciling, or\n" +
+			"with --for=delete, until they are gone.\n\n" +
+			"Exit status: 0 then; 1 as soon as a service is in Error, or at the timeout; 3 if\n" +
+			"the worst is Unknown at the timeout, or the cluster cannot be read then; 2 if\n" +
+			"the command failed or found nothing.",
 		Example: "  kubectl apply -f request.yaml && kubectl opreq wait services --timeout=20m",
 	}
 	c := &waitCommand{session: a.newSession(command)}
@@ -51,10 +54,12 @@ func (a *app) waitCommand() *cobra.Command {
 
 func (c *waitCommand) bindWait() {
 	c.bindLogs()
-	c.command.Flags().DurationVar(&c.stableFor, "stable-for", 30*time.Second, "How long the newest container of each operator must have run; 0 turns this off")
+	c.command.Flags().DurationVar(&c.stableFor, "stable-for", 30*time.Second,
+		"How long the newest container of each operator must have run; 0 turns this off")
 	c.command.Flags().DurationVar(&c.timeout, "timeout", time.Hour, "How long to wait; 0 looks once")
 	c.command.Flags().StringVar(&c.until, "for", forAvailable, "What to wait for: available, or delete")
-	c.command.Flags().StringSliceVar(&c.failOn, "fail-on", nil, "Also fail as soon as a service has this `status`: UpgradeBlocked or Pending")
+	c.command.Flags().StringSliceVar(&c.failOn, "fail-on", nil,
+		"Also fail as soon as a service has this `status`: UpgradeBlocked or Pending")
 }
 
 // wait calls decide after each look, until that returns an error or the time is up.
@@ -67,7 +72,8 @@ func (c *waitCommand) wait(args []string, decide func([]*diagnose.Report) error)
 		return fmt.Errorf("--for must be available or delete, not %q", c.until)
 	}
 	for _, status := range c.failOn {
-		if !slices.Contains([]diagnose.Status{diagnose.Error, diagnose.UpgradeBlocked, diagnose.Pending}, diagnose.Status(status)) {
+		if !slices.Contains([]diagnose.Status{diagnose.Error, diagnose.UpgradeBlocked, diagnose.Pending},
+			diagnose.Status(status)) {
 			return fmt.Errorf("--fail-on must be UpgradeBlocked or Pending, not %q", status)
 		}
 	}
@@ -105,7 +111,8 @@ func (c *waitCommand) progress(reports []*diagnose.Report) error {
 	if slices.ContainsFunc(reports, c.hasFailed) {
 		return cmp.Or(c.printCauses(), error(exitUnavailable))
 	}
-	if c.until == forDelete || c.loop.outage != nil || slices.ContainsFunc(reports, func(r *diagnose.Report) bool { return !r.Complete() }) || !c.stable(reports) {
+	if c.until == forDelete || c.loop.outage != nil ||
+		slices.ContainsFunc(reports, func(r *diagnose.Report) bool { return !r.Complete() }) || !c.stable(reports) {
 		return nil
 	}
 	style := c.style()
@@ -168,7 +175,8 @@ func (c *waitCommand) changes(reports []*diagnose.Report) string {
 		for _, row := range r.Rows {
 			old := before[report.Heading(r)].Row(row.Service)
 			if old == nil || old.Status != row.Status || old.Reason != row.Reason {
-				fmt.Fprintf(&lines, "%6s  %s%s  %s  %s\n", text.Duration(c.now.Sub(c.started)), prefix, row.Service, row.Status, row.Reason)
+				fmt.Fprintf(&lines, "%6s  %s%s  %s  %s\n", text.Duration(c.now.Sub(c.started)),
+					prefix, row.Service, row.Status, row.Reason)
 			}
 		}
 	}

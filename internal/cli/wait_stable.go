@@ -8,7 +8,8 @@ import (
 	"github.com/opreqstatus/opreq-status/internal/when"
 )
 
-// stability keeps a container with no readiness probe from passing, because that is Ready from its start until it crashes.
+// stability keeps a container with no readiness probe from passing,
+// because that is Ready from its start until it crashes.
 type stability struct {
 	stableFor time.Duration
 	// newest is the latest start so far, and seenAt when it was first seen. A node's clock may be ahead of ours.

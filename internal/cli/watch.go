@@ -42,7 +42,8 @@ func (w *watch) describeOutage() string {
 	return fmt.Sprintf("%s (API server %s)", w.outage, w.cluster.Server)
 }
 
-// checkCurrent fails if the latest look may be out of date. It asks the server, because a watch that hangs is noticed only after a minute.
+// checkCurrent fails if the latest look may be out of date.
+// It asks the server, because a watch that hangs is noticed only after a minute.
 func (w *watch) checkCurrent(ctx context.Context) error {
 	if w.outage != nil {
 		return errors.New(w.describeOutage())
@@ -50,7 +51,8 @@ func (w *watch) checkCurrent(ctx context.Context) error {
 	return w.cluster.Ping(ctx, time.Second)
 }
 
-// watch calls show with the reports at first and whenever they may have changed, until show fails or returns errFinished.
+// watch calls show with the reports at first and whenever they may have changed,
+// until show fails or returns errFinished.
 func (s *session) watch(args []string, w *watch, show func([]*diagnose.Report) error) error {
 	if err := s.prepare(args); err != nil {
 		return err

@@ -24,7 +24,8 @@ func logOutages(ctx context.Context, cluster *live.Cluster) {
 		health := cluster.Health()
 		for kind, err := range health {
 			if err != nil && before[kind] == nil {
-				logger.Error(nil, "Cannot watch; the rows that need this resource are not updated", "resource", view.Resource(kind), "err", live.Describe(err))
+				logger.Error(nil, "Cannot watch; the rows that need this resource are not updated",
+					"resource", view.Resource(kind), "err", live.Describe(err))
 			}
 		}
 		for kind, earlier := range before {
@@ -34,7 +35,8 @@ func logOutages(ctx context.Context, cluster *live.Cluster) {
 			case needed:
 				logger.Info("Watching again", "resource", view.Resource(kind), "earlierError", live.Describe(earlier))
 			default:
-				logger.Info("The watch that failed is no longer needed", "resource", view.Resource(kind), "earlierError", live.Describe(earlier))
+				logger.Info("The watch that failed is no longer needed", "resource",
+					view.Resource(kind), "earlierError", live.Describe(earlier))
 			}
 		}
 		before = health

@@ -83,7 +83,8 @@ func (q *quoter) quote(ctx context.Context, next unquoted) events.Event {
 		return announce.WithLogLine(next.Event, excerpt.Lines[0])
 	}
 	if err != nil {
-		logr.FromContextOrDiscard(ctx).Info("Cannot read a log; the Warning is sent without it", "namespace", next.log.Namespace, "err", live.Describe(err))
+		logr.FromContextOrDiscard(ctx).Info("Cannot read a log; the Warning is sent without it",
+			"namespace", next.log.Namespace, "err", live.Describe(err))
 	}
 	return next.Event
 }

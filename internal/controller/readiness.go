@@ -86,7 +86,8 @@ func (r *readiness) check(*http.Request) error {
 	case len(missing) > 0:
 		return fmt.Errorf("waiting for the missing CRD of %s%s", strings.Join(slices.Compact(missing), ", "), hint)
 	case !readable:
-		return fmt.Errorf("permission to list and watch %s is missing; with Roles alone, set --namespaces", view.Resource(r.subjectKind.GroupKind()))
+		return fmt.Errorf("permission to list and watch %s is missing; with Roles alone, set --namespaces",
+			view.Resource(r.subjectKind.GroupKind()))
 	default:
 		r.readyAt = when.FirstKnown(r.readyAt, time.Now())
 		return nil

@@ -78,7 +78,8 @@ func (r *reconciler) Reconcile(ctx context.Context, subject watchers.Subject) (r
 	if next.IsZero() {
 		return reconcile.Result{}, nil
 	}
-	// A waiting item keeps its highest priority. Without the lowest here, a change that wakes a thousand would not go behind one that wakes one.
+	// A waiting item keeps its highest priority.
+	// Without the lowest here, a change that wakes a thousand would not go behind one that wakes one.
 	return reconcile.Result{RequeueAfter: max(time.Until(next), time.Millisecond), Priority: new(math.MinInt32)}, nil
 }
 
@@ -96,14 +97,17 @@ func (r *reconciler) request(ctx context.Context, v *view.View, subject watchers
 		current = nil
 	}
 	if current != nil {
-		sent := r.publish(ctx, state, current, reference(view.RequestKind, request), request.Status.Stored.Ours(), now)
+		sent := r.publish(state, current, reference(view.RequestKind, request), request.Status.Stored.Ours(), now)
 		r.metrics.Observe(previous, current)
 		switch {
-		case slices.ContainsFunc(sent, func(e events.Event) bool { return e.Reason == conditions.ReasonInstallCompleted }):
+		case slices.ContainsFunc(sent, func(e events.Event) bool {
+			return e.Reason == conditions.ReasonInstallCompleted
+		}):
 			r.log.Summary(current, now)
 		// A step that passes in seconds has no Event, and so no table.
 		case slices.ContainsFunc(sent, func(e events.Event) bool { return !e.Warning }),
-			report.Changed(previous, current) && (len(sent) > 0 || (previous != nil && (previous.Warns() || current.Warns()))):
+			report.Changed(previous, current) &&
+				(len(sent) > 0 || (previous != nil && (previous.Warns() || current.Warns()))):
 			r.log.Change(current, now)
 		}
 	}
@@ -113,14 +117,19 @@ func (r *reconciler) request(ctx context.Context, v *view.View, subject watchers
 	return state
 }
 
-func (r *reconciler) subscription(ctx context.Context, v *view.View, subject watchers.Subject, now time.Time) *subjectState {
+func (r *reconciler) subscription(
+	ctx context.Context,
+	v *view.View,
+	subject watchers.Subject,
+	now time.Time,
+) *subjectState {
 	sub, _ := v.Subscription(subject.Namespace, subject.Name)
 	if sub == nil {
 		return nil
 	}
 	state := r.state(subject, sub.UID)
 	if current := r.diagnoser.Subscription(v, sub, state.report, now); current != nil {
-		r.publish(ctx, state, current, reference(view.SubscriptionKind, sub), nil, now)
+		r.publish(state, current, reference(view.SubscriptionKind, sub), nil, now)
 	}
 	return state
 }
@@ -132,7 +141,13 @@ func reference(kind schema.GroupVersionKind, object metav1.Object) corev1.Object
 	}
 }
 
-func (r *reconciler) publish(ctx context.Context, state *subjectState, current *diagnose.Report, about corev1.ObjectReference, stored []metav1.Condition, now time.Time) []events.Event {
+func (r *reconciler) publish(
+	state *subjectState,
+	current *diagnose.Report,
+	about corev1.ObjectReference,
+	stored []metav1.Condition,
+	now time.Time,
+) []events.Event {
 	news := state.announced.Next(r.announce, current, stored, now)
 	for _, event := range news {
 		event.About = about

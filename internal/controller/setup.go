@@ -66,13 +66,22 @@ func Setup(ctx context.Context, mgr manager.Manager, options Options, log *repor
 		return err
 	}
 	options.follow(cluster, enqueue)
-	readiness := &readiness{cluster: cluster, kinds: required, optional: options.optionalKinds(), namespaces: options.scopes(), subjectKind: options.subjectKind()}
+	readiness := &readiness{
+		cluster:     cluster,
+		kinds:       required,
+		optional:    options.optionalKinds(),
+		namespaces:  options.scopes(),
+		subjectKind: options.subjectKind(),
+	}
 	go readiness.logUntilReady(ctx)
 	go logOutages(ctx, cluster)
 
 	_, err = controller.NewTyped(Name, mgr, controller.TypedOptions[watchers.Subject]{
 		Reconciler: r,
-		NewQueue: func(string, workqueue.TypedRateLimiter[watchers.Subject]) workqueue.TypedRateLimitingInterface[watchers.Subject] {
+		NewQueue: func(
+			string,
+			workqueue.TypedRateLimiter[watchers.Subject],
+		) workqueue.TypedRateLimitingInterface[watchers.Subject] {
 			return queue
 		},
 	})
@@ -81,7 +90,11 @@ func Setup(ctx context.Context, mgr manager.Manager, options Options, log *repor
 		mgr.AddReadyzCheck("watches", readiness.check),
 		mgr.Add(manager.RunnableFunc(func(leading context.Context) error {
 			// Only the leader has our metrics, so that no series is doubled.
-			if err := ctrlmetrics.Registry.Register(metrics.Self{Watches: cluster.Health, DroppedEvents: r.sender.Dropped, WarmedUp: options.warmUp(readiness)}); err != nil {
+			if err := ctrlmetrics.Registry.Register(metrics.Self{
+				Watches:       cluster.Health,
+				DroppedEvents: r.sender.Dropped,
+				WarmedUp:      options.warmUp(readiness),
+			}); err != nil {
 				return err
 			}
 			r.runOutlets(logr.NewContext(leading, mgr.GetLogger()), options.ReportInterval)
@@ -103,7 +116,11 @@ func newReconciler(mgr manager.Manager, cluster *live.Cluster, options Options, 
 	}
 	r := &reconciler{
 		cluster: cluster, diagnoser: diagnose.New(options.Diagnosis), log: log,
-		announce: announce.Options{Repeat: options.RepeatWarnings, Brief: options.Diagnosis.Grace / 2, Started: time.Now()},
+		announce: announce.Options{
+			Repeat:  options.RepeatWarnings,
+			Brief:   options.Diagnosis.Grace / 2,
+			Started: time.Now(),
+		},
 		sender:   events.NewSender(eventClient, Name),
 		subjects: map[watchers.Subject]*subjectState{},
 	}
@@ -170,7 +187,8 @@ func (r *reconciler) runOutlets(ctx context.Context, reportInterval time.Duratio
 	}
 }
 
-// warmUp begins when the manager leads. It ends once a fault that was there before has had the time to be reported again, even with no stored conditions.
+// warmUp begins when the manager leads.
+// It ends once a fault that was there before has had the time to be reported again, even with no stored conditions.
 func (o Options) warmUp(readiness *readiness) (over func() bool) {
 	leading := time.Now()
 	return func() bool {

@@ -83,7 +83,8 @@ func holdersOf(v *view.View, sub *olm.Subscription, record Record) (holders []Ho
 
 func holdersIn(v *view.View, request *odlm.Request, operandName, channel string) (holders []Holder) {
 	for _, order := range request.Spec.Requests {
-		if !slices.ContainsFunc(order.Operands, func(operand odlm.Operand) bool { return operand.Name == operandName }) {
+		if !slices.ContainsFunc(order.Operands,
+			func(operand odlm.Operand) bool { return operand.Name == operandName }) {
 			continue
 		}
 		holder := Holder{Request: request, Channel: channel}

@@ -107,7 +107,13 @@ type Service struct {
 }
 
 // Resolve lists the services of one of a request's orders. The order's registry may be nil.
-func Resolve(v *view.View, request *odlm.Request, order odlm.Order, registry *odlm.Registry, options Options) []Service {
+func Resolve(
+	v *view.View,
+	request *odlm.Request,
+	order odlm.Order,
+	registry *odlm.Registry,
+	options Options,
+) []Service {
 	services := make([]Service, len(order.Operands))
 	for index, operand := range order.Operands {
 		s := &services[index]

@@ -36,9 +36,14 @@ func (c *rowClock) advise(row *Row, f *finding.Finding, site *finding.Site) {
 
 func targetOf(f *finding.Finding, site *finding.Site) reasons.Target {
 	target := reasons.Target{
-		Resource:  view.Resource(schema.GroupKind{Group: f.Culprit.Group, Kind: f.Culprit.Kind}),
-		Namespace: f.Culprit.Namespace, Name: f.Culprit.Name, ODLMNamespace: cmp.Or(site.ODLMNamespace(), f.Culprit.Namespace), OLMNamespace: install.OLMNamespace(site.GlobalNamespace),
-		Source: "the OperandRegistry", Operator: site.Deployment.Name, OperatorNamespace: cmp.Or(site.Deployment.Namespace, site.Namespace),
+		Resource:          view.Resource(schema.GroupKind{Group: f.Culprit.Group, Kind: f.Culprit.Kind}),
+		Namespace:         f.Culprit.Namespace,
+		Name:              f.Culprit.Name,
+		ODLMNamespace:     cmp.Or(site.ODLMNamespace(), f.Culprit.Namespace),
+		OLMNamespace:      install.OLMNamespace(site.GlobalNamespace),
+		Source:            "the OperandRegistry",
+		Operator:          site.Deployment.Name,
+		OperatorNamespace: cmp.Or(site.Deployment.Namespace, site.Namespace),
 	}
 	if gap := f.Unread; gap != nil && gap.Obstacle == view.NotCollected {
 		target.Resource = finding.ToCollect(gap)
@@ -63,11 +68,23 @@ func (c *rowClock) logQuery(f *finding.Finding, site *finding.Site, target reaso
 	switch {
 	case q != nil:
 	case source == reasons.ODLM && site.Request != nil:
-		q = &logs.Query{Namespace: target.ODLMNamespace, Deployment: string(source), Focus: logs.Focus{Namespace: site.Request.Namespace, Name: site.Request.Name}}
+		q = &logs.Query{
+			Namespace:  target.ODLMNamespace,
+			Deployment: string(source),
+			Focus:      logs.Focus{Namespace: site.Request.Namespace, Name: site.Request.Name},
+		}
 	case source == reasons.Operator && target.Operator != "":
-		q = &logs.Query{Namespace: target.OperatorNamespace, Deployment: target.Operator, Focus: logs.Focus{Namespace: f.Culprit.Namespace, Name: f.Culprit.Name, Unnamed: true}}
+		q = &logs.Query{
+			Namespace:  target.OperatorNamespace,
+			Deployment: target.Operator,
+			Focus:      logs.Focus{Namespace: f.Culprit.Namespace, Name: f.Culprit.Name, Unnamed: true},
+		}
 	case source == reasons.OLMOperator, source == reasons.CatalogOperator:
-		q = &logs.Query{Namespace: target.OLMNamespace, Deployment: string(source), Focus: logs.Focus{Namespace: f.Culprit.Namespace}}
+		q = &logs.Query{
+			Namespace:  target.OLMNamespace,
+			Deployment: string(source),
+			Focus:      logs.Focus{Namespace: f.Culprit.Namespace},
+		}
 	}
 	if q == nil || !c.inTenant(q.Namespace) {
 		return nil
@@ -75,7 +92,8 @@ func (c *rowClock) logQuery(f *finding.Finding, site *finding.Site, target reaso
 	return q
 }
 
-// Quote adds the lines of the row's log. They never change its verdict, but ODLM's may replace a step that would not help.
+// Quote adds the lines of the row's log.
+// They never change its verdict, but ODLM's may replace a step that would not help.
 func (r *Row) Quote(excerpt *logs.Excerpt) {
 	// The errors of an ODLM that has since reached the phase Running are over.
 	r.Log = excerpt

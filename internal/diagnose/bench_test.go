@@ -11,10 +11,12 @@ import (
 	"github.com/opreqstatus/opreq-status/internal/view"
 )
 
-// BenchmarkRequest compares a request whose ten Subscriptions are diagnosed already with one whose are not, and with decoding it.
+// BenchmarkRequest compares a request whose ten Subscriptions are diagnosed already with one whose are not,
+// and with decoding it.
 func BenchmarkRequest(b *testing.B) {
 	objects := fixture.Installed("ns", "o0", "o1", "o2", "o3", "o4", "o5", "o6", "o7", "o8", "o9")
-	objects = objects.With(objects.Applying().PlanFailed("no").Only("InstallPlan/install-o0", "ClusterServiceVersion/o0"))
+	objects = objects.With(objects.Applying().PlanFailed("no").
+		Only("InstallPlan/install-o0", "ClusterServiceVersion/o0"))
 	v := &view.View{Source: objects.Snapshot()}
 	request, _ := v.Request("ns", "services")
 	shared := diagnose.New(diagnose.DefaultOptions())

@@ -49,17 +49,23 @@ func TestForecastsOfTheCases(t *testing.T) {
 			continue
 		}
 		var out strings.Builder
-		cli.Run(t.Context(), append([]string{"check", c.ChangeFile(), "-o", "json"}, c.Arguments()...), genericiooptions.IOStreams{Out: &out, ErrOut: io.Discard})
+		cli.Run(t.Context(), append([]string{"check", c.ChangeFile(), "-o", "json"}, c.Arguments()...),
+			genericiooptions.IOStreams{Out: &out, ErrOut: io.Discard})
 		var answer struct{ Requests []*diagnose.Report }
 		require.NoError(t, json.Unmarshal([]byte(out.String()), &answer), c.Name)
 		for request, services := range c.Forecast {
-			i := slices.IndexFunc(answer.Requests, func(r *diagnose.Report) bool { return r.Namespace+"/"+r.Name == request })
+			i := slices.IndexFunc(answer.Requests, func(r *diagnose.Report) bool {
+				return r.Namespace+"/"+r.Name == request
+			})
 			require.GreaterOrEqual(t, i, 0, c.Name)
 			for service, want := range services {
 				fits := func(row *diagnose.Row) bool {
 					isService, _ := path.Match(service, strings.Split(row.Service, "/")[0])
-					unsaid := slices.ContainsFunc(want.Mentions, func(fact string) bool { return !strings.Contains(row.Message, fact) })
-					return isService && !unsaid && slices.Contains(want.Outcome, string(row.Outcome)) && (want.Reason == nil || slices.Contains(want.Reason, row.Reason))
+					unsaid := slices.ContainsFunc(want.Mentions, func(fact string) bool {
+						return !strings.Contains(row.Message, fact)
+					})
+					return isService && !unsaid && slices.Contains(want.Outcome, string(row.Outcome)) &&
+						(want.Reason == nil || slices.Contains(want.Reason, row.Reason))
 				}
 				assert.True(t, slices.ContainsFunc(answer.Requests[i].Rows, fits), "%s: %s", c.Name, out.String())
 			}

@@ -97,7 +97,8 @@ func (d *Diagnoser) ObjectOutline(v *view.View, resource odlm.Resource, object *
 
 // Subscription is like Request for a plain Subscription. The report has one row and no conditions.
 func (d *Diagnoser) Subscription(v *view.View, sub *olm.Subscription, previous *Report, now time.Time) *Report {
-	report := d.single(v, view.SubscriptionKind, sub, func() finding.Result { return d.checker.Subscription(v, sub) }, previous, now)
+	report := d.single(v, view.SubscriptionKind, sub,
+		func() finding.Result { return d.checker.Subscription(v, sub) }, previous, now)
 	if report != nil {
 		report.Rows[0].Namespace = report.Namespace
 	}
@@ -105,14 +106,28 @@ func (d *Diagnoser) Subscription(v *view.View, sub *olm.Subscription, previous *
 }
 
 // Object is like Subscription, for an object of any other kind.
-func (d *Diagnoser) Object(v *view.View, resource odlm.Resource, object *view.Operand, previous *Report, now time.Time) *Report {
+func (d *Diagnoser) Object(
+	v *view.View,
+	resource odlm.Resource,
+	object *view.Operand,
+	previous *Report,
+	now time.Time,
+) *Report {
 	subject := object.ObjectMeta
 	subject.Namespace = resource.Namespace
 	subject.Name = resource.Name
-	return d.single(v, resource.GroupVersionKind(), &subject, func() finding.Result { return d.checker.Object(v, resource, object) }, previous, now)
+	return d.single(v, resource.GroupVersionKind(), &subject,
+		func() finding.Result { return d.checker.Object(v, resource, object) }, previous, now)
 }
 
-func (d *Diagnoser) single(v *view.View, kind schema.GroupVersionKind, subject metav1.Object, check func() finding.Result, previous *Report, now time.Time) *Report {
+func (d *Diagnoser) single(
+	v *view.View,
+	kind schema.GroupVersionKind,
+	subject metav1.Object,
+	check func() finding.Result,
+	previous *Report,
+	now time.Time,
+) *Report {
 	var only finding.Result
 	v.Now = now
 	recheck := v.Until(func() { only = check() })
@@ -122,7 +137,10 @@ func (d *Diagnoser) single(v *view.View, kind schema.GroupVersionKind, subject m
 	if previous != nil && previous.UID != subject.GetUID() {
 		previous = nil
 	}
-	answer := checks.Answer{Results: []finding.Result{only}, InTenant: func(string) bool { return d.options.Tenants == tenant.Together }}
+	answer := checks.Answer{
+		Results:  []finding.Result{only},
+		InTenant: func(string) bool { return d.options.Tenants == tenant.Together },
+	}
 	report := d.report(v, kind, subject, answer, previous, nil, now)
 	if v.Loading() {
 		return nil
@@ -131,7 +149,15 @@ func (d *Diagnoser) single(v *view.View, kind schema.GroupVersionKind, subject m
 	return report
 }
 
-func (d *Diagnoser) report(v *view.View, kind schema.GroupVersionKind, subject metav1.Object, answer checks.Answer, previous *Report, stored []metav1.Condition, now time.Time) *Report {
+func (d *Diagnoser) report(
+	v *view.View,
+	kind schema.GroupVersionKind,
+	subject metav1.Object,
+	answer checks.Answer,
+	previous *Report,
+	stored []metav1.Condition,
+	now time.Time,
+) *Report {
 	results := withHiddenOperands(answer.Results, previous)
 	report := &Report{
 		Kind: text.Clean(kind.Kind), Namespace: text.Clean(subject.GetNamespace()), Name: text.Clean(subject.GetName()),
@@ -145,7 +171,16 @@ func (d *Diagnoser) report(v *view.View, kind schema.GroupVersionKind, subject m
 	const longestService = 400
 	for _, result := range results {
 		result.Service = text.Cut(text.Clean(result.Service), longestService)
-		clock := rowClock{Options: &d.options, now: now, service: result.Service, previous: previous.Row(result.Service), stored: stored, created: report.Created, view: v, inTenant: answer.InTenant}
+		clock := rowClock{
+			Options:  &d.options,
+			now:      now,
+			service:  result.Service,
+			previous: previous.Row(result.Service),
+			stored:   stored,
+			created:  report.Created,
+			view:     v,
+			inTenant: answer.InTenant,
+		}
 		var row *Row
 		if result.Outage == nil {
 			row = d.settled.share(kind, clock.buildRow(result))

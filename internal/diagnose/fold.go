@@ -22,11 +22,14 @@ func fold(r *Report) []metav1.Condition {
 	operators := r.Select(func(row *Row) bool { return row.OperandOf == "" && row.Status != Skipped })
 	if len(operators) > 0 &&
 		!slices.ContainsFunc(operators, func(row *Row) bool { return !row.Helm }) {
-		plans = condition(conditions.InstallPlansReady, metav1.ConditionTrue, conditions.ReasonSucceeded, "There are no plans without OLM.")
+		plans = condition(conditions.InstallPlansReady, metav1.ConditionTrue, conditions.ReasonSucceeded,
+			"There are no plans without OLM.")
 	}
 	worst := r.Worst()
 	stalled := raised(conditions.Stalled, r.withStatus(Error), "Nothing has failed.")
-	if worst != Error && slices.ContainsFunc(r.Rows, func(row *Row) bool { return row.wentDown || (row.Warn && row.Status != Pending) }) {
+	if worst != Error &&
+		slices.ContainsFunc(r.Rows,
+			func(row *Row) bool { return row.wentDown || (row.Warn && row.Status != Pending) }) {
 		stalled.Message = "A service has a fault that is not an Error at this time. See the condition Available."
 	}
 	available := r.availableCondition(held)
@@ -38,7 +41,8 @@ func fold(r *Report) []metav1.Condition {
 	reconciling := raised(conditions.Reconciling, inProgress, "No install or upgrade is in progress.")
 	reconciling.Message += causeDates(r.Rows)
 	return []metav1.Condition{
-		stageCondition(conditions.SubscriptionsReady, reasons.Subscription, held, "No operator waits for a Subscription."),
+		stageCondition(conditions.SubscriptionsReady, reasons.Subscription, held,
+			"No operator waits for a Subscription."),
 		plans,
 		stageCondition(conditions.CSVsReady, reasons.CSV, held, r.versionSummary()),
 		stageCondition(conditions.OperandsReady, reasons.Operand, held, r.operandSummary()),
@@ -89,14 +93,16 @@ func stageCondition(conditionType string, stage reasons.Stage, held []*Row, pass
 	case len(before) > 0:
 		waiting := Group(before).Services()
 		slices.Sort(waiting)
-		return condition(conditionType, metav1.ConditionUnknown, conditions.ReasonStageNotReached, "Not yet reached by "+text.List(waiting, causesShown)+".")
+		return condition(conditionType, metav1.ConditionUnknown, conditions.ReasonStageNotReached,
+			"Not yet reached by "+text.List(waiting, causesShown)+".")
 	default:
 		return condition(conditionType, metav1.ConditionTrue, conditions.ReasonSucceeded, passed)
 	}
 }
 
 func (r *Report) availableCondition(held []*Row) metav1.Condition {
-	result := condition(conditions.Available, metav1.ConditionTrue, conditions.ReasonSucceeded, "The request asks for nothing.")
+	result := condition(conditions.Available, metav1.ConditionTrue, conditions.ReasonSucceeded,
+		"The request asks for nothing.")
 	unsettled := r.Select(func(row *Row) bool { return !row.Status.Settled() })
 	switch {
 	case len(held) > 0:
@@ -134,7 +140,8 @@ func (r *Report) operandSummary() string {
 	if len(unread) == 0 {
 		return "No operand is missing or reports a problem."
 	}
-	return text.Clean(fmt.Sprintf("No operand is missing, but the health of %s is not known, because %s.", text.List(Group(unread).Services(), causesShown), unread[0].unread))
+	return text.Clean(fmt.Sprintf("No operand is missing, but the health of %s is not known, because %s.",
+		text.List(Group(unread).Services(), causesShown), unread[0].unread))
 }
 
 func (r *Report) summary(prefix, none string, item func(*Row) string) string {
@@ -157,7 +164,8 @@ func (d *Diagnoser) stamp(r *Report, previous *Report, stored []metav1.Condition
 	known := [][]metav1.Condition{stored}
 	if previous != nil {
 		known = append(known, previous.Conditions)
-		// The transition is dated when the patience ran out, not when the look happened. A restart calculates since from this time.
+		// The transition is dated when the patience ran out, not when the look happened.
+		// A restart calculates since from this time.
 		now = when.Earliest(now, previous.Recheck)
 	}
 	if !d.options.Watching && len(r.Rows) > 0 {

@@ -26,11 +26,15 @@ func states(r *diagnose.Report) string {
 func TestConditions(t *testing.T) {
 	const passed, notReached, fine = "True/Succeeded ", "Unknown/StageNotReached ", "False/AsExpected "
 	for name, want := range map[string]string{
-		"healthy":                        passed + passed + passed + passed + fine + fine + fine + "True/Succeeded",
-		"no-operatorgroup":               "False/OperatorGroupMissing " + notReached + notReached + notReached + fine + fine + "True/OperatorGroupMissing False/OperatorGroupMissing",
-		"approval-required":              passed + "False/ApprovalRequired " + notReached + notReached + fine + "True/ApprovalRequired " + fine + "False/ApprovalRequired",
-		"running-upgrade-needs-approval": passed + passed + passed + passed + "True/ApprovalRequired " + fine + fine + "True/ApprovalRequired",
-		"without-olm":                    passed + passed + "False/DeploymentNotFound " + notReached + fine + fine + "True/DeploymentNotFound False/DeploymentNotFound",
+		"healthy": passed + passed + passed + passed + fine + fine + fine + "True/Succeeded",
+		"no-operatorgroup": "False/OperatorGroupMissing " + notReached + notReached +
+			notReached + fine + fine + "True/OperatorGroupMissing False/OperatorGroupMissing",
+		"approval-required": passed + "False/ApprovalRequired " + notReached + notReached +
+			fine + "True/ApprovalRequired " + fine + "False/ApprovalRequired",
+		"running-upgrade-needs-approval": passed + passed + passed + passed +
+			"True/ApprovalRequired " + fine + fine + "True/ApprovalRequired",
+		"without-olm": passed + passed + "False/DeploymentNotFound " + notReached +
+			fine + fine + "True/DeploymentNotFound False/DeploymentNotFound",
 	} {
 		assert.Equal(t, want, states(fixture.Load(name).Judge()[0]), name)
 	}
@@ -40,7 +44,8 @@ func TestUnknownRowLeavesAvailableAndStalledUnknown(t *testing.T) {
 	c := fixture.Load("image-pull")
 	snapshot := c.Objects.Without("Pod").Snapshot()
 	snapshot.Complete = false
-	assert.True(t, strings.HasSuffix(states(fixture.Judge(snapshot, c.Options(), c.Now)[0]), " Unknown/NotObservable Unknown/NotObservable"))
+	assert.True(t, strings.HasSuffix(states(fixture.Judge(snapshot, c.Options(), c.Now)[0]),
+		" Unknown/NotObservable Unknown/NotObservable"))
 }
 
 func TestMessageShowsThreeCausesAndEndsWithTheLink(t *testing.T) {
@@ -52,8 +57,10 @@ func TestMessageShowsThreeCausesAndEndsWithTheLink(t *testing.T) {
 		"a (InstallPlanFailed): InstallPlan install-a failed. OLM reports: no. Culprit: InstallPlan ns/install-a. "+
 		"b (InstallPlanFailed): InstallPlan install-b failed. OLM reports: no. Culprit: InstallPlan ns/install-b. "+
 		"c (InstallPlanFailed): InstallPlan install-c failed. OLM reports: no. Culprit: InstallPlan ns/install-c. "+
-		"(and 2 more) See https://runbooks.example.com/opreq#installplanfailed", meta.FindStatusCondition(all, conditions.Stalled).Message)
-	assert.Equal(t, 1, strings.Count(fmt.Sprint(all), "InstallPlan install-a failed."), "the other conditions only point to Stalled")
+		"(and 2 more) See https://runbooks.example.com/opreq#installplanfailed",
+		meta.FindStatusCondition(all, conditions.Stalled).Message)
+	assert.Equal(t, 1, strings.Count(fmt.Sprint(all), "InstallPlan install-a failed."),
+		"the other conditions only point to Stalled")
 }
 
 func services(o objects) (order []string) {
@@ -64,20 +71,28 @@ func services(o objects) (order []string) {
 }
 
 func TestCauseComesBeforeItsBystander(t *testing.T) {
-	blocked := resolverSays("no operators found in channel v1 of package z in the catalog referenced by subscription z, subscription z exists")
-	unresolved := fixture.Installed("ns", "a", "z").Without("ClusterServiceVersion").Patch("Subscription", "status: null")
+	blocked := resolverSays(
+		"no operators found in channel v1 of package z in the catalog referenced by subscription z, " +
+			"subscription z exists")
+	unresolved := fixture.Installed("ns", "a", "z").Without("ClusterServiceVersion").
+		Patch("Subscription", "status: null")
 	assert.Equal(t, []string{"z Error", "a Error"}, services(blocked(unresolved)))
 }
 
 func TestEarlierStageComesFirst(t *testing.T) {
-	broken := fixture.Installed("ns", "a", "z").Without("ClusterServiceVersion").Patch("InstallPlan/install-z", "status: {phase: Failed}")
+	broken := fixture.Installed("ns", "a", "z").Without("ClusterServiceVersion").
+		Patch("InstallPlan/install-z", "status: {phase: Failed}")
 	assert.Equal(t, []string{"z Error", "a Error"}, services(broken))
 }
 
 func TestAdviceQuotesNamesAndPointsAtTheRegistry(t *testing.T) {
-	hostile := fixture.Load("approval-required").Edited(func(o objects) objects { return o.Replace("install-lwvnp", "a'; rm $(x)") })
-	assert.Contains(t, hostile.Judge()[0].Rows[0].Advice, `kubectl patch 'installplans.operators.coreos.com/a'\''; rm $(x)' -n bank `)
-	assert.Contains(t, fixture.Load("channel-not-found").Judge()[0].Rows[0].Advice, "in OperandRegistry mail/common-service")
+	hostile := fixture.Load("approval-required").Edited(func(o objects) objects {
+		return o.Replace("install-lwvnp", "a'; rm $(x)")
+	})
+	assert.Contains(t, hostile.Judge()[0].Rows[0].Advice,
+		`kubectl patch 'installplans.operators.coreos.com/a'\''; rm $(x)' -n bank `)
+	assert.Contains(t, fixture.Load("channel-not-found").Judge()[0].Rows[0].Advice,
+		"in OperandRegistry mail/common-service")
 }
 
 func TestApprovalWarnsOnlyOfAPIsKnownToBeMissing(t *testing.T) {
@@ -92,9 +107,12 @@ func TestApprovalWarnsOnlyOfAPIsKnownToBeMissing(t *testing.T) {
 		{Group: "apiextensions.k8s.io", Version: "v1"}:      {"CustomResourceDefinition"},
 		{Group: "rbac.authorization.k8s.io", Version: "v1"}: {"Role", "RoleBinding"},
 	}
-	assert.Contains(t, row(c.Objects, apis).Message, "Approving it will fail: the cluster does not serve PrometheusRule (monitoring.coreos.com/v1).")
+	assert.Contains(t, row(c.Objects, apis).Message,
+		"Approving it will fail: the cluster does not serve PrometheusRule (monitoring.coreos.com/v1).")
 	assert.True(t, strings.HasPrefix(row(c.Objects, apis).Advice, "Install what provides the missing API first"))
 	assert.NotContains(t, row(c.Objects, nil).Advice, "missing API")
 	assert.NotContains(t, row(c.Objects, nil).Message, "fail", "the served APIs are not known")
-	assert.NotContains(t, row(c.Objects.Replace("zones.zone.example.com", "prometheusrules.monitoring.coreos.com"), apis).Message, "fail", "the plan brings the API")
+	assert.NotContains(t,
+		row(c.Objects.Replace("zones.zone.example.com", "prometheusrules.monitoring.coreos.com"), apis).
+			Message, "fail", "the plan brings the API")
 }

@@ -12,10 +12,17 @@ import (
 	"github.com/opreqstatus/opreq-status/internal/view"
 )
 
-// Forecast turns a forecast into rows as they would be once all patience is used up. They have no dates, and no steps to run.
+// Forecast turns a forecast into rows as they would be once all patience is used up.
+// They have no dates, and no steps to run.
 func Forecast(options Options, v *view.View, foreseen *forecast.Forecast) *Report {
 	subject := foreseen.Subject
-	report := &Report{Kind: subject.Kind, Namespace: subject.Namespace, Name: subject.Name, Conditions: []metav1.Condition{}, Rows: []*Row{}}
+	report := &Report{
+		Kind:       subject.Kind,
+		Namespace:  subject.Namespace,
+		Name:       subject.Name,
+		Conditions: []metav1.Condition{},
+		Rows:       []*Row{},
+	}
 	clock := rowClock{Options: &options, view: v, inTenant: func(string) bool { return false }}
 	for _, result := range foreseen.Results {
 		f := *result.Finding
@@ -32,7 +39,9 @@ func Forecast(options Options, v *view.View, foreseen *forecast.Forecast) *Repor
 		}
 		report.Rows = append(report.Rows, row)
 	}
-	slices.SortStableFunc(report.Rows, func(a, b *Row) int { return cmp.Or(a.Outcome.Rank()-b.Outcome.Rank(), Compare(a, b)) })
+	slices.SortStableFunc(report.Rows, func(a, b *Row) int {
+		return cmp.Or(a.Outcome.Rank()-b.Outcome.Rank(), Compare(a, b))
+	})
 	return report
 }
 

@@ -28,14 +28,19 @@ func describe(out *strings.Builder, reports []*diagnose.Report) {
 		fmt.Fprintf(out, "# %s/%s\n%s\n", r.Namespace, r.Name, states(r))
 		// The messages of the other conditions are constant, or repeat those of the rows.
 		for _, c := range r.Conditions {
-			if c.Type == conditions.Available || (c.Status == metav1.ConditionTrue && (c.Type == conditions.InstallPlansReady || c.Type == conditions.CSVsReady)) {
-				fmt.Fprintf(out, "    %s at %s: %s\n", c.Type, c.LastTransitionTime.UTC().Format(time.TimeOnly), c.Message)
+			if c.Type == conditions.Available ||
+				(c.Status == metav1.ConditionTrue &&
+					(c.Type == conditions.InstallPlansReady || c.Type == conditions.CSVsReady)) {
+				fmt.Fprintf(out, "    %s at %s: %s\n", c.Type,
+					c.LastTransitionTime.UTC().Format(time.TimeOnly), c.Message)
 			}
 		}
 		for _, row := range r.Rows {
 			fmt.Fprintf(out, "%s %s %s", row.Service, row.Status, row.Reason)
-			fmt.Fprintf(out, " | %s | since=%s approximate=%t warn=%t", row.Culprit, row.Since.Format(time.RFC3339), row.SinceApproximate, row.Warn)
-			fmt.Fprintf(out, " | csv=%s version=%s phase=%s state=%s plan=%s", row.CSV, row.Version, row.CSVPhase, row.SubscriptionState, row.InstallPlan)
+			fmt.Fprintf(out, " | %s | since=%s approximate=%t warn=%t", row.Culprit,
+				row.Since.Format(time.RFC3339), row.SinceApproximate, row.Warn)
+			fmt.Fprintf(out, " | csv=%s version=%s phase=%s state=%s plan=%s", row.CSV,
+				row.Version, row.CSVPhase, row.SubscriptionState, row.InstallPlan)
 			fmt.Fprintf(out, " | check=%s\n", row.Check)
 			for _, words := range []string{row.Message, row.Advice, row.Link} {
 				if words != "" {

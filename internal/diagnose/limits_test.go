@@ -27,7 +27,8 @@ var shapes = map[string]func(n int) fixture.Objects{
 		objects := fixture.WithWidget("ns")
 		owner := "top"
 		for _, name := range each(n, "w%d") {
-			objects = append(objects, fixture.WidgetRequest("ns", name, "ns", name).OwnedByWidget(owner)[0], fixture.Widget("ns", name)[0])
+			objects = append(objects, fixture.WidgetRequest("ns", name, "ns", name).OwnedByWidget(owner)[0],
+				fixture.Widget("ns", name)[0])
 			owner = name
 		}
 		return objects
@@ -47,7 +48,8 @@ var shapes = map[string]func(n int) fixture.Objects{
 		return objects
 	},
 	"listed parts": func(n int) fixture.Objects {
-		objects := fixture.WithWidget("ns", each(n, "apiVersion: widgets.example.com/v1, kind: Widget, objectName: w%d")...)
+		objects := fixture.WithWidget("ns",
+			each(n, "apiVersion: widgets.example.com/v1, kind: Widget, objectName: w%d")...)
 		for _, name := range each(n, "w%d") {
 			objects = append(objects, fixture.Widget("ns", name)...)
 		}
@@ -63,7 +65,10 @@ func TestRowSaysWhatTheLimitsLeaveOut(t *testing.T) {
 		limit int
 		says  string
 	}{
-		"chain": {10, "more than 10 levels"}, "owned parts": {500, "Only 500 of its parts"}, "listed parts": {500, "Only 500 of its parts"}, "namespaces": {19, "only 20 namespaces"},
+		"chain":        {10, "more than 10 levels"},
+		"owned parts":  {500, "Only 500 of its parts"},
+		"listed parts": {500, "Only 500 of its parts"},
+		"namespaces":   {19, "only 20 namespaces"},
 	} {
 		message := func(n int) string {
 			v := &view.View{Source: shapes[shape](n).Snapshot()}
@@ -84,7 +89,8 @@ func trees(source view.Source) []*tree.Node {
 func TestTreesShowEveryRequestAndStaySmall(t *testing.T) {
 	for shape, n := range map[string]int{"chain": 40, "requests that ask for their owner": 600} {
 		var labels []string
-		for nodes := trees(shapes[shape](n).Snapshot()); len(nodes) > 0; nodes = append(nodes[1:], nodes[0].Children...) {
+		for nodes := trees(shapes[shape](n).Snapshot()); len(nodes) > 0; nodes = append(nodes[1:],
+			nodes[0].Children...) {
 			labels = append(labels, strings.Replace(nodes[0].Label, "ns/", "", 1))
 		}
 		assert.Subset(t, labels, each(n, "OperandRequest w%d"), shape)
@@ -92,7 +98,8 @@ func TestTreesShowEveryRequestAndStaySmall(t *testing.T) {
 	}
 }
 
-// BenchmarkTenTimesTheInput decodes, diagnoses and outlines every request. It fails if the cost grows more than twenty times.
+// BenchmarkTenTimesTheInput decodes, diagnoses and outlines every request.
+// It fails if the cost grows more than twenty times.
 func BenchmarkTenTimesTheInput(b *testing.B) {
 	for name, shape := range shapes {
 		b.Run(name, func(b *testing.B) {

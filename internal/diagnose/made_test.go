@@ -24,30 +24,69 @@ func TestChecksThatNoRecordedCaseReaches(t *testing.T) {
 	const noCatalog = "no operators found from catalog catalog in namespace ns referenced by subscription db"
 	unresolved := both(without("ClusterServiceVersion"), patch("Subscription", "status: null"))
 	config := func(kind, state string) func(objects) objects {
-		return with(`{apiVersion: operator.ibm.com/v1alpha1, kind: OperandConfig, metadata: {name: registry, namespace: ns},
-			spec: {services: [{name: db, resources: [{apiVersion: batch/v1, kind: ` + kind + `, name: x}]}]}, status: {serviceStatus: {db: {customResourceStatus: {` + state + `}}}}}`)
+		return with(
+			`{apiVersion: operator.ibm.com/v1alpha1, kind: OperandConfig, metadata: {name: registry, namespace: ns},
+			spec: {services: [{name: db, resources: [{apiVersion: batch/v1, kind: ` + kind +
+				`, name: x}]}]}, status: {serviceStatus: {db: {customResourceStatus: {` + state + `}}}}}`)
 	}
 	for name, c := range map[string]struct {
 		edit      func(objects) objects
 		forbidden string
 		want      string
 	}{
-		"Subscriptions cannot be read": {edit: without("Subscription"), forbidden: "Subscription.operators.coreos.com", want: "Unknown NotObservable"},
-		"the entry names no package":   {edit: both(without("Subscription"), patch("OperandRegistry", "spec: {operators: [{name: db, sourceName: c, sourceNamespace: ns}]}")), want: "Error PackageNotFound"},
-		"a catalog called missing is down": {want: "Error CatalogSourceUnreachable",
-			edit: both(unresolved, resolverSays(noCatalog), patch("CatalogSource", "status: {connectionState: {lastObservedState: TRANSIENT_FAILURE}}"))},
-		"a catalog called missing is back":       {edit: resolverSays(noCatalog), want: "Installed Succeeded"},
-		"a catalog called missing is ready":      {edit: both(unresolved, resolverSays(noCatalog+", subscription gone exists")), want: "Error ResolutionFailed"},
-		"a ready catalog cannot be listed":       {edit: both(unresolved, resolverSays("error using catalogsource ns/catalog: subscription gone exists")), want: "Error CatalogSourceUnreachable"},
-		"the resolver names a deleted neighbour": {edit: resolverSays("constraints not satisfiable: subscription gone requires x"), want: "Installed Succeeded"},
-		"the resolver names a deleted CSV":       {edit: resolverSays("clusterserviceversion old exists and is not referenced by a subscription"), want: "Installed Succeeded"},
-		"an older plan cannot unpack":            {edit: both(objects.Applying, planSays("Bundle unpacking failed. Reason: DeadlineExceeded")), want: "Error BundleUnpackFailed"},
-		"a finished Job was deleted":             {edit: config("Job", "batch/v1@Job@ns@x: Running"), want: "Installed Succeeded"},
-		"an operand cannot be read":              {edit: config("Job", ""), forbidden: "Job.batch", want: "Unknown NotObservable"},
+		"Subscriptions cannot be read": {
+			edit:      without("Subscription"),
+			forbidden: "Subscription.operators.coreos.com",
+			want:      "Unknown NotObservable",
+		},
+		"the entry names no package": {
+			edit: both(without("Subscription"),
+				patch("OperandRegistry", "spec: {operators: [{name: db, sourceName: c, sourceNamespace: ns}]}")),
+			want: "Error PackageNotFound",
+		},
+		"a catalog called missing is down": {
+			want: "Error CatalogSourceUnreachable",
+			edit: both(unresolved, resolverSays(noCatalog),
+				patch("CatalogSource", "status: {connectionState: {lastObservedState: TRANSIENT_FAILURE}}")),
+		},
+		"a catalog called missing is back": {edit: resolverSays(noCatalog), want: "Installed Succeeded"},
+		"a catalog called missing is ready": {
+			edit: both(unresolved, resolverSays(noCatalog+", subscription gone exists")),
+			want: "Error ResolutionFailed",
+		},
+		"a ready catalog cannot be listed": {
+			edit: both(unresolved, resolverSays("error using catalogsource ns/catalog: subscription gone exists")),
+			want: "Error CatalogSourceUnreachable",
+		},
+		"the resolver names a deleted neighbour": {
+			edit: resolverSays("constraints not satisfiable: subscription gone requires x"),
+			want: "Installed Succeeded",
+		},
+		"the resolver names a deleted CSV": {
+			edit: resolverSays("clusterserviceversion old exists and is not referenced by a subscription"),
+			want: "Installed Succeeded",
+		},
+		"an older plan cannot unpack": {
+			edit: both(objects.Applying, planSays("Bundle unpacking failed. Reason: DeadlineExceeded")),
+			want: "Error BundleUnpackFailed",
+		},
+		"a finished Job was deleted": {
+			edit: config("Job", "batch/v1@Job@ns@x: Running"),
+			want: "Installed Succeeded",
+		},
+		"an operand cannot be read": {
+			edit:      config("Job", ""),
+			forbidden: "Job.batch",
+			want:      "Unknown NotObservable",
+		},
 	} {
 		snapshot := c.edit(fixture.Installed("ns", "db")).Snapshot()
 		if c.forbidden != "" {
-			snapshot.MarkGap(view.Gap{Obstacle: view.Forbidden, Kind: schema.ParseGroupKind(c.forbidden), Namespace: "ns"})
+			snapshot.MarkGap(view.Gap{
+				Obstacle:  view.Forbidden,
+				Kind:      schema.ParseGroupKind(c.forbidden),
+				Namespace: "ns",
+			})
 		}
 		row := judgeAtOnce(snapshot).Rows[0]
 		assert.Equal(t, c.want, string(row.Status)+" "+row.Reason, name)
@@ -56,13 +95,18 @@ func TestChecksThatNoRecordedCaseReaches(t *testing.T) {
 
 func TestPlainSubscriptionFindsItsDuplicate(t *testing.T) {
 	installed := fixture.Installed("ns", "db")
-	v := &view.View{Source: installed.With(installed.Only("Subscription").Patch("Subscription", "metadata: {name: second}")).Snapshot()}
+	v := &view.View{
+		Source: installed.With(installed.Only("Subscription").Patch("Subscription", "metadata: {name: second}")).
+			Snapshot(),
+	}
 	sub, _ := v.Subscription("ns", "db")
-	assert.Equal(t, "DuplicateSubscription", diagnose.New(diagnose.Options{}).Subscription(v, sub, nil, time.Now()).Rows[0].Reason)
+	assert.Equal(t, "DuplicateSubscription",
+		diagnose.New(diagnose.Options{}).Subscription(v, sub, nil, time.Now()).Rows[0].Reason)
 }
 
 func TestServiceThatIsNamedTwiceKeepsItsWorseRow(t *testing.T) {
-	twice := fixture.Installed("ns", "db").Patch("OperandRequest", "spec: {requests: [{registry: registry, operands: [{name: db}]}, {registry: absent, operands: [{name: db}]}]}")
+	twice := fixture.Installed("ns", "db").Patch("OperandRequest",
+		"spec: {requests: [{registry: registry, operands: [{name: db}]}, {registry: absent, operands: [{name: db}]}]}")
 	rows := judgeAtOnce(twice.Snapshot()).Rows
 	require.Len(t, rows, 1)
 	assert.Equal(t, "RegistryNotFound", rows[0].Reason)
@@ -88,7 +132,11 @@ func TestDateInTheFutureCountsFromNow(t *testing.T) {
 
 func TestOperandsReadyDoesNotVouchForWhatItCannotRead(t *testing.T) {
 	snapshot := fixture.Load("healthy").Objects.Without("Login").Snapshot()
-	snapshot.MarkGap(view.Gap{Obstacle: view.Forbidden, Kind: schema.ParseGroupKind("Login.login.example.com"), Namespace: "shop"})
+	snapshot.MarkGap(view.Gap{
+		Obstacle:  view.Forbidden,
+		Kind:      schema.ParseGroupKind("Login.login.example.com"),
+		Namespace: "shop",
+	})
 	ready := judgeAtOnce(snapshot).Conditions[3]
 	assert.Equal(t, metav1.ConditionTrue, ready.Status)
 	assert.Equal(t, "No operand is missing, but the health of login-operator/Login/example-login is not known, "+

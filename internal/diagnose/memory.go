@@ -13,7 +13,8 @@ import (
 // memory is what a row hands to the next: when its causes began, and enough to bridge a gap in the evidence.
 type memory struct {
 	finding *finding.Finding
-	// detailLostAt and evidenceLostAt start the two limits of keepPreviousFinding. Each has its own, because one loss can follow the other.
+	// detailLostAt and evidenceLostAt start the two limits of keepPreviousFinding.
+	// Each has its own, because one loss can follow the other.
 	detailLostAt, evidenceLostAt time.Time
 	freshStart                   time.Time
 	starts                       []causeStart
@@ -66,7 +67,8 @@ func sameFault(a, b *finding.Finding) bool {
 	return a.Reason.Name == b.Reason.Name && (a.Culprit == b.Culprit || a.Reason.Family == reasons.UnpackFamily)
 }
 
-// withChannelChange shows an upgrade from a change of channel until OLM acts. It is needed only where the channel's head is not known.
+// withChannelChange shows an upgrade from a change of channel until OLM acts.
+// It is needed only where the channel's head is not known.
 func (c *rowClock) withChannelChange(v finding.Result) finding.Result {
 	if !v.HeadUnknown || !v.Running {
 		return v
@@ -107,7 +109,10 @@ func (c *rowClock) recall(f *finding.Finding) causeStart {
 	stored := c.storedSince(f)
 	switch {
 	case !stored.IsZero() && f.Reason.Patience.Escalates():
-		return causeStart{since: when.Earliest(stored, c.now), approximate: !stored.Equal(f.Since.Truncate(time.Second))}
+		return causeStart{
+			since:       when.Earliest(stored, c.now),
+			approximate: !stored.Equal(f.Since.Truncate(time.Second)),
+		}
 	case f.Since.After(c.now):
 		return causeStart{since: c.now, approximate: true}
 	case c.predates(f):
@@ -118,7 +123,10 @@ func (c *rowClock) recall(f *finding.Finding) causeStart {
 		if f.Reason.IsFault() {
 			_, patience = c.patience(f)
 		}
-		return causeStart{since: when.Latest(f.EarliestPossibleStart, when.Earliest(f.Since, c.now.Add(-patience))), approximate: true}
+		return causeStart{
+			since:       when.Latest(f.EarliestPossibleStart, when.Earliest(f.Since, c.now.Add(-patience))),
+			approximate: true,
+		}
 	case !f.Since.IsZero():
 		return causeStart{since: f.Since, approximate: !f.EarliestPossibleStart.IsZero()}
 	case c.Watching && f.Reason.Patience.Escalates():

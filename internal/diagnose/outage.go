@@ -63,7 +63,11 @@ func withHiddenOperands(results []finding.Result, previous *Report) []finding.Re
 		}
 		for _, row := range previous.Select(func(row *Row) bool { return row.OperandOf == operator.Service }) {
 			if !slices.ContainsFunc(results, func(v finding.Result) bool { return v.Service == row.Service }) {
-				results = append(results, finding.Result{Service: row.Service, Details: row.Details, Outage: operator.Outage})
+				results = append(results, finding.Result{
+					Service: row.Service,
+					Details: row.Details,
+					Outage:  operator.Outage,
+				})
 			}
 		}
 	}

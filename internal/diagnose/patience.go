@@ -78,12 +78,14 @@ func (c *rowClock) buildRow(v finding.Result) *Row {
 	for f := c.keepPreviousFinding(v.Finding); ; f = f.Fallback {
 		seen := c.recordStart(f)
 		reportAfter, escalateAfter := c.patience(f)
-		// Catalogs often fail for a moment, so a running operator with no upgrade in progress shows a fault only when it escalates.
+		// Catalogs often fail for a moment, so a running operator with no upgrade in progress shows a fault only
+		// when it escalates.
 		if f.ReportOnlyOnEscalation || (v.Running && !v.Upgrading && !f.FailsRequest()) {
 			reportAfter = escalateAfter
 		}
 		namedAtOnce := c.GuessedNow && (f.Reason.IsFault() || (!v.Running && !f.ReportOnlyOnEscalation))
-		if f.Fallback == nil || ((!f.Unconfirmed || c.wasReported(f)) && (namedAtOnce || c.reached(seen.after(reportAfter)))) {
+		if f.Fallback == nil ||
+			((!f.Unconfirmed || c.wasReported(f)) && (namedAtOnce || c.reached(seen.after(reportAfter)))) {
 			return c.row(v, f, seen, f.Reason.Patience.Escalates() && c.reached(seen.after(escalateAfter)))
 		}
 	}
@@ -120,7 +122,7 @@ func (c *rowClock) row(v finding.Result, f *finding.Finding, seen causeStart, es
 	row.Faulty = row.Warn || (v.Finding != nil && v.Reason.IsFault())
 	if c.wentDown(v, f, row) {
 		row.wentDown = true
-		row.Message = row.Message + " The service was running, and went down."
+		row.Message += " The service was running, and went down."
 	}
 	row.memory = c.memory
 	if f.Reason.Fix != "" {
@@ -133,5 +135,6 @@ func (c *rowClock) row(v finding.Result, f *finding.Finding, seen causeStart, es
 func (c *rowClock) wentDown(v finding.Result, f *finding.Finding, row *Row) bool {
 	times := v.Details.Times
 	podFault := f.Reason.Family == reasons.PodFamily || f.Is(conditions.ReasonPodNotReady)
-	return podFault && !f.ReportOnlyOnEscalation && !row.Status.Available() && f.Site == nil && times != nil && (times.Ran || c.memory.wasUp) && row.Since.Sub(times.Created) > durations.SettlingTime
+	return podFault && !f.ReportOnlyOnEscalation && !row.Status.Available() && f.Site == nil && times != nil &&
+		(times.Ran || c.memory.wasUp) && row.Since.Sub(times.Created) > durations.SettlingTime
 }

@@ -20,7 +20,9 @@ func seeded() *rand.Rand { return rand.New(rand.NewPCG(1, 2)) }
 func verdicts(reports []*diagnose.Report) (lines []string) {
 	for _, r := range reports {
 		for _, row := range r.Rows {
-			lines = append(lines, fmt.Sprint(r.Namespace, r.Name, row.Service, row.Status, row.Reason, row.Culprit, row.Since, row.Message))
+			lines = append(lines,
+				fmt.Sprint(r.Namespace, r.Name, row.Service, row.Status,
+					row.Reason, row.Culprit, row.Since, row.Message))
 		}
 	}
 	return lines
@@ -58,9 +60,11 @@ func TestRenamingChangesNoVerdict(t *testing.T) {
 	undo := strings.NewReplacer("moved-", "", "-orchestrator", "-operator")
 	for _, c := range fixture.Cases() {
 		renamed := c.Edited(func(o objects) objects {
-			return o.InNamespaces("moved").Replace("-operator", "-orchestrator").Replace("olm-orchestrator", "olm-operator").Replace("catalog-orchestrator", "catalog-operator")
+			return o.InNamespaces("moved").Replace("-operator", "-orchestrator").
+				Replace("olm-orchestrator", "olm-operator").Replace("catalog-orchestrator", "catalog-operator")
 		})
-		assert.Equal(t, undo.Replace(strings.Join(verdicts(c.Judge()), "\n")), undo.Replace(strings.Join(verdicts(renamed.Judge()), "\n")), c.Name)
+		assert.Equal(t, undo.Replace(strings.Join(verdicts(c.Judge()), "\n")),
+			undo.Replace(strings.Join(verdicts(renamed.Judge()), "\n")), c.Name)
 	}
 }
 
@@ -69,7 +73,9 @@ func TestUnrelatedNamespacesChangeNoVerdict(t *testing.T) {
 	cases := fixture.Cases()
 	for _, c := range cases {
 		other := cases[random.IntN(len(cases))].Objects.InNamespaces("zz")
-		other = slices.DeleteFunc(other, func(o *fixture.Object) bool { return !strings.HasPrefix(o.GetNamespace(), "zz-") })
+		other = slices.DeleteFunc(other, func(o *fixture.Object) bool {
+			return !strings.HasPrefix(o.GetNamespace(), "zz-")
+		})
 		alone := c.Judge()
 		crowded := c.Edited(func(o objects) objects { return o.With(other) }).Judge()
 		require.Greater(t, len(crowded), len(alone))
@@ -158,7 +164,8 @@ func TestMoreInputNeverLosesTheRightCause(t *testing.T) {
 						row := report.Row(want.Service)
 						since, wasRight := rightSince[want]
 						isRight := row != nil && row.Reason == want.Reason
-						require.True(t, isRight || !wasRight, "%s: %s had %s with %v, and lost it with %s: %+v", c.Name, want.Service, want.Reason, kinds[:since+1], kind, row)
+						require.True(t, isRight || !wasRight, "%s: %s had %s with %v, and lost it with %s: %+v",
+							c.Name, want.Service, want.Reason, kinds[:since+1], kind, row)
 						if isRight && !wasRight {
 							rightSince[want] = added
 						}

@@ -11,7 +11,8 @@ import (
 	"github.com/opreqstatus/opreq-status/pkg/conditions"
 )
 
-// recurrence is a fault that hides between two tries, such as a crash loop. It is one fault until it has stayed away for long enough.
+// recurrence is a fault that hides between two tries, such as a crash loop.
+// It is one fault until it has stayed away for long enough.
 type recurrence struct {
 	finding *finding.Finding
 	// hiddenSince is zero while the objects show the fault. It starts again when the service begins to serve.
@@ -95,12 +96,14 @@ func betweenTries(fault, meanwhile *finding.Finding, v finding.Result) *finding.
 	if v.Details.OperandOf != "" {
 		reason = conditions.ReasonWaitingForOperand
 	}
-	f.Fallback = finding.New(reason, f.Culprit, "A container has crashed, and has not yet run for long enough.").WithSince(f.Since)
+	f.Fallback = finding.New(reason, f.Culprit, "A container has crashed, and has not yet run for long enough.").
+		WithSince(f.Since)
 	f.Fallback.StopsService = f.StopsService
 	return &f
 }
 
-// storedLoop looks at the pod that the stored conditions blame. An operand's pods are otherwise not read while they are all Ready.
+// storedLoop looks at the pod that the stored conditions blame.
+// An operand's pods are otherwise not read while they are all Ready.
 func (c *rowClock) storedLoop(v finding.Result) (loop *finding.Finding) {
 	if v.Details.OperandOf == "" || !v.Reason.Status.Settled() {
 		return nil

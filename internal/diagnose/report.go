@@ -63,7 +63,8 @@ func (r *Report) Worst() Status {
 // Complete reports whether the request is Available and no longer Reconciling.
 func (r *Report) Complete() bool { return r.Worst().Available() && !r.Worst().InProgress() }
 
-// Provisional reports whether a row waits for an outage to end. The report then keeps the generation of the one before it.
+// Provisional reports whether a row waits for an outage to end.
+// The report then keeps the generation of the one before it.
 func (r *Report) Provisional() bool {
 	return slices.ContainsFunc(r.Rows, func(row *Row) bool { return row.provisional })
 }

@@ -88,7 +88,8 @@ func (r *Row) Repairable() bool { return len(r.Remedy) > 0 && !r.Remedy[0].Manua
 // Elapsed is how long the row's cause has lasted.
 func (r *Row) Elapsed(now time.Time) time.Duration { return max(now.Sub(r.Since), 0) }
 
-// AwaitsUpgradeApproval reports whether the row is a running operator whose upgrade is not approved. People often intend that.
+// AwaitsUpgradeApproval reports whether the row is a running operator whose upgrade is not approved.
+// People often intend that.
 func (r *Row) AwaitsUpgradeApproval() bool {
 	return r.Status == UpgradeBlocked && reasons.Get(r.Reason).Status == Pending
 }
@@ -113,7 +114,8 @@ type Group []*Row
 // GroupByCause groups sorted rows by reason and culprit, and keeps their order.
 func GroupByCause(rows []*Row) []Group { return groupBy(rows, (*Row).Cause) }
 
-// GroupByMessage is like GroupByCause, and also keeps apart the rows that say different things, such as three missing packages.
+// GroupByMessage is like GroupByCause, and also keeps apart the rows that say different things,
+// such as three missing packages.
 func GroupByMessage(rows []*Row) []Group {
 	type key struct {
 		Cause

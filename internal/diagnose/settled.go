@@ -8,7 +8,8 @@ import (
 	"github.com/opreqstatus/opreq-status/internal/view"
 )
 
-// settledRows lets a thousand requests hold one row for a healthy operator or operand. Those rows are most of the manager's memory.
+// settledRows lets a thousand requests hold one row for a healthy operator or operand.
+// Those rows are most of the manager's memory.
 type settledRows map[settledKey]*Row
 
 type settledKey struct{ service, namespace string }
@@ -41,5 +42,6 @@ func sameSettledRow(a, b *Row) bool {
 	detailsA.Times = nil
 	detailsB.Times = nil
 	return detailsA == detailsB && ptr.Equal(a.Times, b.Times) && ptr.Equal(a.unread, b.unread) &&
-		a.Status == b.Status && a.Reason == b.Reason && a.Message == b.Message && a.Since.Equal(b.Since) && a.SinceApproximate == b.SinceApproximate
+		a.Status == b.Status && a.Reason == b.Reason && a.Message == b.Message &&
+		a.Since.Equal(b.Since) && a.SinceApproximate == b.SinceApproximate
 }

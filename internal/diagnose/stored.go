@@ -21,7 +21,8 @@ import (
 //
 //	Generation 2: db, ui (InstallPlanFailed): ANY TEXT Culprit: InstallPlan ns/install-a. (and 2 more) See LINK
 //
-// The message of Reconciling ends with the date of each row, because the times of the conditions tell only of their first cause:
+// The message of Reconciling ends with the date of each row, because the times of the conditions tell only of
+// their first cause:
 //
 //	ANY TEXT Causes began: db (InstallPlanFailed) 2026-01-31T12:00:00Z; ui (InstallPlanFailed) 2026-01-31T12:00:00Z;
 //
@@ -75,7 +76,8 @@ func causesMessage(conditionType string, rows []*Row) string {
 // StoredAvailable reports whether the stored conditions say that this generation is Available.
 func StoredAvailable(stored []metav1.Condition, generation int64) bool {
 	available := meta.FindStatusCondition(stored, conditions.Available)
-	return available != nil && available.Status == metav1.ConditionTrue && strings.HasPrefix(available.Message, generationPrefix(generation))
+	return available != nil && available.Status == metav1.ConditionTrue &&
+		strings.HasPrefix(available.Message, generationPrefix(generation))
 }
 
 // StoredCause reports whether the stored conditions name the cause with its culprit.
@@ -107,7 +109,8 @@ func causeDates(rows []*Row) string {
 
 var storedDate = regexp.MustCompile(`^(\w+)\) (\S+);`)
 
-// storedSince recovers when a cause began from the conditions that a manager stored, so that a restarted manager and the plugin give its verdict. It is zero if they do not name the cause.
+// storedSince recovers when a cause began from the conditions that a manager stored,
+// so that a restarted manager and the plugin give its verdict. It is zero if they do not name the cause.
 func (c *rowClock) storedSince(f *finding.Finding) time.Time {
 	var dates string
 	if reconciling := meta.FindStatusCondition(c.stored, conditions.Reconciling); reconciling != nil {
@@ -123,7 +126,9 @@ func (c *rowClock) storedSince(f *finding.Finding) time.Time {
 	}
 	_, rest, _ := strings.Cut(dates, " "+c.service+" (")
 	m := storedDate.FindStringSubmatch(rest)
-	if m == nil || (m[1] != f.Reason.Name && (f.Reason.Family == reasons.NoFamily || f.Reason.Family != reasons.Get(m[1]).Family)) {
+	if m == nil ||
+		(m[1] != f.Reason.Name &&
+			(f.Reason.Family == reasons.NoFamily || f.Reason.Family != reasons.Get(m[1]).Family)) {
 		return time.Time{}
 	}
 	since, _ := time.Parse(time.RFC3339, m[2]) // A date that someone has edited counts as none.
@@ -136,11 +141,14 @@ func (c *rowClock) sinceByTransitions(f *finding.Finding) (since time.Time) {
 	stalled := meta.IsStatusConditionTrue(c.stored, conditions.Stalled)
 	for _, condition := range c.stored {
 		at := condition.LastTransitionTime.Time
-		escalated := condition.Status == metav1.ConditionTrue && (condition.Type == conditions.Stalled || condition.Type == conditions.UpgradeBlocked)
+		escalated := condition.Status == metav1.ConditionTrue &&
+			(condition.Type == conditions.Stalled || condition.Type == conditions.UpgradeBlocked)
 		named := strings.Contains(condition.Message, reasonTag(f.Reason.Name))
 		switch {
 		case at.IsZero():
-		case escalated && (StoredCause([]metav1.Condition{condition}, Cause{f.Reason.Name, f.Culprit}) || moreCauses.MatchString(condition.Message)):
+		case escalated &&
+			(StoredCause([]metav1.Condition{condition}, Cause{f.Reason.Name, f.Culprit}) ||
+				moreCauses.MatchString(condition.Message)):
 			return at.Add(-escalateAfter)
 		case named && stalled:
 			// The condition's time is that of the older cause.
@@ -152,14 +160,16 @@ func (c *rowClock) sinceByTransitions(f *finding.Finding) (since time.Time) {
 	return since
 }
 
-var storedCrash = regexp.MustCompile(`\((?:` + conditions.ReasonCrashLooping + `|` + conditions.ReasonOutOfMemory + `)\): Container \S+ of Pod (\S+) `)
+var storedCrash = regexp.MustCompile(`\((?:` + conditions.ReasonCrashLooping + `|` +
+	conditions.ReasonOutOfMemory + `)\): Container \S+ of Pod (\S+) `)
 
 // storedCrashingPods names the pods whose crashes the stored conditions give as the service's cause.
 func storedCrashingPods(stored []metav1.Condition, service, namespace string) (names []string) {
 	for _, condition := range stored {
 		_, rest, _ := strings.Cut(condition.Message, service+" ")
 		m := storedCrash.FindStringSubmatch(rest)
-		if m != nil && strings.HasPrefix(rest, m[0]) && strings.Contains(rest, culpritLabel+"Pod "+namespace+"/"+m[1]+".") {
+		if m != nil && strings.HasPrefix(rest, m[0]) &&
+			strings.Contains(rest, culpritLabel+"Pod "+namespace+"/"+m[1]+".") {
 			names = append(names, m[1])
 		}
 	}

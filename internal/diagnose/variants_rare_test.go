@@ -90,13 +90,16 @@ var rareVariants = []variant{
 	},
 	{
 		name: "ODLM watches other namespaces", of: "request-not-reconciled",
-		edit: withMade(fixture.HelmOperator("new-tenant", odlm.Operator).Patch("Deployment", `{metadata: {annotations: null},
+		edit: withMade(fixture.HelmOperator("new-tenant", odlm.Operator).
+			Patch("Deployment", `{metadata: {annotations: null},
   spec: {template: {spec: {containers: [{name: manager, env: [{name: WATCH_NAMESPACE, value: other}]}]}}}}`)),
 		want: "Error RequestNotReconciled Deployment/* WATCH_NAMESPACE",
 	},
 	{
 		name: "a Job was cleaned up", of: "operand-not-created", service: "survey-operator/Job/migrate",
-		edit: both(odlmRuns, operandsAre(`resources: [{apiVersion: batch/v1, kind: Job, name: migrate}]`, "batch/v1@Job@forms@migrate: Running")),
+		edit: both(odlmRuns,
+			operandsAre(`resources: [{apiVersion: batch/v1, kind: Job, name: migrate}]`,
+				"batch/v1@Job@forms@migrate: Running")),
 		want: "Installed Created * deleted",
 	},
 	{

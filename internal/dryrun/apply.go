@@ -46,7 +46,12 @@ func (c *Client) apply(ctx context.Context, object *change.Object) error {
 }
 
 // send creates the object if current is nil, and otherwise patches it.
-func (c *Client) send(ctx context.Context, t target, object *change.Object, current []byte) (stored *unstructured.Unstructured, verb string, err error) {
+func (c *Client) send(
+	ctx context.Context,
+	t target,
+	object *change.Object,
+	current []byte,
+) (stored *unstructured.Unstructured, verb string, err error) {
 	if current == nil {
 		written := &unstructured.Unstructured{}
 		if err := written.UnmarshalJSON(object.Written); err != nil {

@@ -1,4 +1,5 @@
-// Package dryrun asks the API server what it would do with a change's objects and with the operands that ODLM would write.
+// Package dryrun asks the API server what it would do with a change's objects and with the operands that
+// ODLM would write.
 // Every call that could write is a dry run.
 package dryrun
 
@@ -134,9 +135,14 @@ func (c *Client) get(ctx context.Context, t target) ([]byte, error) {
 	return object.MarshalJSON()
 }
 
-func (c *Client) create(ctx context.Context, t target, object *unstructured.Unstructured) (*unstructured.Unstructured, error) {
+func (c *Client) create(
+	ctx context.Context,
+	t target,
+	object *unstructured.Unstructured,
+) (*unstructured.Unstructured, error) {
 	object.SetNamespace(t.namespace)
-	return c.objects.Resource(t.resource).Namespace(t.namespace).Create(ctx, object, metav1.CreateOptions{DryRun: dryRun})
+	return c.objects.Resource(t.resource).Namespace(t.namespace).
+		Create(ctx, object, metav1.CreateOptions{DryRun: dryRun})
 }
 
 // refusal returns the error of a call if the API server would refuse the object, whoever sends it.
@@ -149,7 +155,8 @@ func (c *Client) refusal(ctx context.Context, t target, verb string, err error) 
 		c.skip(t.object, "you may not write them")
 	case apierrors.IsNotFound(err) && c.files.Find(finding.RefTo(view.NamespaceKind, "", t.namespace)) != nil:
 		c.skip(t.object, "their namespace does not exist yet")
-	case !answered, apierrors.IsTooManyRequests(err), apierrors.IsServiceUnavailable(err), apierrors.IsTimeout(err), apierrors.IsConflict(err):
+	case !answered, apierrors.IsTooManyRequests(err), apierrors.IsServiceUnavailable(err),
+		apierrors.IsTimeout(err), apierrors.IsConflict(err):
 		c.skip(t.object, "the API server did not take the call")
 	default:
 		return err
@@ -163,11 +170,18 @@ func (c *Client) isAllowed(ctx context.Context, t target, verb string) bool {
 	if t.resource.Group == rbacv1.GroupName {
 		return false
 	}
-	call := &authorizationv1.ResourceAttributes{Verb: verb, Group: t.resource.Group, Resource: t.resource.Resource, Namespace: t.namespace}
+	call := &authorizationv1.ResourceAttributes{
+		Verb:      verb,
+		Group:     t.resource.Group,
+		Resource:  t.resource.Resource,
+		Namespace: t.namespace,
+	}
 	if verb != "create" {
 		call.Name = t.object.Name
 	}
-	review := &authorizationv1.SelfSubjectAccessReview{Spec: authorizationv1.SelfSubjectAccessReviewSpec{ResourceAttributes: call}}
+	review := &authorizationv1.SelfSubjectAccessReview{
+		Spec: authorizationv1.SelfSubjectAccessReviewSpec{ResourceAttributes: call},
+	}
 	answer, err := c.reviews.Create(ctx, review, metav1.CreateOptions{})
 	return err == nil && answer.Status.Allowed
 }

@@ -96,7 +96,9 @@ func (s sources) content(w forecast.Write) []byte {
 		service = find(source.Get("spec.services"), named(entry.Name))
 	}
 	if !w.FromExample {
-		item := find(service.Get("resources"), func(item gjson.Result) bool { return named(w.Name)(item) && item.Get("kind").Str == w.Kind })
+		item := find(service.Get("resources"), func(item gjson.Result) bool {
+			return named(w.Name)(item) && item.Get("kind").Str == w.Kind
+		})
 		// ODLM removes optional fields by rules that depend on other objects.
 		if !item.Exists() || item.Get("optionalFields").Exists() {
 			return nil
@@ -113,7 +115,9 @@ func (s sources) content(w forecast.Write) []byte {
 		return settings
 	}
 	examples := gjson.Parse(s[w.Operator].Get("metadata.annotations." + odlm.ExamplesAnnotation).Str)
-	example := find(examples, func(e gjson.Result) bool { return e.Get("kind").Str == w.Kind && e.Get("metadata.name").Str == w.Name })
+	example := find(examples, func(e gjson.Result) bool {
+		return e.Get("kind").Str == w.Kind && e.Get("metadata.name").Str == w.Name
+	})
 	merged, err := jsonpatch.MergePatch([]byte(example.Raw), settings)
 	if err != nil {
 		return nil

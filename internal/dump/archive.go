@@ -84,7 +84,10 @@ func (in *Input) readPacked(name string, content *bufio.Reader, c container) err
 func (in *Input) readInner(name string, r io.Reader, c container) error {
 	c.depth++
 	if c.depth > maxArchiveDepth {
-		return unopened{fmt.Errorf("%s: it is inside more than %d archives: unpack the outer one, and give its folder to -f", name, maxArchiveDepth)}
+		return unopened{
+			fmt.Errorf("%s: it is inside more than %d archives: unpack the outer one, and give its folder to -f",
+				name, maxArchiveDepth),
+		}
 	}
 	content := bufio.NewReaderSize(r, archiveBuffer)
 	if start, _ := content.Peek(4); !isZip(start) {
@@ -95,14 +98,18 @@ func (in *Input) readInner(name string, r io.Reader, c container) error {
 	if err != nil {
 		return damaged(name, err)
 	} else if len(whole) > maxInnerZipBytes {
-		return unopened{fmt.Errorf("%s: a zip archive inside another is read only up to %d MiB: unpack the outer one, and give its folder to -f", name, maxInnerZipBytes>>20)}
+		return unopened{
+			fmt.Errorf("%s: a zip archive inside another is read only up to %d MiB: unpack the outer one, "+
+				"and give its folder to -f", name, maxInnerZipBytes>>20),
+		}
 	}
 	return in.readZip(name, bytes.NewReader(whole), int64(len(whole)), c)
 }
 
 func (c container) spend(name, member string, size int64) error {
 	if len(member) > maxNameBytes {
-		return fmt.Errorf("%s: the name of a file in the archive is longer than the limit of %d bytes", name, maxNameBytes)
+		return fmt.Errorf("%s: the name of a file in the archive is longer than the limit of %d bytes",
+			name, maxNameBytes)
 	}
 	const headerSize = 512
 	*c.room -= min(size, maxArchiveBytes) + headerSize

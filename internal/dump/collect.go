@@ -53,7 +53,8 @@ func kindOf(raw []byte) schema.GroupVersionKind {
 
 // checkListIsWhole relies on kubectl writing a list's kind after its items.
 func checkListIsWhole(raw []byte, line int) error {
-	if gjson.GetBytes(raw, "items").Exists() && !strings.HasSuffix(kindOf(raw).Kind, "List") && !gjson.GetBytes(raw, "metadata.name").Exists() {
+	if gjson.GetBytes(raw, "items").Exists() && !strings.HasSuffix(kindOf(raw).Kind, "List") &&
+		!gjson.GetBytes(raw, "metadata.name").Exists() {
 		return errorAt(line, "the list ends without its kind: the file is cut off")
 	}
 	return nil
@@ -125,7 +126,8 @@ func (c *collector) object(kind schema.GroupVersionKind, raw []byte, line int) e
 	name := metadata.Get("name").String()
 	switch {
 	case kind.Kind == "" || kind.Version == "":
-		return errorAt(line, "this is not a Kubernetes object, or is cut off: it lacks apiVersion or kind: give the whole output of `kubectl get -o yaml`")
+		return errorAt(line, "this is not a Kubernetes object, or is cut off: it lacks apiVersion or kind: give the "+
+			"whole output of `kubectl get -o yaml`")
 	case c.input.take != nil:
 		return c.input.passOn(kind, raw, line)
 	case kind.Group == headerKind.Group:

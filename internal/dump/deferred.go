@@ -17,17 +17,25 @@ import (
 	"github.com/opreqstatus/opreq-status/internal/when"
 )
 
-// Most of a must-gather is in namespaces that diagnosis never looks at, and parsing is fifty times slower than unpacking.
+// Most of a must-gather is in namespaces that diagnosis never looks at,
+// and parsing is fifty times slower than unpacking.
 // So a file whose path says what it holds is kept compressed, and parsed only when that is asked for.
 
 var deferredKinds = map[string]schema.GroupKind{
-	"pods": view.PodKind.GroupKind(), "events": view.EventKind.GroupKind(), "persistentvolumeclaims": view.ClaimKind.GroupKind(),
-	"deployments": view.DeploymentKind.GroupKind(), "statefulsets": view.StatefulSetKind.GroupKind(), "jobs": view.JobKind.GroupKind(),
-	"clusterserviceversions": view.CSVKind.GroupKind(), "installplans": view.InstallPlanKind.GroupKind(),
+	"pods":                   view.PodKind.GroupKind(),
+	"events":                 view.EventKind.GroupKind(),
+	"persistentvolumeclaims": view.ClaimKind.GroupKind(),
+	"deployments":            view.DeploymentKind.GroupKind(),
+	"statefulsets":           view.StatefulSetKind.GroupKind(),
+	"jobs":                   view.JobKind.GroupKind(),
+	"clusterserviceversions": view.CSVKind.GroupKind(),
+	"installplans":           view.InstallPlanKind.GroupKind(),
 }
 
 // The first layout is that of `oc adm inspect`, and the second that of `mas must-gather`.
-var deferredPath = regexp.MustCompile(`^(?:.*/)?(?:namespaces/([^/]+)/(?:(?:core|apps|batch|operators\.coreos\.com)/)?|\d{8}-\d{6}/resources/([^/]+)/)([a-z]+)(?:\.yaml$|\.json$|/)`)
+var deferredPath = regexp.MustCompile(
+	`^(?:.*/)?(?:namespaces/([^/]+)/(?:(?:core|apps|batch|operators\.coreos\.com)/)?|` +
+		`\d{8}-\d{6}/resources/([^/]+)/)([a-z]+)(?:\.yaml$|\.json$|/)`)
 
 type shelf struct {
 	kind      schema.GroupKind
@@ -83,7 +91,7 @@ func (in *Input) putOff(key shelf, name string, r io.Reader) error {
 		content.scan(block.Bytes())
 		packed := bytes.Clone(snappy.Encode(d.packed, block.Bytes()))
 		file.blocks = append(file.blocks, packed)
-		d.held = d.held + len(packed)
+		d.held += len(packed)
 		if d.held > maxDeferredBytes {
 			return in.parseMember(name, Text(io.MultiReader(file.reader(), r)))
 		}
@@ -118,7 +126,8 @@ func (in *Input) noteTimes(text []byte) {
 	for _, key := range []string{"creationTimestamp", "lastTransitionTime"} {
 		for _, rest, found := bytes.Cut(text, []byte(key)); found; _, rest, found = bytes.Cut(rest, []byte(key)) {
 			value := bytes.TrimLeft(rest, `"': `)
-			if len(value) >= len(layout) && value[len(layout)-1] == 'Z' && value[0] == '2' && bytes.Compare(value[:len(layout)], newest) > 0 {
+			if len(value) >= len(layout) && value[len(layout)-1] == 'Z' && value[0] == '2' &&
+				bytes.Compare(value[:len(layout)], newest) > 0 {
 				newest = value[:len(layout)]
 			}
 		}
@@ -139,7 +148,8 @@ func (in *Input) parseDeferred(query view.Query) {
 		return
 	}
 	for other, files := range in.deferred.files {
-		if other.kind == key.kind && slices.ContainsFunc(files, func(file deferredFile) bool { return file.mentions(query.Name) }) {
+		if other.kind == key.kind &&
+			slices.ContainsFunc(files, func(file deferredFile) bool { return file.mentions(query.Name) }) {
 			in.parseShelf(other)
 		}
 	}

@@ -16,7 +16,8 @@ func (r *countingReader) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// expansion weighs the bytes that are parsed against the archive's own. Logs are not parsed, and may compress as they like.
+// expansion weighs the bytes that are parsed against the archive's own.
+// Logs are not parsed, and may compress as they like.
 type expansion struct {
 	compressed *int64
 	expanded   int64

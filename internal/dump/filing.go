@@ -12,7 +12,8 @@ import (
 // A folder that was made by hand can look like a must-gather, and hold other objects than its paths say.
 // These checks find that out without a parser. A false alarm only costs the time to parse the file.
 
-// fields calls found with the value of each line that has the key, and is indented no deeper than an item of a List has it.
+// fields calls found with the value of each line that has the key,
+// and is indented no deeper than an item of a List has it.
 // The depth is that of the key in such an item, where 1 is its top.
 func fields(text []byte, key string, depth int, found func(value string)) {
 	for at := 0; ; {
@@ -31,7 +32,8 @@ func fields(text []byte, key string, depth int, found func(value string)) {
 		}
 		line := text[max(start-deepest-1, 0):start]
 		newline := bytes.LastIndexByte(line, '\n')
-		if (newline < 0 && start > deepest) || len(bytes.Trim(line[newline+1:], ` -"`)) > 0 || !bytes.HasPrefix(text[at:], []byte(colon)) {
+		if (newline < 0 && start > deepest) || len(bytes.Trim(line[newline+1:], ` -"`)) > 0 ||
+			!bytes.HasPrefix(text[at:], []byte(colon)) {
 			continue
 		}
 		const longestValue = 300

@@ -41,7 +41,8 @@ func TestObjectsAreFoundWhateverTheirPathSays(t *testing.T) {
 func TestNameInAnArchiveHasALimit(t *testing.T) {
 	var archive bytes.Buffer
 	w := tar.NewWriter(&archive)
-	require.NoError(t, errors.Join(w.WriteHeader(&tar.Header{Name: strings.Repeat("a/", 3000) + "pods.yaml"}), w.Close()))
+	require.NoError(t,
+		errors.Join(w.WriteHeader(&tar.Header{Name: strings.Repeat("a/", 3000) + "pods.yaml"}), w.Close()))
 	_, err := dump.Load([]string{"-"}, &archive)
 	assert.ErrorContains(t, err, "longer than the limit of 4096 bytes")
 }

@@ -52,7 +52,8 @@ type API struct {
 
 func (in *Input) readHeader(kind schema.GroupVersionKind, raw []byte, line int) (*Header, error) {
 	if kind.Kind != headerKind.Kind || (kind.Version != headerKind.Version && kind.Version != firstVersion) {
-		return nil, errorAt(line, "the dump's header is %s %s, which only a newer kubectl-opreq can read", kind.GroupVersion(), kind.Kind)
+		return nil, errorAt(line,
+			"the dump's header is %s %s, which only a newer kubectl-opreq can read", kind.GroupVersion(), kind.Kind)
 	}
 	header := &Header{}
 	if err := json.Unmarshal(raw, header); err != nil {

@@ -9,13 +9,15 @@ import (
 
 const firstVersion = "v1"
 
-// migrateFirstVersion works out what was really read. That version marks a whole kind as collected after any read of it.
+// migrateFirstVersion works out what was really read.
+// That version marks a whole kind as collected after any read of it.
 func (h *Header) migrateFirstVersion() {
 	for i := range h.Collected {
 		c := &h.Collected[i]
 		c.Coverage = view.Coverage{Thorough: true}
 		switch (schema.GroupKind{Group: c.Group, Kind: c.Kind}) {
-		case view.SubscriptionKind.GroupKind(), view.InstallPlanKind.GroupKind(), view.CSVKind.GroupKind(), view.OperatorGroupKind.GroupKind():
+		case view.SubscriptionKind.GroupKind(), view.InstallPlanKind.GroupKind(),
+			view.CSVKind.GroupKind(), view.OperatorGroupKind.GroupKind():
 		case view.PodKind.GroupKind():
 			c.Labels = view.Any
 		case view.EventKind.GroupKind():
@@ -30,7 +32,8 @@ func (h *Header) migrateFirstVersion() {
 	}
 }
 
-// migrateFirstVersionObject keeps an operand from looking untouched. That version drops a status in which it recognises nothing.
+// migrateFirstVersionObject keeps an operand from looking untouched.
+// That version drops a status in which it recognises nothing.
 func migrateFirstVersionObject(object metav1.Object) {
 	if operand, ok := object.(*view.Operand); ok {
 		operand.Status.Present = true

@@ -56,7 +56,8 @@ func Load(paths []string, stdin io.Reader) (*Input, error) {
 		case in.objects == before && len(in.Skipped) > 0:
 			return nil, fmt.Errorf("%s holds no Kubernetes objects: %s", name, in.Skipped[0])
 		case in.objects == before && len(paths) == 1:
-			return nil, fmt.Errorf("%s holds no Kubernetes objects: give the output of `kubectl get -o yaml` or `-o json`", name)
+			return nil, fmt.Errorf(
+				"%s holds no Kubernetes objects: give the output of `kubectl get -o yaml` or `-o json`", name)
 		}
 	}
 	in.dropDeleted()

@@ -54,7 +54,8 @@ func each(t *testing.T, marshal func(any) ([]byte, error), separator string) str
 
 func filler(count int) (objects fixture.Objects) {
 	for i := range count {
-		objects = objects.With(fixture.Parse("apiVersion: v1\nkind: ConfigMap\nmetadata: {name: c%d}\ndata: {a: %s}", i, strings.Repeat("x", 100<<10)))
+		objects = objects.With(fixture.Parse("apiVersion: v1\nkind: ConfigMap\nmetadata: {name: c%d}\ndata: {a: %s}",
+			i, strings.Repeat("x", 100<<10)))
 	}
 	return objects
 }
@@ -63,12 +64,15 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	asYAML := string(sample.Objects.YAML())
 	asJSON := string(sample.Objects.JSON())
 	utf16 := func(s string) string {
-		encoded, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(strings.ReplaceAll(s, "\n", "\r\n"))
+		encoded, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).
+			NewEncoder().String(strings.ReplaceAll(s, "\n", "\r\n"))
 		require.NoError(t, err)
 		return encoded
 	}
-	stale := sample.Objects.Only("Pod").Patch("Pod", `{metadata: {resourceVersion: "1"}, status: {containerStatuses: null}}`)
-	typedPods := strings.NewReplacer("- apiVersion: v1\n  kind: Pod\n  ", "- ", "kind: List", "kind: PodList").Replace(string(sample.Objects.Only("Pod").YAML()))
+	stale := sample.Objects.Only("Pod").
+		Patch("Pod", `{metadata: {resourceVersion: "1"}, status: {containerStatuses: null}}`)
+	typedPods := strings.NewReplacer("- apiVersion: v1\n  kind: Pod\n  ", "- ", "kind: List", "kind: PodList").
+		Replace(string(sample.Objects.Only("Pod").YAML()))
 	forms := map[string]string{
 		"documents":            each(t, yaml.Marshal, "---\n"),
 		"joined with cat":      each(t, yaml.Marshal, ""),
@@ -79,17 +83,20 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"a typed list":         string(sample.Objects.Without("Pod").YAML()) + "---\n" + typedPods,
 		"longer than a batch":  string(sample.Objects[:3].With(filler(25), sample.Objects[3:]).YAML()),
 		"JSON with no newline": each(t, json.Marshal, ""),
-		"anchors":              strings.Replace(strings.ReplaceAll(asYAML, "\n    namespace: search\n", "\n    <<: *here\n"), "<<: *here", "<<: &here {namespace: search}", 1),
+		"anchors": strings.Replace(strings.ReplaceAll(asYAML,
+			"\n    namespace: search\n", "\n    <<: *here\n"), "<<: *here", "<<: &here {namespace: search}", 1),
 	}
 	for format, clean := range map[string]string{"YAML": asYAML, "JSON": asJSON + "\n"} {
 		maps.Copy(forms, map[string]string{
-			format:                  clean,
-			format + " CRLF":        strings.ReplaceAll(clean, "\n", "\r\n"),
-			format + " BOM":         "\uFEFF" + clean,
-			format + " UTF-16":      utf16(clean),
-			format + " prompt":      "[root@bastion ~]# oc get all -o yaml\nWarning: v1 is deprecated\n" + clean + "[root@bastion ~]# ",
-			format + " PowerShell":  "PS C:\\Users\\me> kubectl get opreq\n" + clean + "PS C:\\Users\\me>\n",
-			format + " fence":       "Hello, see: below\nOutput:\n\n```yaml\n$ kubectl get opreq\n" + clean + "```\nThanks: me\n",
+			format:             clean,
+			format + " CRLF":   strings.ReplaceAll(clean, "\n", "\r\n"),
+			format + " BOM":    "\uFEFF" + clean,
+			format + " UTF-16": utf16(clean),
+			format + " prompt": "[root@bastion ~]# oc get all -o yaml\nWarning: v1 is deprecated\n" +
+				clean + "[root@bastion ~]# ",
+			format + " PowerShell": "PS C:\\Users\\me> kubectl get opreq\n" + clean + "PS C:\\Users\\me>\n",
+			format + " fence": "Hello, see: below\nOutput:\n\n```yaml\n$ kubectl get opreq\n" +
+				clean + "```\nThanks: me\n",
 			format + " given twice": clean + "me@laptop:~/work$ kubectl get opreq\n" + clean,
 			format + " compressed":  gzipped(t, []byte(clean)),
 		})
@@ -112,31 +119,38 @@ func TestBadInputNamesItsLineAndCause(t *testing.T) {
 		laughs += fmt.Sprintf("a%d: &a%[1]d [%s]\n", i, strings.Repeat(fmt.Sprintf("*a%d, ", i-1), 9))
 	}
 	for want, content := range map[string]string{
-		"line 2: this is the output of `kubectl describe`": "$ oc describe opreq\nName:         services\nNamespace:    shop\n",
-		"line 1: this is neither YAML nor JSON":            "NAME       AGE\nservices   5m\n",
-		"holds no Kubernetes objects":                      "",
-		"line 50: the list ends without its kind":          strings.Join(strings.SplitAfter(string(sample.Objects.YAML()), "\n")[:50], ""),
-		"line 4: the JSON ends early":                      "{\n\"apiVersion\": \"v1\",\n\"items\": [\n{\"a\": ",
-		"line 5: not valid JSON":                           "{\"apiVersion\": \"v1\",\n\"kind\": \"PodList\"}\n$ again\n{\n\"a\": x}",
-		"line 4: not valid JSON":                           "{\n\"items\": [{\n\"a\": 1,\n}]}",
-		"line 4: not valid YAML":                           head + "spec: \"never closed",
-		"line 154: not valid YAML":                         long + "x: @y\n",
-		"line 147: this ConfigMap has no metadata.name":    strings.Replace(long, "name: c24", "nome: c24", 1),
-		`line 4: not valid YAML: key "kind" already set`:   head + "kind: Pod\n",
-		"line 1: Pod p cannot be read":                     head + "spec: {containers: 3}\n",
-		`line 1: there is no kind "pod": write Pod`:        strings.Replace(head, "Pod", "pod", 1),
-		"line 1: this is neither YAML nor JSON, in UTF-8":  "a\x00p\x00i\x00",
-		"PodCondition.status.conditions.status":            head + "status: {conditions: [{type: Ready, status: True}]}\n",
-		`parsing time "2026-12-25 11:00:00"`:               strings.Replace(head, "p}", "p, creationTimestamp: 2026-12-25 11:00:00}", 1),
-		"line 2: aliases expand past the limit":            "---\n" + head + "a: &a " + strings.Repeat("x", 100<<10) + "\nb: [" + strings.Repeat("*a, ", 99) + "]\n",
-		"only a newer kubectl-opreq can read":              "apiVersion: opreq-status/v3\nkind: DumpHeader\n",
-		"aliases expand past the limit":                    laughs,
-		"line 2: values are nested deeper":                 "---\n" + head + "spec: " + strings.Repeat("[", 300) + strings.Repeat("]", 300),
-		"line 1: values are nested deeper":                 `{"spec":` + strings.Repeat("[", 20000),
-		"line 4: an object is larger than the limit":       head + "spec: " + strings.Repeat("x", 9<<20),
-		"line 1: an object is larger than the limit":       `{"spec":"` + strings.Repeat("x", 9<<20),
-		"the archive is damaged or cut off":                gzipped(t, sample.Objects.YAML())[:900],
-		"cannot be read from a pipe":                       "PK\x03\x04",
+		"line 2: this is the output of `kubectl describe`": "$ oc describe opreq\nName:         services\n" +
+			"Namespace:    shop\n",
+		"line 1: this is neither YAML nor JSON": "NAME       AGE\nservices   5m\n",
+		"holds no Kubernetes objects":           "",
+		"line 50: the list ends without its kind": strings.Join(
+			strings.SplitAfter(string(sample.Objects.YAML()), "\n")[:50], ""),
+		"line 4: the JSON ends early": "{\n\"apiVersion\": \"v1\",\n\"items\": [\n{\"a\": ",
+		"line 5: not valid JSON": "{\"apiVersion\": \"v1\",\n\"kind\": \"PodList\"}\n" +
+			"$ again\n{\n\"a\": x}",
+		"line 4: not valid JSON":                          "{\n\"items\": [{\n\"a\": 1,\n}]}",
+		"line 4: not valid YAML":                          head + "spec: \"never closed",
+		"line 154: not valid YAML":                        long + "x: @y\n",
+		"line 147: this ConfigMap has no metadata.name":   strings.Replace(long, "name: c24", "nome: c24", 1),
+		`line 4: not valid YAML: key "kind" already set`:  head + "kind: Pod\n",
+		"line 1: Pod p cannot be read":                    head + "spec: {containers: 3}\n",
+		`line 1: there is no kind "pod": write Pod`:       strings.Replace(head, "Pod", "pod", 1),
+		"line 1: this is neither YAML nor JSON, in UTF-8": "a\x00p\x00i\x00",
+		"PodCondition.status.conditions.status": head +
+			"status: {conditions: [{type: Ready, status: True}]}\n",
+		`parsing time "2026-12-25 11:00:00"`: strings.Replace(head, "p}",
+			"p, creationTimestamp: 2026-12-25 11:00:00}", 1),
+		"line 2: aliases expand past the limit": "---\n" + head + "a: &a " +
+			strings.Repeat("x", 100<<10) + "\nb: [" + strings.Repeat("*a, ", 99) + "]\n",
+		"only a newer kubectl-opreq can read": "apiVersion: opreq-status/v3\nkind: DumpHeader\n",
+		"aliases expand past the limit":       laughs,
+		"line 2: values are nested deeper": "---\n" + head + "spec: " +
+			strings.Repeat("[", 300) + strings.Repeat("]", 300),
+		"line 1: values are nested deeper":           `{"spec":` + strings.Repeat("[", 20000),
+		"line 4: an object is larger than the limit": head + "spec: " + strings.Repeat("x", 9<<20),
+		"line 1: an object is larger than the limit": `{"spec":"` + strings.Repeat("x", 9<<20),
+		"the archive is damaged or cut off":          gzipped(t, sample.Objects.YAML())[:900],
+		"cannot be read from a pipe":                 "PK\x03\x04",
 	} {
 		_, err := read(content)
 		require.ErrorContains(t, err, want)
@@ -187,10 +201,11 @@ func TestMustGatherLayout(t *testing.T) {
 	files := map[string]string{
 		"timestamp":       "2026-12-25 12:40:00.5 +0100 CET m=+1.4\n2026-12-25 12:45:29 +0100 CET m=+39.7\n",
 		"image/timestamp": "2026-12-25 11:41:00.1 +0000 UTC m=+9.6\n",
-		"image/namespaces/search/pods/p/logs/current.log":           "\x00not yaml",
-		"image/namespaces/search/core/secrets.yaml":                 "never read, and so not reported as skipped",
-		"image/etcd_info/members.json":                              `{"members": [1, 2]}`,
-		"image/namespaces/empty/apps/deployments.yaml":              "---\napiVersion: apps/v1\nitems: null\nkind: DeploymentList\n",
+		"image/namespaces/search/pods/p/logs/current.log": "\x00not yaml",
+		"image/namespaces/search/core/secrets.yaml":       "never read, and so not reported as skipped",
+		"image/etcd_info/members.json":                    `{"members": [1, 2]}`,
+		"image/namespaces/empty/apps/deployments.yaml": "---\napiVersion: apps/v1\nitems: null\n" +
+			"kind: DeploymentList\n",
 		"image/namespaces/search/everything/in-one-for-brevity.yml": string(sample.Objects.YAML()),
 	}
 	for _, path := range packed(t, files) {
@@ -208,7 +223,8 @@ func TestMustGatherLayout(t *testing.T) {
 }
 
 func TestBrokenFileThatMattersFailsTheFolder(t *testing.T) {
-	for _, path := range packed(t, map[string]string{"a.yaml": string(sample.Objects.YAML()), "cut.yaml": string(sample.Objects.YAML()[:2000])}) {
+	for _, path := range packed(t,
+		map[string]string{"a.yaml": string(sample.Objects.YAML()), "cut.yaml": string(sample.Objects.YAML()[:2000])}) {
 		_, err := dump.Load([]string{path}, nil)
 		assert.ErrorContains(t, err, "cut.yaml: line ")
 	}
@@ -226,7 +242,9 @@ func TestArchiveLimits(t *testing.T) {
 }
 
 func TestSameGroupAndKindAreNeeded(t *testing.T) {
-	input, err := read(string(sample.Objects.With(sample.Objects.Only("Subscription").Replace("operators.coreos.com/v1alpha1", "messaging.example.com/v1")).YAML()))
+	input, err := read(
+		string(sample.Objects.With(sample.Objects.Only("Subscription").
+			Replace("operators.coreos.com/v1alpha1", "messaging.example.com/v1")).YAML()))
 	require.NoError(t, err)
 	subs, _ := (&view.View{Source: &input.Snapshot}).Subscriptions("search")
 	assert.Len(t, subs, 1)
@@ -234,7 +252,9 @@ func TestSameGroupAndKindAreNeeded(t *testing.T) {
 
 func FuzzLoad(f *testing.F) {
 	small := sample.Objects.Only("OperandRequest", "OperandRegistry", "Subscription")
-	for _, seed := range slices.Concat([][]byte{small.YAML(), small.JSON()}, bytes.Split([]byte("- a\n|a: &a [*a]\n|[{}]|```\n{\n```|items:\n-\nkind: PodList|<<: &a {<<: *a}"), []byte("|"))) {
+	for _, seed := range slices.Concat([][]byte{small.YAML(), small.JSON()},
+		bytes.Split([]byte("- a\n|a: &a [*a]\n|[{}]|```\n{\n```|items:\n-\nkind: PodList|<<: &a {<<: *a}"),
+			[]byte("|"))) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, content []byte) {

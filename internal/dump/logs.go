@@ -17,7 +17,8 @@ import (
 )
 
 // containerLog is where `oc adm inspect` puts a container's logs.
-var containerLog = regexp.MustCompile(`(?:^|/)namespaces/([^/]+)/pods/([^/]+)/([^/]+)/[^/]+/logs/(current|previous)(\.insecure)?\.log$`)
+var containerLog = regexp.MustCompile(
+	`(?:^|/)namespaces/([^/]+)/pods/([^/]+)/([^/]+)/[^/]+/logs/(current|previous)(\.insecure)?\.log$`)
 
 // gatheredLogs holds a way to read the end of each log, by its pod and container.
 type gatheredLogs struct {
@@ -60,7 +61,8 @@ func (g *gatheredLogs) addFile(q logs.Query, name string, size int64) {
 func (g *gatheredLogs) addMember(q logs.Query, r io.Reader, size int64) error {
 	if g.held > maxLogBytes {
 		g.add(q, size, func() ([]byte, error) {
-			return nil, fmt.Errorf("the archive's logs exceed the limit of %d MiB: unpack it, and give its folder to -f", maxLogBytes>>20)
+			return nil, fmt.Errorf(
+				"the archive's logs exceed the limit of %d MiB: unpack it, and give its folder to -f", maxLogBytes>>20)
 		})
 		return nil
 	}
@@ -94,7 +96,11 @@ func (in *Input) Log(_ context.Context, q logs.Query) (*logs.Tail, error) {
 			return nil, nil
 		}
 		pod := slices.Min(slices.Collect(maps.Keys(containers)))
-		q = logs.Query{Namespace: q.Namespace, Pod: pod, Container: logs.MainContainer(slices.Sorted(slices.Values(containers[pod])))}
+		q = logs.Query{
+			Namespace: q.Namespace,
+			Pod:       pod,
+			Container: logs.MainContainer(slices.Sorted(slices.Values(containers[pod]))),
+		}
 	}
 	read := in.logs.tails[q]
 	if read == nil {
@@ -113,7 +119,8 @@ type Quotation struct {
 	Excerpt logs.Excerpt `json:"excerpt"`
 }
 
-// Quoted returns the lines that the newest dump has saved, or nil. They are cleaned again, because anyone can edit a file.
+// Quoted returns the lines that the newest dump has saved, or nil.
+// They are cleaned again, because anyone can edit a file.
 func (in *Input) Quoted(q logs.Query) *logs.Excerpt {
 	if in.Header == nil {
 		return nil

@@ -20,14 +20,17 @@ import (
 
 func hasExtension(name string, extensions ...string) bool {
 	lower := strings.ToLower(name)
-	return !strings.HasPrefix(path.Base(name), "._") && slices.ContainsFunc(extensions, func(extension string) bool { return strings.HasSuffix(lower, extension) })
+	return !strings.HasPrefix(path.Base(name), "._") && slices.ContainsFunc(extensions, func(extension string) bool {
+		return strings.HasSuffix(lower, extension)
+	})
 }
 
 // IsManifest goes by the name of a file.
 func IsManifest(name string) bool { return hasExtension(name, ".yaml", ".yml", ".json") }
 
 func isArchive(name string) bool {
-	return hasExtension(name, ".tar", ".tar.gz", ".tgz", ".zip", ".yaml.gz", ".json.gz", ".tar.xz", ".txz", ".tar.bz2", ".tar.zst", ".7z", ".rar")
+	return hasExtension(name, ".tar", ".tar.gz", ".tgz", ".zip", ".yaml.gz", ".json.gz",
+		".tar.xz", ".txz", ".tar.bz2", ".tar.zst", ".7z", ".rar")
 }
 
 var gatheredResource = regexp.MustCompile(`(?:^|/)namespaces/[^/]+/([^/]+)/([a-z]+)(?:\.yaml$|/)`)
@@ -43,7 +46,9 @@ func holdsUnreadKind(name string) bool {
 
 var (
 	// neededFile matches the start of a file whose loss could change a verdict.
-	neededFile = regexp.MustCompile(`(?m)apiVersion"?: *"?(operators\.coreos\.com|operator\.ibm\.com|opreq-status)/|^(- |  )?kind: (Pod|Deployment)(List)?\r?$|"kind": *"(Pod|Deployment)(List)?"`)
+	neededFile = regexp.MustCompile(
+		`(?m)apiVersion"?: *"?(operators\.coreos\.com|operator\.ibm\.com|opreq-status)/|^(- |  )?kind: ` +
+			`(Pod|Deployment)(List)?\r?$|"kind": *"(Pod|Deployment)(List)?"`)
 	// objectsInText matches the start of a .log or .txt file in which a script has saved objects.
 	objectsInText = regexp.MustCompile(`(?m)^(- )?apiVersion: |^\{?\s*"apiVersion": *"`)
 )
@@ -69,7 +74,8 @@ func (in *Input) readMember(name string, r io.Reader, budget *expansion) error {
 		}
 		return in.parseMember(name, Text(budget.limit(r)))
 	// A container's own log may quote objects, and is no record of the cluster.
-	case hasExtension(slashed, ".log", ".txt") && !strings.Contains(slashed, "/logs/current") && !strings.Contains(slashed, "/logs/previous"):
+	case hasExtension(slashed, ".log", ".txt") && !strings.Contains(slashed, "/logs/current") &&
+		!strings.Contains(slashed, "/logs/previous"):
 		text := Text(budget.limit(r))
 		if start, _ := text.Peek(peeked); bytes.Contains(start, []byte("apiVersion")) && objectsInText.Match(start) {
 			return in.parseText(name, text)

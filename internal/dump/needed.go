@@ -15,7 +15,12 @@ import (
 
 // ReadAllThatIsNeeded diagnoses the given objects, and every request and Subscription that gets into the dump,
 // because a reader will do the same. The view must read through the recorder.
-func (r *Recorder) ReadAllThatIsNeeded(v *view.View, starts []odlm.Resource, options diagnose.Options, now time.Time) (reports []*diagnose.Report) {
+func (r *Recorder) ReadAllThatIsNeeded(
+	v *view.View,
+	starts []odlm.Resource,
+	options diagnose.Options,
+	now time.Time,
+) (reports []*diagnose.Report) {
 	// A reader may have less patience, and then needs what a fault's remedy reads.
 	moments := []time.Time{now, now.Add(max(options.Grace, options.ErrorAfter, options.StallAfter))}
 	diagnoser := diagnose.New(options)

@@ -46,8 +46,10 @@ var (
 	fenceLine = regexp.MustCompile("^\\s*(```|~~~)")
 	separator = regexp.MustCompile(`^\s*(---|\.\.\.)(\s+#.*)?\s*$`)
 	// Prompts, headings that scripts print, and what kubectl prints to standard error.
-	chatter = regexp.MustCompile(`^\s*((\(\S+\) )?(\S+@\S+.*|\[.*\]|\S*)[$%>❯➜](\s|$)|\S+@\S+.*#(\s|$)|\[.*\]#(\s|$)|PS .*>|[A-Z]:\\.*>|(kubectl|oc) |` +
-		`(?i:warning|error):|Error from server|No resources found|[IWE]\d{4} |={3,}|-{4,}|--- .* ---|\*{3,})`)
+	chatter = regexp.MustCompile(
+		`^\s*((\(\S+\) )?(\S+@\S+.*|\[.*\]|\S*)[$%>❯➜](\s|$)|\S+@\S+.*#(\s|$)|\[.*\]#(\s|$)|PS ` +
+			`.*>|[A-Z]:\\.*>|(kubectl|oc) |` +
+			`(?i:warning|error):|Error from server|No resources found|[IWE]\d{4} |={3,}|-{4,}|--- .* ---|\*{3,})`)
 	// After a fence, most lines with a colon are prose.
 	objectStart    = regexp.MustCompile(`^\s*(- )?(apiVersion|kind|items|metadata):`)
 	colourCode     = regexp.MustCompile("\x1b\\[[0-9;]*[A-Za-z]")
@@ -59,7 +61,9 @@ func (in *Input) readManifests(name string, text *bufio.Reader) error {
 	s := &scanner{text: text, out: &collector{input: in, pathNamespace: namespaceInPath(name)}}
 	err := s.scan()
 	if err == nil && in.objects == before && s.firstStray > 0 {
-		err = errorAt(s.firstStray, "this is neither YAML nor JSON, in UTF-8 or with a byte-order mark: give the output of `kubectl get -o yaml` or `-o json`")
+		err = errorAt(s.firstStray,
+			"this is neither YAML nor JSON, in UTF-8 or with a byte-order mark: give the output of `kubectl get -o "+
+				"yaml` or `-o json`")
 	}
 	if errors.Is(err, io.ErrUnexpectedEOF) {
 		return damaged(name, err)
@@ -67,7 +71,8 @@ func (in *Input) readManifests(name string, text *bufio.Reader) error {
 		return fmt.Errorf("%s: %w", name, err)
 	}
 	if s.strays > 0 {
-		in.Skipped = append(in.Skipped, fmt.Sprintf("%s: %d line(s) that are not part of an object, from line %d", name, s.strays, s.firstStray))
+		in.Skipped = append(in.Skipped,
+			fmt.Sprintf("%s: %d line(s) that are not part of an object, from line %d", name, s.strays, s.firstStray))
 	}
 	return nil
 }
@@ -122,7 +127,8 @@ func (s *scanner) take(line []byte) error {
 		// A prompt in colour does no harm.
 		line = colourCode.ReplaceAll(line, nil)
 		if yamlStart.Match(line) && !chatter.Match(line) {
-			return errorAt(s.line, "this is a capture of a terminal, with colour codes: save the output with `>`, or remove them with `sed 's/\\x1b\\[[0-9;]*[A-Za-z]//g' FILE`")
+			return errorAt(s.line, "this is a capture of a terminal, with colour codes: save the output with `>`, "+
+				"or remove them with `sed 's/\\x1b\\[[0-9;]*[A-Za-z]//g' FILE`")
 		}
 	}
 	if s.yaml != nil && s.yaml.continuesWith(line) {
@@ -139,7 +145,8 @@ func (s *scanner) take(line []byte) error {
 	case s.yaml != nil && !s.yaml.restartsAt(line):
 		return s.yaml.add(line)
 	case describeOutput.Match(line):
-		return errorAt(s.line, "this is the output of `kubectl describe`, which leaves out fields: use `kubectl get -o yaml`")
+		return errorAt(s.line,
+			"this is the output of `kubectl describe`, which leaves out fields: use `kubectl get -o yaml`")
 	case !yamlStart.Match(line), s.fence == afterFence && !objectStart.Match(line):
 		s.strays++
 		if s.firstStray == 0 {

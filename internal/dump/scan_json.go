@@ -28,13 +28,14 @@ func (d *jsonDocument) Read(p []byte) (int, error) {
 	if d.room <= 0 {
 		return 0, errValueTooLarge
 	}
-	// The decoder reads past the end of its value, so its last piece is only lent. The scanner goes on with the rest of that.
+	// The decoder reads past the end of its value, so its last piece is only lent.
+	// The scanner goes on with the rest of that.
 	_, _ = d.text.Discard(d.lent) // These bytes are buffered, so it cannot fail.
 	_, err := d.text.Peek(1)
 	ahead, _ := d.text.Peek(min(len(p), d.text.Buffered()))
 	n := copy(p, ahead)
 	d.lent = n
-	d.room = d.room - n
+	d.room -= n
 	d.newlines += bytes.Count(ahead, []byte("\n"))
 	if !errors.Is(err, io.EOF) {
 		d.readError = err

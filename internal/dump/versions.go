@@ -47,7 +47,13 @@ func (in *Input) dropDeleted() {
 				continue
 			}
 			kind := schema.GroupKind{Group: c.Group, Kind: c.Kind}
-			objects, _ := in.Snapshot.Read(view.Query{Kind: kind.WithVersion(""), Namespace: c.Namespace, Name: c.Name, Labels: c.Labels, About: c.About})
+			objects, _ := in.Snapshot.Read(view.Query{
+				Kind:      kind.WithVersion(""),
+				Namespace: c.Namespace,
+				Name:      c.Name,
+				Labels:    c.Labels,
+				About:     c.About,
+			})
 			for _, object := range objects {
 				v := in.versions[objectKey{kind, object.GetNamespace(), view.Identity(object)}]
 				if v.dump != nil && v.dump.Time.Before(header.Time) {
@@ -62,7 +68,9 @@ func (in *Input) dropDeleted() {
 func isNeeded(object metav1.Object) bool {
 	switch object := object.(type) {
 	case *corev1.Pod:
-		restarted := slices.ContainsFunc(object.Status.ContainerStatuses, func(c corev1.ContainerStatus) bool { return c.RestartCount > 0 })
+		restarted := slices.ContainsFunc(object.Status.ContainerStatuses, func(c corev1.ContainerStatus) bool {
+			return c.RestartCount > 0
+		})
 		return restarted || (!view.PodReady(object) && object.Status.Phase != corev1.PodSucceeded)
 	case *corev1.Event:
 		return view.IsRead(object)

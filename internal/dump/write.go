@@ -49,7 +49,8 @@ func (r *Recorder) Objects() []metav1.Object { return sortedValues(r.objects) }
 
 func sortedValues[V any](byKey map[objectKey]V) (values []V) {
 	for _, key := range slices.SortedFunc(maps.Keys(byKey), func(a, b objectKey) int {
-		return cmp.Or(cmp.Compare(a.namespace, b.namespace), cmp.Compare(a.kind.String(), b.kind.String()), cmp.Compare(a.identity, b.identity))
+		return cmp.Or(cmp.Compare(a.namespace, b.namespace), cmp.Compare(a.kind.String(), b.kind.String()),
+			cmp.Compare(a.identity, b.identity))
 	}) {
 		values = append(values, byKey[key])
 	}

@@ -15,12 +15,14 @@ import (
 // Finding is what the objects show, at no particular time.
 type Finding struct {
 	Reason *reasons.Reason
-	// Check names the check that has made the finding. If that has called others, it is a path such as planFault/planFailed.
+	// Check names the check that has made the finding.
+	// If that has called others, it is a path such as planFault/planFailed.
 	Check string
 	// Cause is nil if the reason's own advice is all that there is to do.
 	Cause   Cause
 	Message string
-	// Quoted has the words of pods and operands that the message repeats. A verdict may go by these, and never by the message.
+	// Quoted has the words of pods and operands that the message repeats.
+	// A verdict may go by these, and never by the message.
 	Quoted  string
 	Culprit Ref
 	// Stage is the reason's, unless the finding holds up a row at a different stage.
@@ -35,9 +37,11 @@ type Finding struct {
 	StopsService bool
 	// OldPodsStillServe is set if the operand's old pods serve beside the fault.
 	OldPodsStillServe bool
-	// ReportOnlyOnEscalation is set if the finding contradicts an object's own word, and so is shown only once it has outlasted all its patience.
+	// ReportOnlyOnEscalation is set if the finding contradicts an object's own word,
+	// and so is shown only once it has outlasted all its patience.
 	ReportOnlyOnEscalation bool
-	// VersionIsAtFault is set if the fault is in the version itself, and not in the cluster around it. Another version may then work.
+	// VersionIsAtFault is set if the fault is in the version itself, and not in the cluster around it.
+	// Another version may then work.
 	VersionIsAtFault bool
 	// NestedRequests lists the nested requests that lead to the cause, outermost first.
 	NestedRequests []Ref
@@ -63,9 +67,11 @@ type Evidence struct {
 	Unread *view.Gap
 	// LacksDetail is set if the message lacks a detail that an earlier look may have had, such as why a pull failed.
 	LacksDetail bool
-	// Inconclusive is set if a pod or an unpack Job is between two states, so that nothing shows that its earlier fault is fixed.
+	// Inconclusive is set if a pod or an unpack Job is between two states,
+	// so that nothing shows that its earlier fault is fixed.
 	Inconclusive bool
-	// Unconfirmed is set on a container that runs after too few exits to prove a loop. It continues a loop, and starts none.
+	// Unconfirmed is set on a container that runs after too few exits to prove a loop.
+	// It continues a loop, and starts none.
 	Unconfirmed bool
 	// Log is the log that may have the missing cause, if the finding knows the container.
 	Log *logs.Query
@@ -75,7 +81,8 @@ type Evidence struct {
 type Dates struct {
 	// Since is zero if no object dates the cause. It then began no earlier than NotBefore.
 	Since, NotBefore time.Time
-	// EarliestPossibleStart is set if the cause may be older than Since, because each try dates it anew, or because its history has rolled over.
+	// EarliestPossibleStart is set if the cause may be older than Since, because each try dates it anew,
+	// or because its history has rolled over.
 	EarliestPossibleStart time.Time
 	// Expires is when a fault that recurs is over, unless the objects change before.
 	Expires time.Time

@@ -12,7 +12,8 @@ import (
 // Definite reports whether the finding names a fault that needs nothing deeper to explain it.
 func (f *Finding) Definite() bool { return f != nil && f.Reason.IsFault() && f.Depth != Symptom }
 
-// MayLackAnother reports whether the fault is one that a client has too when its database is down. The finding may be nil.
+// MayLackAnother reports whether the fault is one that a client has too when its database is down.
+// The finding may be nil.
 func (f *Finding) MayLackAnother() bool {
 	return f.Is(conditions.ReasonCrashLooping) || f.Is(conditions.ReasonJobFailed)
 }
@@ -61,7 +62,8 @@ func (f *Finding) ExplainedBy(cause *Finding) *Finding {
 	return &deeper
 }
 
-// ContradictedBy is like ExplainedBy for an object that says it is well. Only a cause that can become an error counts, and only once it has.
+// ContradictedBy is like ExplainedBy for an object that says it is well.
+// Only a cause that can become an error counts, and only once it has.
 func (f *Finding) ContradictedBy(cause *Finding) *Finding {
 	if cause == nil || cause.Reason.Status != "" || !cause.Reason.Patience.Escalates() {
 		return f
@@ -73,7 +75,8 @@ func (f *Finding) ContradictedBy(cause *Finding) *Finding {
 	return &deeper
 }
 
-// InheritedThrough returns the result's finding and its fallbacks for another row that it holds up, through the given requests.
+// InheritedThrough returns the result's finding and its fallbacks for another row that it holds up,
+// through the given requests.
 func (r Result) InheritedThrough(through ...Ref) *Finding {
 	if r.Finding == nil {
 		return nil

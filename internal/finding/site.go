@@ -44,5 +44,6 @@ func (s *Site) ODLMNamespace() string {
 
 // WaitingForODLM is the step of a request on which ODLM has not acted yet.
 func WaitingForODLM(request *odlm.Request) *Finding {
-	return New(conditions.ReasonWaitingForODLM, RefOf(view.RequestKind, request), "ODLM has not acted on the request yet.")
+	return New(conditions.ReasonWaitingForODLM, RefOf(view.RequestKind, request),
+		"ODLM has not acted on the request yet.")
 }

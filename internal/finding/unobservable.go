@@ -12,9 +12,11 @@ import (
 	"github.com/opreqstatus/opreq-status/pkg/conditions"
 )
 
-// DuringOutage returns the finding that says that a result cannot be trusted. Its culprit is the subject, because no other object is known to be at fault.
+// DuringOutage returns the finding that says that a result cannot be trusted.
+// Its culprit is the subject, because no other object is known to be at fault.
 func DuringOutage(result Result, kind schema.GroupVersionKind, subject metav1.Object) *Finding {
-	f := New(conditions.ReasonNotObservable, RefOf(kind, subject), "The current state is not known, because %s.", result.Outage)
+	f := New(conditions.ReasonNotObservable, RefOf(kind, subject),
+		"The current state is not known, because %s.", result.Outage)
 	f.Stage = hiddenStage(result)
 	return f.withAdviceOn(result.Outage)
 }
@@ -59,9 +61,11 @@ func AffectedBy(outage *view.Gap, results []Result) []Result {
 	return results
 }
 
-// Unobservable says what is known, and that the rest cannot be seen. Evidence, if any, is a sentence about what the visible objects suggest.
+// Unobservable says what is known, and that the rest cannot be seen.
+// Evidence, if any, is a sentence about what the visible objects suggest.
 func Unobservable(known *Finding, gap *view.Gap, evidence string) *Finding {
-	f := New(conditions.ReasonNotObservable, known.Culprit, "%s More is not known, because %s. %s", known.Message, gap, evidence)
+	f := New(conditions.ReasonNotObservable, known.Culprit,
+		"%s More is not known, because %s. %s", known.Message, gap, evidence)
 	f.Stage = known.Stage
 	f.Since = known.Since
 	f.NotBefore = known.NotBefore
@@ -71,7 +75,8 @@ func Unobservable(known *Finding, gap *view.Gap, evidence string) *Finding {
 
 // installKinds are all that explain an install in its own namespace, so that one more file is enough.
 var installKinds = []schema.GroupVersionKind{
-	view.SubscriptionKind, view.InstallPlanKind, view.CSVKind, view.OperatorGroupKind, view.CatalogKind, view.DeploymentKind, view.PodKind, view.EventKind,
+	view.SubscriptionKind, view.InstallPlanKind, view.CSVKind, view.OperatorGroupKind,
+	view.CatalogKind, view.DeploymentKind, view.PodKind, view.EventKind,
 }
 
 // ToCollect returns the resources, as kubectl takes them, that would close a gap of the input.

@@ -31,12 +31,20 @@ func (d *Diagnosis) Bind(set *pflag.FlagSet) {
 	d.options = diagnose.DefaultOptions()
 	o := &d.options
 	set.DurationVar(&o.Grace, "grace", o.Grace, "How long a fault must last before it is reported")
-	set.DurationVar(&o.ErrorAfter, "error-after", o.ErrorAfter, "How long a fault that may clear by itself must last before it is an Error")
-	set.DurationVar(&o.StallAfter, "stall-after", o.StallAfter, "How long a step with no known fault may last before it is an Error")
-	set.BoolVar(&o.AllOperands, "all-operands", false, "Also judge the resources of a requested operator's kinds, in the request's namespace, that ODLM did not create")
-	set.StringVar(&o.DocsBaseURL, "docs-base-url", "", "Point every link at `URL`#reason, in lower case, in place of the upstream pages")
-	set.StringVar(&o.ClusterOperatorNamespace, ClusterOperatorNamespace, o.ClusterOperatorNamespace, "The `namespace` in which ODLM installs operators whose installMode is cluster")
-	set.VarPF((*installer)(&o.Installer), OLM, "", "Whether operators come from OLM (true) or from Helm (false); auto decides for each operator").NoOptDefVal = "true"
+	set.DurationVar(&o.ErrorAfter, "error-after", o.ErrorAfter,
+		"How long a fault that may clear by itself must last before it is an Error")
+	set.DurationVar(&o.StallAfter, "stall-after", o.StallAfter,
+		"How long a step with no known fault may last before it is an Error")
+	set.BoolVar(&o.AllOperands, "all-operands", false,
+		"Also judge the resources of a requested operator's kinds, in the request's namespace, "+
+			"that ODLM did not create")
+	set.StringVar(&o.DocsBaseURL, "docs-base-url", "",
+		"Point every link at `URL`#reason, in lower case, in place of the upstream pages")
+	set.StringVar(&o.ClusterOperatorNamespace, ClusterOperatorNamespace, o.ClusterOperatorNamespace,
+		"The `namespace` in which ODLM installs operators whose installMode is cluster")
+	set.VarPF((*installer)(&o.Installer), OLM, "",
+		"Whether operators come from OLM (true) or from Helm (false); auto decides for each operator").
+		NoOptDefVal = "true"
 }
 
 // installer is a boolean flag with a third value.
@@ -73,8 +81,10 @@ func (d *Diagnosis) Options() (diagnose.Options, error) {
 	const longestURL = 400
 	base := options.DocsBaseURL
 	if parsed, err := url.Parse(base); base != "" &&
-		(err != nil || !parsed.IsAbs() || strings.ContainsAny(base, "# ") || text.Clean(base) != base || len(base) > longestURL) {
-		return options, fmt.Errorf("--docs-base-url must be an absolute URL of at most %d bytes, with no #fragment", longestURL)
+		(err != nil || !parsed.IsAbs() || strings.ContainsAny(base, "# ") ||
+			text.Clean(base) != base || len(base) > longestURL) {
+		return options, fmt.Errorf("--docs-base-url must be an absolute URL of at most %d bytes, with no #fragment",
+			longestURL)
 	}
 	return options, nil
 }

@@ -29,7 +29,8 @@ func (c Change) position(kind schema.GroupVersionKind, key types.NamespacedName)
 	return slices.IndexFunc(c, func(o Object) bool { return o.Kind == kind && view.KeyOf(o) == key })
 }
 
-// orders lists the ways in which ODLM may meet a change. Each is a list of steps, after each of which ODLM comes to rest.
+// orders lists the ways in which ODLM may meet a change.
+// Each is a list of steps, after each of which ODLM comes to rest.
 // The first has one step, and is the usual way.
 func (c Change) orders() [][]Change {
 	all := [][]Change{{c.ofKind(view.RegistryKind, view.ConfigKind, view.RequestKind)}}

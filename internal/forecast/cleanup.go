@@ -30,7 +30,10 @@ func (m *model) drop(request *odlm.Request, name string, inline []odlm.Resource)
 		}
 	}
 	if !listed {
-		m.noteDrop(key, drop{unlisted: true, whyItStays: "None of its registries lists the entry, and ODLM cleans up only what they list."})
+		m.noteDrop(key, drop{
+			unlisted:   true,
+			whyItStays: "None of its registries lists the entry, and ODLM cleans up only what they list.",
+		})
 	}
 }
 
@@ -79,7 +82,8 @@ func (m *model) leaveSubscription(s *demand.Service, inline []odlm.Resource) {
 	judge := func(records iter.Seq[demand.Record]) leaving {
 		return judgeLeaving(s, own, func(yield func(demand.Record) bool) {
 			for other := range records {
-				counts := other.IsOfFirstVersion() == isFirstVersion && other.Key != s.Request.Namespace+"."+s.Request.Name
+				counts := other.IsOfFirstVersion() == isFirstVersion &&
+					other.Key != s.Request.Namespace+"."+s.Request.Name
 				if counts && !yield(other) {
 					return
 				}
@@ -101,7 +105,8 @@ func (m *model) leaveSubscription(s *demand.Service, inline []odlm.Resource) {
 	}
 	m.noteDrop(keyOf(s), left)
 	if !kept && (certain.operator || possible.operator) {
-		m.noteUninstall(s, "No other request holds the operator, so ODLM would uninstall it.", !certain.operator || m.joiners[s.Operand.Name] > 0)
+		m.noteUninstall(s, "No other request holds the operator, so ODLM would uninstall it.",
+			!certain.operator || m.joiners[s.Operand.Name] > 0)
 	}
 	switch {
 	case !kept && certain.operator:
@@ -160,10 +165,15 @@ func (m *model) leaveHelmOperator(s *demand.Service, inline []odlm.Resource) {
 	var others, reliable []demand.Record
 	askers, askedBefore := m.askers(s)
 	for _, asker := range askers {
-		if demand.ModeOf(asker.Request, asker.Registry, asker.Entry) == demand.Private || asker.Registry.NamespaceOf(asker.Entry) != s.Namespace {
+		if demand.ModeOf(asker.Request, asker.Registry, asker.Entry) == demand.Private ||
+			asker.Registry.NamespaceOf(asker.Entry) != s.Namespace {
 			continue
 		}
-		other := demand.Service{Request: asker.Request, Operand: odlm.Operand{Name: asker.Entry.Name}, Entry: asker.Entry}
+		other := demand.Service{
+			Request: asker.Request,
+			Operand: odlm.Operand{Name: asker.Entry.Name},
+			Entry:   asker.Entry,
+		}
 		record := other.NewRecord("")
 		others = append(others, record)
 		if view.KeyOf(asker.Request) == view.KeyOf(s.Request) || (askedBefore(asker) && !m.leaving.Has(record.Key)) {
@@ -184,7 +194,8 @@ func (m *model) leaveUserManaged(s *demand.Service, inline []odlm.Resource) {
 	askers, askedBefore := m.askers(s)
 	others := sets.New[types.NamespacedName]()
 	for _, asker := range askers {
-		if asker.Entry == s.Entry && askedBefore(asker) && !m.leaving.Has(demand.RecordKey(asker.Request, s.Entry.Name)) {
+		if asker.Entry == s.Entry && askedBefore(asker) &&
+			!m.leaving.Has(demand.RecordKey(asker.Request, s.Entry.Name)) {
 			others.Insert(view.KeyOf(asker.Request))
 		}
 	}
@@ -242,11 +253,17 @@ func (m *model) dropInlineOperands(request *odlm.Request, remembered memory) {
 			continue
 		}
 		for _, resource := range remembered[name] {
-			cause := removal{service: serviceKey{view.KeyOf(request), name}, why: "the request no longer has that inline operand"}
-			isSame := func(other odlm.Resource) bool { return other.Kind == resource.Kind && other.Name == resource.Name }
+			cause := removal{
+				service: serviceKey{view.KeyOf(request), name},
+				why:     "the request no longer has that inline operand",
+			}
+			isSame := func(other odlm.Resource) bool {
+				return other.Kind == resource.Kind && other.Name == resource.Name
+			}
 			switch {
 			case slices.ContainsFunc(recreated, isSame):
-				cause.why = "it has no instanceName. ODLM deletes such an operand on each reconcile, and creates it again"
+				cause.why = "it has no instanceName. " +
+					"ODLM deletes such an operand on each reconcile, and creates it again"
 			case slices.ContainsFunc(wanted[name], isSame):
 				continue
 			}

@@ -36,7 +36,8 @@ func (m *model) pruneResources(key types.NamespacedName) {
 		}
 		for _, e := range m.resourcesBefore(key, entry.Name) {
 			// ODLM compares neither the namespace nor the API's group.
-			if !slices.ContainsFunc(service.Resources, func(item odlm.Item) bool { return item.Kind == e.Kind && item.Name == e.Name }) {
+			if !slices.ContainsFunc(service.Resources,
+				func(item odlm.Item) bool { return item.Kind == e.Kind && item.Name == e.Name }) {
 				m.remove(e, cause)
 			}
 		}
@@ -44,7 +45,9 @@ func (m *model) pruneResources(key types.NamespacedName) {
 }
 
 // firstAskers names a request for each entry that is asked for now, and lists the entries that were before the change.
-func (m *model) firstAskers(registry types.NamespacedName) (now map[string]types.NamespacedName, before sets.Set[string]) {
+func (m *model) firstAskers(
+	registry types.NamespacedName,
+) (now map[string]types.NamespacedName, before sets.Set[string]) {
 	now = map[string]types.NamespacedName{}
 	before = sets.New[string]()
 	for _, key := range slices.Backward(m.usersOf(registry).SoFar()) {
@@ -78,7 +81,8 @@ func (r *run) resourcesBefore(key types.NamespacedName, entryName string) []odlm
 	if registry == nil || config == nil || registry.Entry(entryName) == nil {
 		return nil
 	}
-	return append(config.Operands(registry.Entry(entryName), nil, config.Namespace), config.ListedResources(entryName)...)
+	return append(config.Operands(registry.Entry(entryName), nil, config.Namespace),
+		config.ListedResources(entryName)...)
 }
 
 // writeOperands takes the part of ODLM's work on a service's operands that can delete something.
@@ -96,7 +100,8 @@ func (m *model) writeOperands(s *demand.Service) {
 		}
 	}
 	for _, e := range s.ConfiguredOperands(m.before, examples).SoFar().Expected {
-		if !slices.ContainsFunc(wanted.Expected, func(other odlm.Expected) bool { return other.Resource == e.Resource }) {
+		if !slices.ContainsFunc(wanted.Expected,
+			func(other odlm.Expected) bool { return other.Resource == e.Resource }) {
 			m.abandon(s, wanted.Config, e)
 		}
 	}

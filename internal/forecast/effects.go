@@ -64,7 +64,8 @@ type drop struct {
 	subscription *olm.Subscription
 }
 
-const dependsOnOrder = "That depends on the order in which ODLM meets the changes. To be sure of the result, apply them one at a time, and first what adds something."
+const dependsOnOrder = "That depends on the order in which ODLM meets the changes. " +
+	"To be sure of the result, apply them one at a time, and first what adds something."
 
 func (e *effects) noteHidden(key serviceKey, gap *view.Gap) {
 	if gap != nil && e.hidden[key] == nil {
@@ -88,7 +89,8 @@ func (m *model) noteUninstall(s *demand.Service, why string, byOrder bool) {
 	m.uninstalls[keyOf(s)] = cmp.Or(m.uninstalls[keyOf(s)], why)
 }
 
-// lookUp finds an operand as it is before the change. The object is nil if it cannot be read, or is of a kind that never is.
+// lookUp finds an operand as it is before the change.
+// The object is nil if it cannot be read, or is of a kind that never is.
 func (r *run) lookUp(e odlm.Expected) (object metav1.Object, mayExist bool) {
 	var gap *view.Gap
 	switch {
@@ -138,7 +140,8 @@ func (m *model) remove(e odlm.Expected, cause removal) {
 	m.deleteRequestsBelow(cause)
 }
 
-// deleteRequestsBelow follows a deletion to the request that it is, or to those that Kubernetes deletes with their owner.
+// deleteRequestsBelow follows a deletion to the request that it is,
+// or to those that Kubernetes deletes with their owner.
 func (m *model) deleteRequestsBelow(cause removal) {
 	deleted := cause.resource
 	if isRequest(deleted) {
@@ -148,7 +151,12 @@ func (m *model) deleteRequestsBelow(cause removal) {
 	owned, _ := view.Parts[*odlm.Request](m.before, view.RequestKind, deleted.Namespace, owner, nil)
 	for _, request := range owned {
 		if key := view.KeyOf(request); m.request(key).DeletionTimestamp == nil {
-			resource := odlm.Resource{APIVersion: odlm.GroupVersion.String(), Kind: view.RequestKind.Kind, Namespace: key.Namespace, Name: key.Name}
+			resource := odlm.Resource{
+				APIVersion: odlm.GroupVersion.String(),
+				Kind:       view.RequestKind.Kind,
+				Namespace:  key.Namespace,
+				Name:       key.Name,
+			}
 			cause.why = "its owner, " + deleted.Kind + " " + deleted.Name + ", is deleted"
 			cause.ignoresKeepLabel = true
 			m.remove(odlm.Expected{Resource: resource}, cause)

@@ -1,5 +1,6 @@
 // Package forecast says what ODLM would do with a change.
-// It resolves what ODLM wants before and after, follows ODLM's rules of clean-up, and asks package checks about the rest.
+// It resolves what ODLM wants before and after, follows ODLM's rules of clean-up,
+// and asks package checks about the rest.
 package forecast
 
 import (
@@ -128,7 +129,8 @@ func Survey(options Options, cluster *view.View, requests []*odlm.Request) *Answ
 	return r.answer(m, nil)
 }
 
-// tolerateOLMsOwn lets a tenant's forecast pass without OLM's own pods and the global catalogs, which no tenant may read.
+// tolerateOLMsOwn lets a tenant's forecast pass without OLM's own pods and the global catalogs,
+// which no tenant may read.
 // The user must be able to read the same kind in one of the homes.
 func tolerateOLMsOwn(source view.Source, homes []string) func(view.Query, *view.Gap) bool {
 	const mostHomes = 3
@@ -136,7 +138,8 @@ func tolerateOLMsOwn(source view.Source, homes []string) func(view.Query, *view.
 	homes = homes[:min(len(homes), mostHomes)]
 	kinds := []schema.GroupVersionKind{view.DeploymentKind, view.PodKind, view.CatalogKind}
 	return func(query view.Query, gap *view.Gap) bool {
-		isOLMs := slices.Contains(install.OLMNamespaces, query.Namespace) || slices.Contains(view.GlobalCatalogNamespaces, query.Namespace)
+		isOLMs := slices.Contains(install.OLMNamespaces, query.Namespace) ||
+			slices.Contains(view.GlobalCatalogNamespaces, query.Namespace)
 		if !isOLMs || !slices.Contains(kinds, query.Kind) || gap.IsOutage() {
 			return false
 		}

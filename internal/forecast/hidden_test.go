@@ -52,7 +52,8 @@ func gapsIn(cluster fixture.Objects) (gaps []view.Gap) {
 		kind := object.GroupVersionKind().GroupKind()
 		kinds.Insert(kind)
 		namespace := object.GetNamespace()
-		if namespace != "" && namespace != fixture.GlobalNamespace && !slices.Contains(install.OLMNamespaces, namespace) {
+		if namespace != "" && namespace != fixture.GlobalNamespace &&
+			!slices.Contains(install.OLMNamespaces, namespace) {
 			places.Insert(view.Gap{Obstacle: view.Forbidden, Kind: kind, Namespace: namespace})
 		}
 	}

@@ -51,7 +51,8 @@ func (r *run) newModel(usual bool) *model {
 	}
 	m.now = &view.View{Source: m.overlay, Now: r.before.Now, Tolerates: r.before.Tolerates}
 	// ODLM deletes nothing for the lack of these, so their order does not matter.
-	for _, object := range r.change.ofKind(view.NamespaceKind, view.OperatorGroupKind, view.CatalogKind, view.ScopeKind) {
+	for _, object := range r.change.ofKind(view.NamespaceKind,
+		view.OperatorGroupKind, view.CatalogKind, view.ScopeKind) {
 		m.overlay.Put(object.Kind, object.Object)
 	}
 	for _, object := range r.change.ofKind(view.NamespaceKind) {
@@ -138,7 +139,8 @@ func (m *model) wakeHolders() {
 func compareKeys(a, b types.NamespacedName) int { return cmp.Compare(a.String(), b.String()) }
 
 // reconcile takes ODLM's steps in ODLM's order.
-// After an error ODLM puts its clean-up off. Here it does not, because the deletion comes as soon as the error is fixed.
+// After an error ODLM puts its clean-up off.
+// Here it does not, because the deletion comes as soon as the error is fixed.
 func (m *model) reconcile(request *odlm.Request) {
 	var services []demand.Service
 	if request.DeletionTimestamp == nil {

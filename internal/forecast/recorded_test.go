@@ -31,7 +31,13 @@ func read(t *testing.T, objects fixture.Objects) *change.Files {
 	return files
 }
 
-func foresee(t *testing.T, source view.Source, options forecast.Options, now time.Time, files *change.Files) *forecast.Answer {
+func foresee(
+	t *testing.T,
+	source view.Source,
+	options forecast.Options,
+	now time.Time,
+	files *change.Files,
+) *forecast.Answer {
 	t.Helper()
 	v := &view.View{Source: source, Now: now}
 	applied, err := files.Applied(v)
@@ -86,7 +92,12 @@ func predict(t *testing.T, c fixture.RecordedChange) prediction {
 	}
 	subs, _ := answer.After.Subscriptions("")
 	for _, sub := range subs {
-		fields := []string{sub.Spec.Package, sub.Spec.Channel, sub.Spec.CatalogSource, string(sub.Spec.InstallPlanApproval)}
+		fields := []string{
+			sub.Spec.Package,
+			sub.Spec.Channel,
+			sub.Spec.CatalogSource,
+			string(sub.Spec.InstallPlanApproval),
+		}
 		p.subscriptions[view.KeyOf(sub).String()] = strings.Join(fields, " ")
 	}
 	return p

@@ -92,7 +92,8 @@ func (t *table) addRequest(request *odlm.Request, rows []checks.Foreseen) {
 		t.add(key, row.Result)
 	}
 	if gap := t.hidden[serviceKey{request: key}]; gap != nil {
-		result := plainResult(request.Name, forecast.Subject, finding.Unchanged, "The request may drop something that it has now.")
+		result := plainResult(request.Name, forecast.Subject, finding.Unchanged,
+			"The request may drop something that it has now.")
 		result.UnknownIf(gap)
 		t.add(key, result)
 	}
@@ -119,7 +120,8 @@ func (t *table) addEffects(row *checks.Foreseen) {
 			abandoned = append(abandoned, resource.Kind+" "+resource.Name)
 		}
 	}
-	row.Finding = row.WithNote(finding.OnOffer("ODLM would leave these operands, and no longer update or delete them", abandoned))
+	row.Finding = row.WithNote(
+		finding.OnOffer("ODLM would leave these operands, and no longer update or delete them", abandoned))
 	row.UnknownIf(t.hidden[key])
 }
 
@@ -172,7 +174,8 @@ func (t *table) describeDrop(key serviceKey, lostOperands []string) finding.Resu
 	if (uninstall != "" || losesOperands) && t.isUnlistedFirst(key) {
 		result := plainResult(key.name, request, finding.Unknown, "")
 		result.Finding = finding.New(conditions.ReasonNotObservable, request,
-			"The entry leaves the registry and the request together. ODLM cleans up after it only if it meets the request first.").
+			"The entry leaves the registry and the request together. "+
+				"ODLM cleans up after it only if it meets the request first.").
 			In(reasons.DependsOnOrder).
 			WithNote(finding.OnOffer("It would then delete", lostOperands))
 		if uninstall != "" {
@@ -197,7 +200,8 @@ func (t *table) describeDrop(key serviceKey, lostOperands []string) finding.Resu
 }
 
 // isUnlistedFirst reports whether a dropped entry leaves its registry earlier in the input.
-// Nobody can tell whether such a change is meant to delete the service, so it gets no Remove that --allow-delete would pass.
+// Nobody can tell whether such a change is meant to delete the service,
+// so it gets no Remove that --allow-delete would pass.
 func (t *table) isUnlistedFirst(key serviceKey) bool {
 	if !t.drops[key].unlisted {
 		return false

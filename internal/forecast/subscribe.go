@@ -51,9 +51,12 @@ func (m *model) subscribe(s *demand.Service) bool {
 		return m.create(s)
 	case sub == nil, !odlm.Owns(sub):
 	case s.Mode == demand.UserManaged:
-		m.uninstallUnlessKept(s, "The entry is user-managed, so ODLM 4.5.5 and later would uninstall the operator that it has installed.")
+		m.uninstallUnlessKept(s,
+			"The entry is user-managed, so ODLM 4.5.5 and later would uninstall the operator that it has installed.")
 	case isInWrongNamespace(s):
-		m.uninstallUnlessKept(s, "The entry names another namespace, so ODLM would first uninstall the operator from namespace "+sub.Namespace+".")
+		m.uninstallUnlessKept(s,
+			"The entry names another namespace, so ODLM would first uninstall the operator from namespace "+
+				sub.Namespace+".")
 	default:
 		m.update(s)
 	}
@@ -70,7 +73,9 @@ func isInWrongNamespace(s *demand.Service) bool {
 		return false
 	}
 	records := slices.DeleteFunc(demand.Records(sub), demand.Record.IsOfFirstVersion)
-	return len(records) > 0 && !slices.ContainsFunc(records, func(r demand.Record) bool { return wantsIn(r, sub.Namespace) })
+	return len(records) > 0 && !slices.ContainsFunc(records, func(r demand.Record) bool {
+		return wantsIn(r, sub.Namespace)
+	})
 }
 
 // wantsIn is true for a record with no namespace too, because older dumps lack it.
@@ -120,7 +125,10 @@ func (m *model) createGroup(s *demand.Service) {
 	if len(groups) > 0 || gap != nil || s.Namespace == m.options.ClusterOperatorNamespace {
 		return
 	}
-	group := &olmv1.OperatorGroup{ObjectMeta: metav1.ObjectMeta{Namespace: s.Namespace, Name: odlm.Operator + "-operatorgroup"}}
+	group := &olmv1.OperatorGroup{ObjectMeta: metav1.ObjectMeta{
+		Namespace: s.Namespace,
+		Name:      odlm.Operator + "-operatorgroup",
+	}}
 	targets := s.Entry.TargetNamespaces
 	switch {
 	case targets == nil:

@@ -77,7 +77,8 @@ func (r *run) unknownEffects() (forecasts []*Forecast) {
 			continue
 		}
 		subject := finding.RefOf(object.Kind, object)
-		result := plainResult(object.GetName(), subject, finding.Unchanged, "The change of "+subject.String()+" may move or delete what a request uses.")
+		result := plainResult(object.GetName(), subject, finding.Unchanged,
+			"The change of "+subject.String()+" may move or delete what a request uses.")
 		result.UnknownIf(gap)
 		forecasts = append(forecasts, &Forecast{subject, []finding.Result{result}})
 	}

@@ -46,7 +46,8 @@ func (w Write) Refuse(message string) {
 	}
 	kind, source := w.Source()
 	f := finding.New(reason, finding.RefTo(kind, source.Namespace, source.Name),
-		"ODLM could not %s %s. %s", verb, finding.RefToResource(w.Resource), finding.Quote("The API server", text.Mask(message)))
+		"ODLM could not %s %s. %s", verb, finding.RefToResource(w.Resource),
+		finding.Quote("The API server", text.Mask(message)))
 	w.forecast.Results = append(w.forecast.Results, finding.Result{
 		Finding: f.In(reasons.OperandRefused),
 		Service: finding.OperandRow(w.Service.Operand.Name, w.Resource),
@@ -79,6 +80,7 @@ func (t *table) addWrites(forecast *Forecast, row checks.Foreseen) {
 // updates reports whether the change may make ODLM update an operand that exists.
 func (t *table) updates(w Write, object metav1.Object) bool {
 	// ODLM creates a Job anew if its settings change, so its fields are never updated.
-	skipped := w.Kind == view.JobKind.Kind || (w.Item != nil && !w.Item.Updated()) || (object != nil && view.IsForeign(object))
+	skipped := w.Kind == view.JobKind.Kind || (w.Item != nil && !w.Item.Updated()) ||
+		(object != nil && view.IsForeign(object))
 	return !skipped && t.change.position(w.Source()) >= 0
 }

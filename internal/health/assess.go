@@ -35,7 +35,8 @@ type Assessment struct {
 
 	// Short says how many instances are ready, if that is too few for an operand that is Ready.
 	Short string
-	// Retries is set if the operator dates a failure anew at each try. UnreadySince is then the better date, if it is not zero.
+	// Retries is set if the operator dates a failure anew at each try.
+	// UnreadySince is then the better date, if it is not zero.
 	Retries      bool
 	UnreadySince time.Time
 	// InStages is set if the operand reports the progress of an operation that can take hours.
@@ -59,13 +60,16 @@ func Assess(s Status, subject Subject) Assessment {
 	if phase := s.Words["phase"]; subject.PhaseDecides && phase == "Pending" {
 		return Assessment{State: Paused, Message: "phase is " + phase}
 	} else if subject.PhaseDecides {
-		conditions = slices.DeleteFunc(conditions, func(c Condition) bool { return c.Type != "Error" || classify(phase) != Failed })
+		conditions = slices.DeleteFunc(conditions, func(c Condition) bool {
+			return c.Type != "Error" || classify(phase) != Failed
+		})
 	}
 	result := s.decide(conditions)
 	// Some operators stamp a condition only when it changes, and the whole status each time.
 	observed := max(result.observed, s.ObservedGeneration)
 	if observed > 0 && observed < generation && result.State <= Ready {
-		message := fmt.Sprintf("its status is about generation %d, and its spec is at generation %d", observed, generation)
+		message := fmt.Sprintf("its status is about generation %d, and its spec is at generation %d",
+			observed, generation)
 		return Assessment{State: NotReady, Message: message, Outdated: true}
 	}
 	result.InStages = s.progress() != ""
@@ -86,9 +90,11 @@ func Assess(s Status, subject Subject) Assessment {
 	return result
 }
 
-// decide lets the fields that speak for the whole operand decide. Those that speak for a part count only in their absence.
+// decide lets the fields that speak for the whole operand decide.
+// Those that speak for a part count only in their absence.
 func (s Status) decide(conditions []Condition) Assessment {
-	whole := worst(serviceAssessment(s.Service), conditionsAssessment(conditions), s.wordsAssessment(true), s.routeAssessment())
+	whole := worst(serviceAssessment(s.Service), conditionsAssessment(conditions),
+		s.wordsAssessment(true), s.routeAssessment())
 	if whole.State == NotReady && s.wordsAssessment(true).State == Paused {
 		return s.wordsAssessment(true)
 	}
@@ -171,7 +177,9 @@ func conditionsAssessment(conditions []Condition) Assessment {
 			readiness = worst(readiness, c.positive())
 		case c.holds() && c.Type == "NotReady":
 			readiness = worst(readiness, c.unready())
-		case c.holds() && (c.Type == "Hibernated" || c.Reason == "Hibernated" || c.Type == "ReconciliationPaused" || strings.HasSuffix(c.Type, "/hibernation")):
+		case c.holds() &&
+			(c.Type == "Hibernated" || c.Reason == "Hibernated" || c.Type == "ReconciliationPaused" ||
+				strings.HasSuffix(c.Type, "/hibernation")):
 			return c.assessment(Paused)
 		}
 	}
@@ -218,7 +226,8 @@ func serviceAssessment(service *Service) Assessment {
 			unready = append(unready, managed.Kind+" "+managed.Name)
 		}
 	}
-	// The parts decide, as they do for ODLM. Some operands say NotReady whenever an autoscaler has changed their number of pods.
+	// The parts decide, as they do for ODLM.
+	// Some operands say NotReady whenever an autoscaler has changed their number of pods.
 	slices.Sort(unready)
 	switch {
 	case len(unready) > 0:
@@ -233,7 +242,10 @@ func serviceAssessment(service *Service) Assessment {
 func (s Status) wordsAssessment(main bool) (result Assessment) {
 	for _, field := range slices.Sorted(maps.Keys(s.Words)) {
 		if mainField(field) == main {
-			result = worst(result, Assessment{State: classify(s.Words[field]), Message: field + " is " + s.Words[field]})
+			result = worst(result, Assessment{
+				State:   classify(s.Words[field]),
+				Message: field + " is " + s.Words[field],
+			})
 		}
 	}
 	if result.State > Ready && s.Message != "" {

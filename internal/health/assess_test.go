@@ -23,19 +23,21 @@ func TestConventions(t *testing.T) {
 		`{}`:                                    health.Silent,
 		`[1, two]`:                              health.Silent,
 		`{phase: Hibernating, conditions: odd}`: health.Silent,
-		`{state: paused, conditions: [{type: Ready, status: "False"}]}`:                                                    health.Paused,
-		`{currentState: Credentials are not set}`:                                                                          health.NotReady,
-		`{tlsStatus: NotRequired}`:                                                                                         health.Silent,
-		`{service: {status: NotReady, managedResources: [{status: Ready}]}}`:                                               health.Ready,
-		`{service: {status: Ready, managedResources: [{status: NotReady}]}}`:                                               health.NotReady,
-		`{phase: Running, observedGeneration: 1}`:                                                                          health.NotReady,
-		`{phase: Failed, observedGeneration: 1}`:                                                                           health.Failed,
-		`{conditions: [{type: Ready, status: "True", observedGeneration: 1}]}`:                                             health.NotReady,
-		`{observedGeneration: 2, conditions: [{type: Ready, status: "True", observedGeneration: 1}]}`:                      health.Ready,
-		`{conditions: [{type: Done, status: "False"}, {type: HasErrors, status: "False"}]}`:                                health.NotReady,
-		`{conditions: [{type: Done, status: "True"}, {type: Started, status: "False"}]}`:                                   health.Ready,
-		`{ingress: [{conditions: [{type: Admitted, status: "False"}]}]}`:                                                   health.Failed,
-		`{ingress: [{conditions: [{type: Admitted, status: "False"}]}, {conditions: [{type: Admitted, status: "True"}]}]}`: health.Ready,
+		`{state: paused, conditions: [{type: Ready, status: "False"}]}`:        health.Paused,
+		`{currentState: Credentials are not set}`:                              health.NotReady,
+		`{tlsStatus: NotRequired}`:                                             health.Silent,
+		`{service: {status: NotReady, managedResources: [{status: Ready}]}}`:   health.Ready,
+		`{service: {status: Ready, managedResources: [{status: NotReady}]}}`:   health.NotReady,
+		`{phase: Running, observedGeneration: 1}`:                              health.NotReady,
+		`{phase: Failed, observedGeneration: 1}`:                               health.Failed,
+		`{conditions: [{type: Ready, status: "True", observedGeneration: 1}]}`: health.NotReady,
+		`{observedGeneration: 2, conditions: [{type: Ready, status: "True",
+    observedGeneration: 1}]}`: health.Ready,
+		`{conditions: [{type: Done, status: "False"}, {type: HasErrors, status: "False"}]}`: health.NotReady,
+		`{conditions: [{type: Done, status: "True"}, {type: Started, status: "False"}]}`:    health.Ready,
+		`{ingress: [{conditions: [{type: Admitted, status: "False"}]}]}`:                    health.Failed,
+		`{ingress: [{conditions: [{type: Admitted, status: "False"}]},
+    {conditions: [{type: Admitted, status: "True"}]}]}`: health.Ready,
 		`{phase: NotInstalled}`:                                        health.NotReady,
 		`{phase: Unready}`:                                             health.NotReady,
 		`{state: Blocked}`:                                             health.NotReady,
@@ -45,7 +47,8 @@ func TestConventions(t *testing.T) {
 		`{zenStatus: InMaintenance, progress: 100%}`:                   health.Paused,
 		`{pods: 3, readyPods: 2}`:                                      health.NotReady,
 		`{conditions: [{type: ReconciliationPaused, status: "True"}]}`: health.Paused,
-		`{phase: Running, notAfter: "2026-01-01T00:00:00Z", licenseStatus: {valid: false, licenseStatus: over}, instances: 2, readyInstances: 1}`: health.Ready,
+		`{phase: Running, notAfter: "2026-01-01T00:00:00Z",
+    licenseStatus: {valid: false, licenseStatus: over}, instances: 2, readyInstances: 1}`: health.Ready,
 		`{phase: Running}`:                                             health.Ready,
 		`{state: no errors found}`:                                     health.Silent,
 		`{ready: false}`:                                               health.NotReady,
@@ -59,8 +62,9 @@ func TestConventions(t *testing.T) {
 		`{conditions: [{type: Ready, status: false, reason: ErrX}]}`:   health.Failed,
 		`{conditions: [{type: NotReady, status: "True"}]}`:             health.NotReady,
 		`{conditions: [{type: x.io/shards-ready, status: "Unknown"}]}`: health.NotReady,
-		`{conditions: [{type: Ready, status: "True"}, {type: Progressing, status: "True"}, {type: Degraded, status: "True"}]}`: health.Ready,
-		`{conditions: [{type: Ready, status: "False"}, {type: Ready, status: "True"}]}`:                                        health.Ready,
+		`{conditions: [{type: Ready, status: "True"}, {type: Progressing, status: "True"},
+    {type: Degraded, status: "True"}]}`: health.Ready,
+		`{conditions: [{type: Ready, status: "False"}, {type: Ready, status: "True"}]}`: health.Ready,
 		`{conditions: [{type: Failed, status: "True", lastTransitionTime: "2026-01-01T00:00:00Z"},
 		  {type: Ready, status: "True", lastTransitionTime: "2026-01-02T00:00:00Z"}]}`: health.Ready,
 	} {
@@ -102,8 +106,12 @@ func TestAgreementWithArgoCD(t *testing.T) {
 		raw, err := yaml.YAMLToJSON(content)
 		require.NoError(t, err)
 		require.NoError(t, json.Unmarshal(raw, &operand))
-		assessment := health.Assess(operand.Status, health.Subject{Dialect: health.DialectOf(operand.GroupVersionKind()), Generation: operand.Metadata.Generation})
-		assert.False(t, label == "Healthy" && (assessment.State > health.Ready || assessment.Short != ""), "%s is healthy, not %q", file, assessment.Message)
+		assessment := health.Assess(operand.Status, health.Subject{
+			Dialect:    health.DialectOf(operand.GroupVersionKind()),
+			Generation: operand.Metadata.Generation,
+		})
+		assert.False(t, label == "Healthy" && (assessment.State > health.Ready || assessment.Short != ""),
+			"%s is healthy, not %q", file, assessment.Message)
 		agrees := (label == "Healthy") == (assessment.State <= health.Ready)
 		total++
 		if agrees {

@@ -7,7 +7,8 @@ import (
 	"strings"
 )
 
-// describe adds all else that a troubled operand says, because the field that decides often has the same words for every fault.
+// describe adds all else that a troubled operand says, because the field that decides often has the same words
+// for every fault.
 func (s Status) describe(decided string, conditions []Condition) string {
 	said := []string{decided}
 	if progress := s.progress(); progress != "" {

@@ -104,10 +104,16 @@ func (s *Status) UnmarshalJSON(data []byte) error {
 		case name == "notAfter":
 			s.NotAfter = value.Time().UTC()
 		case name == "licenseStatus" && value.Get("valid").IsBool():
-			s.License = &License{value.Get("valid").Bool(), value.Get("licenseExpiration").Time().UTC(), words(value.Get("licenseStatus"))}
-		case slices.ContainsFunc(counts, func(c count) bool { return name == c.wanted || name == c.ready }) && value.Type == gjson.Number:
+			s.License = &License{
+				value.Get("valid").Bool(),
+				value.Get("licenseExpiration").Time().UTC(),
+				words(value.Get("licenseStatus")),
+			}
+		case slices.ContainsFunc(counts, func(c count) bool { return name == c.wanted || name == c.ready }) &&
+			value.Type == gjson.Number:
 			s.Counts = with(s.Counts, name, value.Int())
-		case (strings.EqualFold(name, progressField) || strings.HasSuffix(name, "Message")) && value.Type != gjson.JSON && value.String() != "":
+		case (strings.EqualFold(name, progressField) || strings.HasSuffix(name, "Message")) &&
+			value.Type != gjson.JSON && value.String() != "":
 			s.Progress = with(s.Progress, name, words(value))
 		case namesAState(name) && value.Type == gjson.String, name == "ready" && value.IsBool():
 			s.Words = with(s.Words, name, words(value))
@@ -164,8 +170,11 @@ func namesAState(field string) bool {
 
 func readService(value gjson.Result) Service {
 	service := Service{
-		APIVersion: words(value.Get("apiVersion")), Kind: words(value.Get("kind")),
-		Namespace: words(value.Get("namespace")), Name: words(value.Get("objectName")), Status: words(value.Get("status")),
+		APIVersion: words(value.Get("apiVersion")),
+		Kind:       words(value.Get("kind")),
+		Namespace:  words(value.Get("namespace")),
+		Name:       words(value.Get("objectName")),
+		Status:     words(value.Get("status")),
 	}
 	for _, managed := range value.Get("managedResources").Array() {
 		service.Managed = append(service.Managed, readService(managed))

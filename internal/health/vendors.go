@@ -13,7 +13,8 @@ type Dialect struct {
 	AlwaysReports bool
 	// Database marks what other operands depend on. It leaves out readyInstances at zero.
 	Database bool
-	// PhaseDecides is set if old conditions stay True, and all are dated anew at each try. Its phase Pending means paused.
+	// PhaseDecides is set if old conditions stay True, and all are dated anew at each try.
+	// Its phase Pending means paused.
 	PhaseDecides bool
 	// Parts lists the custom kinds that it owns, or labels with PartLabel.
 	Parts []schema.GroupVersionKind
@@ -39,9 +40,16 @@ func DialectOf(kind schema.GroupVersionKind) Dialect {
 	case kind.Kind == "Ibmcpd":
 		return Dialect{Parts: []schema.GroupVersionKind{zenService}}
 	case kind.GroupKind() == zenService.GroupKind():
-		return Dialect{Parts: []schema.GroupVersionKind{{Group: postgresGroups[1], Version: "v1", Kind: "Cluster"}, {Group: postgresGroups[2], Version: "v1", Kind: "Cluster"}}}
+		return Dialect{Parts: []schema.GroupVersionKind{
+			{Group: postgresGroups[1], Version: "v1", Kind: "Cluster"},
+			{Group: postgresGroups[2], Version: "v1", Kind: "Cluster"},
+		}}
 	case kind.Kind == "Kafka":
-		return Dialect{Parts: []schema.GroupVersionKind{{Group: "core." + strings.TrimPrefix(kind.Group, "kafka."), Version: kind.Version, Kind: "StrimziPodSet"}}}
+		return Dialect{Parts: []schema.GroupVersionKind{{
+			Group:   "core." + strings.TrimPrefix(kind.Group, "kafka."),
+			Version: kind.Version,
+			Kind:    "StrimziPodSet",
+		}}}
 	default:
 		return Dialect{}
 	}

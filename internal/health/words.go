@@ -14,15 +14,18 @@ func hasSuffix(s string, suffixes ...string) bool {
 	return slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(s, suffix) })
 }
 
-const goodWords = `ready|true|running|healthy|available|active|green|success|successful|succeeded|complete|completed|installed|deployed|initialized|provisioned|reconciled|bound|online`
+const goodWords = `ready|true|running|healthy|available|active|green|success|successful|succeeded|complete|` +
+	`completed|installed|deployed|initialized|provisioned|reconciled|bound|online`
 
 var (
 	camelHump = regexp.MustCompile(`([a-z0-9])([A-Z])`)
 	nonLetter = regexp.MustCompile(`[^a-z]+`)
 
-	failureWords = regexp.MustCompile(`\b(fail|failed|failure|failures|err|error|errors|errored|invalid|exception|red|crashed|unrecoverable)\b`)
+	failureWords = regexp.MustCompile(
+		`\b(fail|failed|failure|failures|err|error|errors|errored|invalid|exception|red|crashed|unrecoverable)\b`)
 	noFailure    = regexp.MustCompile(`\b(no|not|without) (\w+ )?(failed|failures?|errors?)\b|\bfail over\b`)
-	waitingWords = regexp.MustCompile(`\b((not |not yet |not|un|in)(` + goodWords + `)|false|degraded|pending|waiting|unknown|blocked|offline|` +
+	waitingWords = regexp.MustCompile(`\b((not |not yet |not|un|in)(` + goodWords +
+		`)|false|degraded|pending|waiting|unknown|blocked|offline|` +
 		`in ?progress|progressing|creating|initializing|installing|provisioning|deploying|starting|setting up|` +
 		`updating|upgrading|applying|migrating|reconciling|restoring|restarting|stopping|failing over)\b`)
 	readyWords  = regexp.MustCompile(`\b(` + goodWords + `)\b`)

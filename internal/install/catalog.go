@@ -97,12 +97,14 @@ func ChannelsOf(manifests []*view.Package) []string {
 	return slices.Compact(channels)
 }
 
-// ChannelHead returns the newest CSV that the Subscription's catalog has in a channel. It is nil if no PackageManifest names one.
+// ChannelHead returns the newest CSV that the Subscription's catalog has in a channel.
+// It is nil if no PackageManifest names one.
 func (in *Install) ChannelHead(channel string) view.Known[*view.Channel] {
 	catalog := in.QuietOwnCatalog().SoFar()
 	revision := view.Revision{Catalog: view.CatalogOf(in.Sub), Channel: in.Sub.Spec.Channel, CSV: in.CSVName}
 	if catalog != nil {
-		revision.CatalogState = fmt.Sprint(catalog.Spec.Image, CatalogStarted(catalog).Unix(), strings.Replace(view.ConnectionState(catalog), "IDLE", "READY", 1))
+		revision.CatalogState = fmt.Sprint(catalog.Spec.Image, CatalogStarted(catalog).Unix(),
+			strings.Replace(view.ConnectionState(catalog), "IDLE", "READY", 1))
 	}
 	manifests, gap := in.View.PackageAt(in.Sub.Namespace, in.Sub.Spec.Package, revision)
 	var head *view.Channel
@@ -137,7 +139,10 @@ func CatalogsFor(v *view.View, namespace string) (health []olm.SubscriptionCatal
 		for _, home := range append([]string{namespace}, view.GlobalCatalogNamespaces...) {
 			catalogs := view.Know(v.Catalogs(home)).SoFar()
 			for _, catalog := range catalogs {
-				health = append(health, olm.SubscriptionCatalogHealth{CatalogSourceRef: &corev1.ObjectReference{Namespace: home, Name: catalog.Name}})
+				health = append(health,
+					olm.SubscriptionCatalogHealth{
+						CatalogSourceRef: &corev1.ObjectReference{Namespace: home, Name: catalog.Name},
+					})
 			}
 			// A cluster has one global namespace.
 			if home != namespace && len(catalogs) > 0 {

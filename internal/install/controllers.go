@@ -20,7 +20,8 @@ var OLMNamespaces = []string{"openshift-operator-lifecycle-manager", "olm"}
 // PackageServer is the part of OLM that serves the PackageManifests.
 const PackageServer = "packageserver"
 
-// OLMNamespace returns where OLM most likely runs, given the namespace of its global catalogs. Upstream has both in one.
+// OLMNamespace returns where OLM most likely runs, given the namespace of its global catalogs.
+// Upstream has both in one.
 func OLMNamespace(globalNamespace string) string {
 	if slices.Contains(OLMNamespaces, globalNamespace) {
 		return globalNamespace
@@ -67,14 +68,17 @@ func OLMFault(v *view.View, components ...string) (f *finding.Finding) {
 
 func componentDown(v *view.View, namespace, name string) view.Known[*finding.Finding] {
 	down := func(object finding.Ref, why string) *finding.Finding {
-		return finding.New(conditions.ReasonOLMNotRunning, object, "OLM's %s does not run, so the install cannot continue. %s", name, why)
+		return finding.New(conditions.ReasonOLMNotRunning, object,
+			"OLM's %s does not run, so the install cannot continue. %s", name, why)
 	}
 	d, gap := v.Deployment(namespace, name, true)
 	switch {
 	case d != nil && workload.Wanted(d) == 0:
-		return view.Know(down(finding.RefOf(view.DeploymentKind, d), "Its Deployment is scaled to zero.").WithNotBefore(view.SpecChanged(d)), nil)
+		return view.Know(down(finding.RefOf(view.DeploymentKind, d), "Its Deployment is scaled to zero.").
+			WithNotBefore(view.SpecChanged(d)), nil)
 	// The package server has several pods, so one that is down proves nothing.
-	case d != nil && !workload.IsDown(d), d == nil && (gap == nil || gap.Obstacle != view.NotCollected || name == PackageServer):
+	case d != nil && !workload.IsDown(d),
+		d == nil && (gap == nil || gap.Obstacle != view.NotCollected || name == PackageServer):
 		return view.Know[*finding.Finding](nil, gap)
 	}
 	pods, podsGap := v.Pods(namespace, &metav1.LabelSelector{MatchLabels: map[string]string{"app": name}})
@@ -87,5 +91,6 @@ func componentDown(v *view.View, namespace, name string) view.Known[*finding.Fin
 		return view.Know[*finding.Finding](nil, gap)
 	}
 	since := when.Latest(workload.UnavailableSince(d), workload.LastStart(pods))
-	return view.Know(down(finding.RefOf(view.DeploymentKind, d), "Its Deployment has no available pod.").WithSince(since), podsGap)
+	return view.Know(down(finding.RefOf(view.DeploymentKind, d), "Its Deployment has no available pod.").
+		WithSince(since), podsGap)
 }

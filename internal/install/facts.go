@@ -41,8 +41,10 @@ type Facts struct {
 	Wakes []Wake
 }
 
-// FactsFor reads what the cause's steps need, and no more. The manager asks for brief facts, because it only tells whether there is a repair.
-// Those take it that no other request shares the Subscription, that no operator holds its upgrade, and that a wake deletes no operand.
+// FactsFor reads what the cause's steps need, and no more.
+// The manager asks for brief facts, because it only tells whether there is a repair.
+// Those take it that no other request shares the Subscription, that no operator holds its upgrade,
+// and that a wake deletes no operand.
 func FactsFor(v *view.View, site finding.Site, cause finding.Cause, brief bool) *Facts {
 	f := &Facts{Site: site, Home: site.Namespace}
 	if duplicate, ok := cause.(finding.Duplicate); ok {
@@ -142,7 +144,8 @@ func (g gatherer) catalogs() (catalogs []*olm.CatalogSource, gap *view.Gap) {
 	slices.Sort(namespaces)
 	for _, namespace := range slices.Compact(namespaces) {
 		more, hidden := g.view.Catalogs(namespace)
-		// Few namespaces have catalogs of their own, so a saved file has none there. OLM lists all that a Subscription uses.
+		// Few namespaces have catalogs of their own, so a saved file has none there.
+		// OLM lists all that a Subscription uses.
 		catalogs = append(catalogs, more...)
 		if !g.olmListsNoCatalogIn(namespace) {
 			gap = cmp.Or(gap, hidden)
@@ -154,7 +157,9 @@ func (g gatherer) catalogs() (catalogs []*olm.CatalogSource, gap *view.Gap) {
 func (g gatherer) olmListsNoCatalogIn(namespace string) bool {
 	sub := g.Subscription
 	return sub != nil && sub.Namespace == namespace && len(sub.Status.CatalogHealth) > 0 &&
-		!slices.ContainsFunc(sub.Status.CatalogHealth, func(h olm.SubscriptionCatalogHealth) bool { return h.CatalogSourceRef.Namespace == namespace })
+		!slices.ContainsFunc(sub.Status.CatalogHealth, func(h olm.SubscriptionCatalogHealth) bool {
+			return h.CatalogSourceRef.Namespace == namespace
+		})
 }
 
 func (g gatherer) holders() ([]demand.Holder, *view.Gap) {

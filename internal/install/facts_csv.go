@@ -42,8 +42,11 @@ func (c CSV) MayServe() bool {
 
 // MayHaveRun is true unless the CSV's history shows that it has never succeeded.
 func (c CSV) MayHaveRun() bool {
-	return c.Status.Phase == olm.CSVPhaseSucceeded || c.Status.Phase == olm.CSVPhaseReplacing || len(c.Status.Conditions) >= fullHistory ||
-		slices.ContainsFunc(c.Status.Conditions, func(state CSVState) bool { return state.Phase == olm.CSVPhaseSucceeded })
+	return c.Status.Phase == olm.CSVPhaseSucceeded || c.Status.Phase == olm.CSVPhaseReplacing ||
+		len(c.Status.Conditions) >= fullHistory ||
+		slices.ContainsFunc(c.Status.Conditions, func(state CSVState) bool {
+			return state.Phase == olm.CSVPhaseSucceeded
+		})
 }
 
 // OwnCSVs lists those that are of the operator's package, or that may be.
@@ -87,7 +90,9 @@ func (g gatherer) packageBySubscription(csv CSV) string {
 	for _, sub := range g.Subscriptions.SoFar() {
 		for _, name := range []string{sub.Status.InstalledCSV, sub.Status.CurrentCSV} {
 			named, exists := g.CSV(name)
-			if name != "" && (name == csv.Name || name == csv.Spec.Replaces || ReplacedBy(csv.ClusterServiceVersion, name) || (exists && named.Spec.Replaces == csv.Name)) {
+			if name != "" &&
+				(name == csv.Name || name == csv.Spec.Replaces || ReplacedBy(csv.ClusterServiceVersion, name) ||
+					(exists && named.Spec.Replaces == csv.Name)) {
 				return sub.Spec.Package
 			}
 		}
@@ -121,8 +126,10 @@ func Hold(v *view.View, csv *olm.ClusterServiceVersion) (string, *view.Gap) {
 	if operator == nil {
 		return "", gap
 	}
-	// An administrator's override comes before the operator's own word, which OLM may not have copied to the status yet.
-	c := meta.FindStatusCondition(slices.Concat(operator.Spec.Overrides, operator.Spec.Conditions, operator.Status.Conditions), olmv2.Upgradeable)
+	// An administrator's override comes before the operator's own word,
+	// which OLM may not have copied to the status yet.
+	c := meta.FindStatusCondition(slices.Concat(operator.Spec.Overrides,
+		operator.Spec.Conditions, operator.Status.Conditions), olmv2.Upgradeable)
 	if c == nil || c.Status != metav1.ConditionFalse {
 		return "", nil
 	}

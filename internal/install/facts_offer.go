@@ -18,7 +18,8 @@ type Offer struct {
 	Channel string
 	// Refusal says why nothing would be installed.
 	Refusal string
-	// First names the CSV that is installed first, and is empty if there is no PackageManifest. Version is nil if it is not known.
+	// First names the CSV that is installed first, and is empty if there is no PackageManifest.
+	// Version is nil if it is not known.
 	First   string
 	Version *semver.Version
 	// Newest is the version of the channel's head, or nil.

@@ -23,7 +23,8 @@ func (g gatherer) wakes() (wakes []Wake) {
 		registries = append(registries, holder.Registry)
 	}
 	for _, registry := range registries {
-		if registry == nil || slices.ContainsFunc(wakes, func(w Wake) bool { return w.Registry.Key() == registry.Key() }) {
+		if registry == nil ||
+			slices.ContainsFunc(wakes, func(w Wake) bool { return w.Registry.Key() == registry.Key() }) {
 			continue
 		}
 		wake := Wake{Registry: registry, Recreated: view.Know[[]odlm.Resource](nil, nil)}

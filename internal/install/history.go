@@ -22,7 +22,12 @@ func (in *Install) RecentHistory() []CSVState {
 			break
 		}
 	}
-	present := CSVState{Phase: status.Phase, Reason: status.Reason, Message: status.Message, LastTransitionTime: status.LastTransitionTime}
+	present := CSVState{
+		Phase:              status.Phase,
+		Reason:             status.Reason,
+		Message:            status.Message,
+		LastTransitionTime: status.LastTransitionTime,
+	}
 	return append(slices.Clip(history), present)
 }
 
@@ -39,7 +44,8 @@ func (in *Install) TroubleStart() time.Time {
 
 // HistoryRolledOver reports whether OLM has dropped the entry with which the trouble began.
 func (in *Install) HistoryRolledOver() bool {
-	return in.CSV != nil && len(in.CSV.Status.Conditions) >= fullHistory && len(in.RecentHistory()) > len(in.CSV.Status.Conditions)
+	return in.CSV != nil && len(in.CSV.Status.Conditions) >= fullHistory &&
+		len(in.RecentHistory()) > len(in.CSV.Status.Conditions)
 }
 
 // Failure is how the CSV has failed, or, between two of OLM's tries, how it failed last.

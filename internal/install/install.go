@@ -214,7 +214,9 @@ func (in *Install) PlanHasFailed() bool {
 
 // Condition returns the Subscription's condition if it is True.
 func (in *Install) Condition(conditionType olm.SubscriptionConditionType) *olm.SubscriptionCondition {
-	i := slices.IndexFunc(in.Sub.Status.Conditions, func(c olm.SubscriptionCondition) bool { return c.Type == conditionType })
+	i := slices.IndexFunc(in.Sub.Status.Conditions, func(c olm.SubscriptionCondition) bool {
+		return c.Type == conditionType
+	})
 	if i < 0 {
 		return nil
 	}

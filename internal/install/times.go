@@ -45,7 +45,9 @@ func (in *Install) Times() *finding.Times {
 	times.Created = in.CSV.CreationTimestamp.Time
 	times.UID = in.CSV.UID
 	history := in.CSV.Status.Conditions
-	first := slices.IndexFunc(history, func(c olm.ClusterServiceVersionCondition) bool { return c.Phase == olm.CSVPhaseSucceeded })
+	first := slices.IndexFunc(history, func(c olm.ClusterServiceVersionCondition) bool {
+		return c.Phase == olm.CSVPhaseSucceeded
+	})
 	switch {
 	case first >= 0 && len(history) < fullHistory:
 		times.Finished = when.Of(history[first].LastTransitionTime)
@@ -71,7 +73,9 @@ func (in *Install) firstInstall() bool {
 		return slices.Contains(plan.Spec.ClusterServiceVersionNames, in.CSV.Spec.Replaces)
 	})
 	// OLM collects old plans, so their absence proves little once the Subscription is old.
-	return !replacedHere && (in.Plan.Spec.Generation == 1 || in.Plan.CreationTimestamp.Sub(in.Sub.CreationTimestamp.Time) < durations.TimeToFirstPlan)
+	return !replacedHere &&
+		(in.Plan.Spec.Generation == 1 ||
+			in.Plan.CreationTimestamp.Sub(in.Sub.CreationTimestamp.Time) < durations.TimeToFirstPlan)
 }
 
 // PlanFinished is zero unless the plan is complete.

@@ -14,7 +14,11 @@ func (in *Install) HeldByPrevious() bool {
 	if in.CSV == nil || in.Previous == nil || !in.csvAwaitsStart() {
 		return false
 	}
-	return !slices.Contains([]olm.ClusterServiceVersionPhase{olm.CSVPhaseSucceeded, olm.CSVPhaseReplacing, olm.CSVPhaseDeleting}, in.Previous.Status.Phase)
+	return !slices.Contains([]olm.ClusterServiceVersionPhase{
+		olm.CSVPhaseSucceeded,
+		olm.CSVPhaseReplacing,
+		olm.CSVPhaseDeleting,
+	}, in.Previous.Status.Phase)
 }
 
 func (in *Install) csvAwaitsStart() bool {
@@ -23,7 +27,8 @@ func (in *Install) csvAwaitsStart() bool {
 
 // ReplacedBy reports whether the CSV is being replaced by the one of that name, which may have been deleted since.
 func ReplacedBy(csv *olm.ClusterServiceVersion, successor string) bool {
-	return csv != nil && csv.Status.Phase == olm.CSVPhaseReplacing && successor != "" && strings.HasSuffix(csv.Status.Message, " "+successor)
+	return csv != nil && csv.Status.Phase == olm.CSVPhaseReplacing && successor != "" &&
+		strings.HasSuffix(csv.Status.Message, " "+successor)
 }
 
 // Abandoned returns the CSV that the missing csvName was to replace.

@@ -8,7 +8,8 @@ import (
 	"github.com/opreqstatus/opreq-status/internal/view"
 )
 
-// catalogChanges remembers which catalogs were seen to change. Only their packages are listed more than once, so a cluster at rest costs no calls.
+// catalogChanges remembers which catalogs were seen to change.
+// Only their packages are listed more than once, so a cluster at rest costs no calls.
 type catalogChanges struct {
 	// first holds the first state that was seen of each catalog, and changed the catalogs that have left it.
 	first, changed sync.Map

@@ -26,7 +26,13 @@ import (
 // The kinds that nearly every diagnosis reads.
 var (
 	ODLMKinds = []schema.GroupVersionKind{view.RequestKind, view.RegistryKind, view.ConfigKind}
-	OLMKinds  = []schema.GroupVersionKind{view.SubscriptionKind, view.InstallPlanKind, view.CSVKind, view.OperatorGroupKind, view.CatalogKind}
+	OLMKinds  = []schema.GroupVersionKind{
+		view.SubscriptionKind,
+		view.InstallPlanKind,
+		view.CSVKind,
+		view.OperatorGroupKind,
+		view.CatalogKind,
+	}
 	// optionalKinds are absent from many clusters for good.
 	optionalKinds = append([]schema.GroupVersionKind{view.BindInfoKind, view.ScopeKind, view.PackageKind}, OLMKinds...)
 )
@@ -69,7 +75,10 @@ func Connect(ctx context.Context, config *rest.Config, options Options) (*Cluste
 func (c *Cluster) warmUp() {
 	pass := c.Pass(watchers.Subject{})
 	go pass.Prefetch(func() {
-		for _, kind := range []schema.GroupVersionKind{view.RequestKind, view.SubscriptionKind, view.DeploymentKind, view.PodKind, view.JobKind, view.ScopeKind, view.PackageKind} {
+		for _, kind := range []schema.GroupVersionKind{
+			view.RequestKind, view.SubscriptionKind, view.DeploymentKind, view.PodKind,
+			view.JobKind, view.ScopeKind, view.PackageKind,
+		} {
 			pass.Serves(kind)
 		}
 		for _, kind := range slices.Concat(ODLMKinds, OLMKinds, []schema.GroupVersionKind{view.DeploymentKind}) {
@@ -90,7 +99,13 @@ func New(ctx context.Context, config *rest.Config, options Options) (*Cluster, e
 		return nil, err
 	}
 	c := &Cluster{Server: text.Mask(config.Host), options: options, client: client.RESTClient()}
-	c.set, err = watchers.New(ctx, config, watchers.Options{Decode: decode, Wake: options.Wake, Required: options.Required, Optional: optionalKinds, MayBeForbidden: needsExtraRole})
+	c.set, err = watchers.New(ctx, config, watchers.Options{
+		Decode:         decode,
+		Wake:           options.Wake,
+		Required:       options.Required,
+		Optional:       optionalKinds,
+		MayBeForbidden: needsExtraRole,
+	})
 	return c, err
 }
 
@@ -132,7 +147,14 @@ func (c *Cluster) Follow(kind schema.GroupVersionKind, namespace string, changed
 }
 
 func (c *Cluster) translate(q view.Query) watchers.Query {
-	query := watchers.Query{Kind: q.Kind, Namespace: q.Namespace, Name: q.Name, Labels: q.Labels, Revision: q.Revision.String(), RelistFor: c.catalogs.relistFor(q)}
+	query := watchers.Query{
+		Kind:      q.Kind,
+		Namespace: q.Namespace,
+		Name:      q.Name,
+		Labels:    q.Labels,
+		Revision:  q.Revision.String(),
+		RelistFor: c.catalogs.relistFor(q),
+	}
 	switch {
 	case q.Kind == view.EventKind:
 		query.Fields = fields.OneTermEqualSelector("involvedObject.kind", q.About.Kind).String()
@@ -150,7 +172,12 @@ func (c *Cluster) translate(q view.Query) watchers.Query {
 	case isOperand(q):
 		query.Labels = odlm.ControlLabel
 		query.ClusterWide = c.options.ClusterWide
-	case slices.Contains([]schema.GroupVersionKind{view.PodKind, view.JobKind, view.StatefulSetKind, view.ClaimKind}, q.Kind):
+	case slices.Contains([]schema.GroupVersionKind{
+		view.PodKind,
+		view.JobKind,
+		view.StatefulSetKind,
+		view.ClaimKind,
+	}, q.Kind):
 		// Most of a cluster's are none of our business.
 	case q.Kind == view.CSVKind:
 		query.Labels = "!" + olm.CopiedLabelKey

@@ -65,7 +65,12 @@ var errRunGone = errors.New("the kubelet no longer has that run of the container
 func (c logClient) tail(ctx context.Context, q logs.Query) (log []byte, err error) {
 	const limit, piece = 1 << 20, 16 << 10
 	for _, lines := range []int64{500, limit/piece - 1} {
-		options := &corev1.PodLogOptions{Container: q.Container, Previous: q.Previous, TailLines: &lines, LimitBytes: new(int64(limit))}
+		options := &corev1.PodLogOptions{
+			Container:  q.Container,
+			Previous:   q.Previous,
+			TailLines:  &lines,
+			LimitBytes: new(int64(limit)),
+		}
 		stream, err := c.core.Pods(q.Namespace).GetLogs(q.Pod, options).Stream(ctx)
 		if err != nil {
 			return nil, err
@@ -92,7 +97,10 @@ func (c logClient) runningPod(ctx context.Context, q logs.Query) (*corev1.Pod, e
 	} else if err != nil {
 		return nil, err
 	}
-	list, err := c.core.Pods(q.Namespace).List(ctx, metav1.ListOptions{LabelSelector: metav1.FormatLabelSelector(d.Spec.Selector), FieldSelector: "status.phase=Running"})
+	list, err := c.core.Pods(q.Namespace).List(ctx, metav1.ListOptions{
+		LabelSelector: metav1.FormatLabelSelector(d.Spec.Selector),
+		FieldSelector: "status.phase=Running",
+	})
 	if err != nil {
 		return nil, err
 	}

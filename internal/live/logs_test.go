@@ -17,7 +17,8 @@ import (
 	"github.com/opreqstatus/opreq-status/internal/logs"
 )
 
-// kubelet serves the stored pieces of two runs. Like a real one, it counts the bytes from the first piece that it sends.
+// kubelet serves the stored pieces of two runs.
+// Like a real one, it counts the bytes from the first piece that it sends.
 func kubelet(previous, current []string) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		pieces := current
@@ -38,7 +39,10 @@ func TestTheEndOfTheLastRunIsQuoted(t *testing.T) {
 		kubelet http.Handler
 		want    string
 	}{
-		"after an endless line":   {kubelet(append(slices.Repeat([]string{strings.Repeat("x", 16<<10)}, 600), last...), nil), "FATAL: no"},
+		"after an endless line": {
+			kubelet(append(slices.Repeat([]string{strings.Repeat("x", 16<<10)}, 600), last...), nil),
+			"FATAL: no",
+		},
 		"when it has died again":  {kubelet(gone, last), "FATAL: no"},
 		"when both runs are gone": {kubelet(gone, gone), ""},
 	} {
@@ -46,7 +50,12 @@ func TestTheEndOfTheLastRunIsQuoted(t *testing.T) {
 		t.Cleanup(server.Close)
 		source, err := live.Logs(&rest.Config{Host: server.URL})
 		require.NoError(t, err)
-		excerpt, err := logs.NewReader(source).Quote(t.Context(), logs.Query{Namespace: "ns", Pod: "pod", Container: "main", Previous: true})
+		excerpt, err := logs.NewReader(source).Quote(t.Context(), logs.Query{
+			Namespace: "ns",
+			Pod:       "pod",
+			Container: "main",
+			Previous:  true,
+		})
 		if c.want == "" {
 			assert.ErrorContains(t, err, "no longer has", name)
 		} else if assert.NoError(t, err, name) {

@@ -27,21 +27,31 @@ type Focus struct {
 
 var (
 	// harmless errors are a part of normal work, or of any shutdown.
-	harmless = regexp.MustCompile(`(?i)object has been modified|context canceled|will (retry|try again)|retrying|\byet\b|system is (starting up|shutting down)|` +
-		`not yet accepting|TLS handshake error|error received after stop sequence|\b(no|0) (errors?|failures?)\b|^Usage:`)
+	harmless = regexp.MustCompile(
+		`(?i)object has been modified|context canceled|will (retry|try again)|retrying|\byet\b|system is (starting ` +
+			`up|shutting down)|` +
+			`not yet accepting|TLS handshake error|error received after stop sequence|\b(no|0) ` +
+			`(errors?|failures?)\b|^Usage:`)
 	// empty errors say only that an earlier one has happened.
-	empty = regexp.MustCompile(`(?i)(exit (status|code):? \d+|exited with( exit)? code \d+|event runner on failed|(has|have) failed|playbook failure|terminated|shutting down)\.?$`)
+	empty = regexp.MustCompile(
+		`(?i)(exit (status|code):? \d+|exited with( exit)? code \d+|event runner on failed|(has|have) ` +
+			`failed|playbook failure|terminated|shutting down)\.?$`)
 	// stopsAll are the errors of a controller that hold up every object.
-	stopsAll = regexp.MustCompile(`(?i)^panic: |No permission to update|leader election|failed to (list|watch) |problem running manager|unable to start`)
+	stopsAll = regexp.MustCompile(
+		`(?i)^panic: |No permission to update|leader election|failed to (list|watch) |problem running ` +
+			`manager|unable to start`)
 
 	namesObject = regexp.MustCompile(`"namespace": ?"[^"]|\bnamespace=\S`)
 	wrapsOnly   = regexp.MustCompile(`^- the following errors occurred:$`)
 )
 
-// Choose returns at most five lines, masked and safe to print. The first is the best. With none that fits, a container's own log gives its last two, the last first.
+// Choose returns at most five lines, masked and safe to print. The first is the best.
+// With none that fits, a container's own log gives its last two, the last first.
 func Choose(log []byte, focus Focus) (lines []string) {
 	entries := parse(text.MaskKeys(string(Last(log))))
-	chosen := deciding(slices.DeleteFunc(slices.Clone(focus.sinceSuccess(entries)), func(e *entry) bool { return !focus.accepts(e) }))
+	chosen := deciding(slices.DeleteFunc(slices.Clone(focus.sinceSuccess(entries)), func(e *entry) bool {
+		return !focus.accepts(e)
+	}))
 	if len(chosen) == 0 && focus == (Focus{}) {
 		chosen = entries[max(len(entries)-2, 0):]
 		slices.Reverse(chosen)
@@ -74,7 +84,8 @@ func (e *entry) lines() []string {
 	}
 }
 
-// sinceSuccess leaves out all that ODLM logged before it last finished a reconcile of the request. Those errors are over.
+// sinceSuccess leaves out all that ODLM logged before it last finished a reconcile of the request.
+// Those errors are over.
 func (f Focus) sinceSuccess(entries []*entry) []*entry {
 	success := "Finished reconciling OperandRequest: " + f.Namespace + "/" + f.Name
 	for i, e := range slices.Backward(entries) {
@@ -93,10 +104,12 @@ func (f Focus) accepts(e *entry) bool {
 	inNamespace := slices.ContainsFunc(words, func(word string) bool {
 		return word == f.Namespace || (f.Name == "" && strings.HasPrefix(word, f.Namespace+"/"))
 	})
-	return slices.Contains(words, f.Namespace+"/"+f.Name) || (inNamespace && (f.Name == "" || slices.Contains(words, f.Name)))
+	return slices.Contains(words, f.Namespace+"/"+f.Name) ||
+		(inNamespace && (f.Name == "" || slices.Contains(words, f.Name)))
 }
 
-// deciding takes the last error that says something, unless a fatal one came just before. The errors next to it follow, because they may be its steps.
+// deciding takes the last error that says something, unless a fatal one came just before.
+// The errors next to it follow, because they may be its steps.
 func deciding(entries []*entry) []*entry {
 	const shutdownEntries = 20
 	matters := func(e *entry) bool { return !e.dismissed && !harmless.MatchString(e.text+strings.Join(e.details, " ")) }

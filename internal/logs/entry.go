@@ -46,13 +46,18 @@ var (
 	zapLine      = regexp.MustCompile(`^(?:\S+\t)?(?i:(debug|info|warn|error|dpanic|panic|fatal))\t(.*?)(?:\t(\{.*))?$`)
 	logfmtField  = regexp.MustCompile(`\b(level|msg|err|error)=("(?:[^"\\]|\\.)*"|\S+)`)
 	ansibleFatal = regexp.MustCompile(`^(?:fatal|failed): \[[^\]]*\].*? => (\{.*)`)
-	levelWord    = regexp.MustCompile(`^(?:\[[^\]]*\] ?)?\[?(TRACE|DEBUG|INFO|LOG|NOTICE|WARN|WARNING|ERROR|SEVERE|FATAL|PANIC|CRITICAL)\b`)
+	levelWord    = regexp.MustCompile(
+		`^(?:\[[^\]]*\] ?)?\[?(TRACE|DEBUG|INFO|LOG|NOTICE|WARN|WARNING|ERROR|SEVERE|FATAL|PANIC|CRITICAL)\b`)
 	crashLine    = regexp.MustCompile(`^(panic: |fatal error: |Exception in thread )`)
-	troubleWords = regexp.MustCompile(`(?i)\b(error|failed|failure|fatal|cannot|can't|could not|unable to|denied|forbidden|refused|no such|not found|no space left|invalid|expired)\b|\w(Exception|Error)\b`)
+	troubleWords = regexp.MustCompile(
+		`(?i)\b(error|failed|failure|fatal|cannot|can't|could not|unable to|denied|forbidden|refused|no such|not ` +
+			`found|no space left|invalid|expired)\b|\w(Exception|Error)\b`)
 
 	detailLine = regexp.MustCompile(`^\s*(?:- |Caused by: |DETAIL: |HINT: )`)
-	stackLine  = regexp.MustCompile(`^(?:\s|goroutine \d|\[signal |created by |Traceback |(?:[\w.-]+/|main\.|runtime\.)[\w./@()*\[\]-]+(?:\(.*\))?$|panic\(.*\)$)`)
-	goFrame    = regexp.MustCompile(`^\t(\S+\.go:\d+)`)
+	stackLine  = regexp.MustCompile(
+		`^(?:\s|goroutine \d|\[signal |created by |Traceback ` +
+			`|(?:[\w.-]+/|main\.|runtime\.)[\w./@()*\[\]-]+(?:\(.*\))?$|panic\(.*\)$)`)
+	goFrame = regexp.MustCompile(`^\t(\S+\.go:\d+)`)
 )
 
 // parse reads the lines of any of the usual loggers. One log often mixes several.
@@ -110,7 +115,11 @@ func parseLine(line string) entry {
 		return entry{severity: severity(strings.Index("IWEF", m[1])), text: text, quoting: quoting}
 	}
 	if m := ansibleFatal.FindStringSubmatch(line); m != nil {
-		return entry{severity: failure, text: "Task failed: " + cmp.Or(joined(gjson.Get(m[1], "msg").String(), gjson.Get(m[1], "stderr").String()), m[1])}
+		return entry{
+			severity: failure,
+			text: "Task failed: " +
+				cmp.Or(joined(gjson.Get(m[1], "msg").String(), gjson.Get(m[1], "stderr").String()), m[1]),
+		}
 	}
 	if e := fromLogfmt(line); e.text != "" {
 		return e
@@ -146,7 +155,8 @@ func fromJSON(line string) entry {
 	if first("pipe") != "" && first("record") == "" {
 		return parseLine(cmp.Or(strings.TrimLeft(strings.TrimSpace(first("msg")), "{"), "-"))
 	}
-	return withError(severityOf(first("record.error_severity", "level", "severity")), first("record.message", "msg", "message"), first("error.message", "error", "err", "exception.message"))
+	return withError(severityOf(first("record.error_severity", "level", "severity")),
+		first("record.message", "msg", "message"), first("error.message", "error", "err", "exception.message"))
 }
 
 // withError keeps the lines of an error that is a list apart, as they are in a plain log.

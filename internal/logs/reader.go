@@ -94,7 +94,13 @@ func (r *Reader) Quote(ctx context.Context, q Query) (*Excerpt, error) {
 	if len(lines) == 0 {
 		return nil, nil
 	}
-	return Excerpt{Namespace: q.Namespace, Pod: tail.Pod, Container: tail.Container, Previous: q.Previous, Lines: lines}.Safe(), nil
+	return Excerpt{
+		Namespace: q.Namespace,
+		Pod:       tail.Pod,
+		Container: tail.Container,
+		Previous:  q.Previous,
+		Lines:     lines,
+	}.Safe(), nil
 }
 
 // Last returns a copy of as much of a log's end as is looked at, in whole lines where it has any.

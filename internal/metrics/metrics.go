@@ -52,7 +52,8 @@ func (c *Collector) Observe(previous, report *diagnose.Report) {
 	for _, row := range report.Rows {
 		before := previous.Row(row.Service)
 		times := row.Times
-		if row.OperandOf != "" || times == nil || times.Finished.IsZero() || before == nil || before.Status == diagnose.Unknown {
+		if row.OperandOf != "" || times == nil || times.Finished.IsZero() ||
+			before == nil || before.Status == diagnose.Unknown {
 			continue
 		}
 		wasOnItsWay := !before.Status.Settled() && (before.Times == nil || before.Times.Open)
@@ -89,7 +90,8 @@ func (c *Collector) Collect(out chan<- prometheus.Metric) {
 		}
 		for _, row := range r.Rows {
 			if !row.Status.Settled() {
-				gauge(statusDesc, 1, r.Namespace, r.Name, row.Service, row.OperatorNamespace, string(row.Status), row.Reason)
+				gauge(statusDesc, 1, r.Namespace, r.Name, row.Service,
+					row.OperatorNamespace, string(row.Status), row.Reason)
 				gauge(sinceDesc, float64(row.Since.Unix()), r.Namespace, r.Name, row.Service)
 			}
 		}

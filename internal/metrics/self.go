@@ -17,7 +17,8 @@ var (
 		"Events that were given up and never reached the API server.",
 		[]string{"type"}, nil)
 	warmDesc = prometheus.NewDesc("opreq_warmed_up",
-		"0 after a start, until a fault that was there before has had the time to be reported again, and then 1.", nil, nil)
+		"0 after a start, until a fault that was there before has had the time to be reported again, and then 1.",
+		nil, nil)
 )
 
 // Self is a prometheus.Collector of the manager's own health.
@@ -47,7 +48,8 @@ func (s Self) Collect(out chan<- prometheus.Metric) {
 	}
 	out <- prometheus.MustNewConstMetric(warmDesc, prometheus.GaugeValue, oneIf(s.WarmedUp()))
 	warnings, normal := s.DroppedEvents()
-	out <- prometheus.MustNewConstMetric(droppedDesc, prometheus.CounterValue, float64(warnings), corev1.EventTypeWarning)
+	out <- prometheus.MustNewConstMetric(droppedDesc, prometheus.CounterValue,
+		float64(warnings), corev1.EventTypeWarning)
 	out <- prometheus.MustNewConstMetric(droppedDesc, prometheus.CounterValue, float64(normal), corev1.EventTypeNormal)
 }
 

@@ -52,7 +52,8 @@ type Labels struct {
 // Updated reports whether ODLM changes the object if it exists already.
 func (i *Item) Updated() bool { return ptr.Deref(i.Force, true) }
 
-// ServiceStatus says Running of an operand that exists, Creating of one that does not, and Failed of one that ODLM cannot read.
+// ServiceStatus says Running of an operand that exists, Creating of one that does not,
+// and Failed of one that ODLM cannot read.
 type ServiceStatus struct {
 	States map[string]string `json:"customResourceStatus,omitempty"`
 }
@@ -131,7 +132,8 @@ func (c *Config) Service(entry *Entry) *Service {
 	return nil
 }
 
-// Operands lists what ODLM creates from the config for an entry. The namespace is the config's own, except with ODLM 1.x.
+// Operands lists what ODLM creates from the config for an entry.
+// The namespace is the config's own, except with ODLM 1.x.
 func (c *Config) Operands(entry *Entry, examples []Example, namespace string) []Expected {
 	placed := *c
 	placed.Namespace = namespace
@@ -149,13 +151,24 @@ func (c *Config) Operands(entry *Entry, examples []Example, namespace string) []
 		item := &service.Resources[i]
 		resource := c.place(item.Resource)
 		state := states[resource.key()]
-		operands = append(operands, Expected{Resource: resource, Item: item, State: state, Needs: c.needs(states, item.Data), Unlisted: state == "" && len(states) > 0})
+		operands = append(operands, Expected{
+			Resource: resource,
+			Item:     item,
+			State:    state,
+			Needs:    c.needs(states, item.Data),
+			Unlisted: state == "" && len(states) > 0,
+		})
 	}
 	for _, example := range examples {
 		if example.Spec != nil && service.configures(example.Kind) {
 			resource := Resource{example.APIVersion, example.Kind, c.Namespace, example.Metadata.Name}
 			// ODLM fills the templates of the whole spec before it creates any of these.
-			operands = append(operands, Expected{Resource: resource, State: states[example.Kind], Needs: c.needs(states, slices.Collect(maps.Values(service.Spec))...), FromExample: true})
+			operands = append(operands, Expected{
+				Resource:    resource,
+				State:       states[example.Kind],
+				Needs:       c.needs(states, slices.Collect(maps.Values(service.Spec))...),
+				FromExample: true,
+			})
 		}
 	}
 	return operands
@@ -203,7 +216,10 @@ func (c *Config) ListedResources(entry string) (listed []Expected) {
 	states := c.Status.Services[entry].States
 	for _, key := range slices.Sorted(maps.Keys(states)) {
 		if parts := strings.Split(key, "@"); len(parts) == 4 {
-			listed = append(listed, Expected{Resource: Resource{parts[0], parts[1], parts[2], parts[3]}, State: states[key]})
+			listed = append(listed, Expected{
+				Resource: Resource{parts[0], parts[1], parts[2], parts[3]},
+				State:    states[key],
+			})
 		}
 	}
 	return listed

@@ -28,7 +28,10 @@ type RegistryStatus struct {
 // UnmarshalJSON reads ODLM's list of requests, or the namespaces that a dump has saved.
 func (s *RegistryStatus) UnmarshalJSON(data []byte) error {
 	var namespaces []string
-	for _, path := range []string{"requestNamespaces", "operatorsStatus.@values.#.reconcileRequests.#.namespace|@flatten"} {
+	for _, path := range []string{
+		"requestNamespaces",
+		"operatorsStatus.@values.#.reconcileRequests.#.namespace|@flatten",
+	} {
 		for _, namespace := range gjson.GetBytes(data, path).Array() {
 			namespaces = append(namespaces, strings.Clone(namespace.Str))
 		}
@@ -103,7 +106,8 @@ func (r *Registry) Namespaces() []string {
 	return namespaces
 }
 
-// ManagedByIBM reports whether IBM's common-service operator owns the registry and its config. It undoes every edit to them.
+// ManagedByIBM reports whether IBM's common-service operator owns the registry and its config.
+// It undoes every edit to them.
 func (r *Registry) ManagedByIBM() bool {
 	_, managed := r.Labels["operator.ibm.com/managedByCsOperator"]
 	return managed
@@ -121,7 +125,8 @@ func (r *Registry) Monitors(entry *Entry) bool { return r.lists(MonitoredAnnotat
 
 // Catalog returns the entry's catalog. ODLM chooses one itself unless both parts are given.
 func (e *Entry) Catalog() (catalog types.NamespacedName, named bool) {
-	return types.NamespacedName{Namespace: e.SourceNamespace, Name: e.SourceName}, e.SourceName != "" && e.SourceNamespace != ""
+	return types.NamespacedName{Namespace: e.SourceNamespace, Name: e.SourceName}, e.SourceName != "" &&
+		e.SourceNamespace != ""
 }
 
 // InstallsForCluster reports whether the operator goes to the namespace of the cluster's operators.

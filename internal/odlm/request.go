@@ -92,12 +92,16 @@ func (s *RequestStatus) BlamesMember() bool { return slices.ContainsFunc(s.Membe
 // MayHaveFailed reports whether the request has failed, and ODLM blames this operand or none.
 func (s *RequestStatus) MayHaveFailed(name string) bool {
 	return s.Phase == Failed &&
-		(!s.BlamesMember() || slices.ContainsFunc(s.Members, func(m Member) bool { return m.Name == name && m.Failed() }))
+		(!s.BlamesMember() || slices.ContainsFunc(s.Members, func(m Member) bool {
+			return m.Name == name && m.Failed()
+		}))
 }
 
 func (s *RequestStatus) lists(inline Resource) bool {
 	return slices.ContainsFunc(s.Members, func(m Member) bool {
-		return slices.ContainsFunc(m.Created, func(r Resource) bool { return r.Kind == inline.Kind && r.Name == inline.Name })
+		return slices.ContainsFunc(m.Created, func(r Resource) bool {
+			return r.Kind == inline.Kind && r.Name == inline.Name
+		})
 	})
 }
 
@@ -137,15 +141,24 @@ func (s *RequestStatus) readConditions(all gjson.Result) {
 	if at, err := time.Parse(time.RFC3339, latest); err == nil {
 		s.LastCondition = at
 	}
-	s.WithoutOLM = s.WithoutOLM || slices.ContainsFunc(messagesWithoutOLM, func(start string) bool { return strings.Contains(all.Raw, `"`+start) })
+	s.WithoutOLM = s.WithoutOLM || slices.ContainsFunc(messagesWithoutOLM, func(start string) bool {
+		return strings.Contains(all.Raw, `"`+start)
+	})
 }
 
 // The strings are cloned so that they do not pin the whole status in memory.
 func readMember(value gjson.Result) Member {
 	field := func(of gjson.Result, name string) string { return strings.Clone(of.Get(name).Str) }
-	member := Member{Name: field(value, "name"), Phase: MemberPhase{field(value, "phase.operatorPhase"), field(value, "phase.operandPhase")}}
+	member := Member{
+		Name:  field(value, "name"),
+		Phase: MemberPhase{field(value, "phase.operatorPhase"), field(value, "phase.operandPhase")},
+	}
 	for _, created := range value.Get("operandCRList").Array() {
-		member.Created = append(member.Created, Resource{APIVersion: field(created, "apiVersion"), Kind: field(created, "kind"), Name: field(created, "name")})
+		member.Created = append(member.Created, Resource{
+			APIVersion: field(created, "apiVersion"),
+			Kind:       field(created, "kind"),
+			Name:       field(created, "name"),
+		})
 	}
 	return member
 }
@@ -187,7 +200,8 @@ func (r *Request) Registries() (registries []types.NamespacedName) {
 	return registries
 }
 
-// RecreatedOperands lists the inline operands that have no instanceName. ODLM deletes and creates them again on each reconcile.
+// RecreatedOperands lists the inline operands that have no instanceName.
+// ODLM deletes and creates them again on each reconcile.
 func (r *Request) RecreatedOperands() (operands []Resource) {
 	for _, order := range r.Spec.Requests {
 		for index, operand := range order.Operands {

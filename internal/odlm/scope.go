@@ -14,7 +14,8 @@ type Scope struct {
 		Members []string `json:"namespaceMembers,omitempty"`
 	} `json:"spec"`
 	Status struct {
-		// Validated leaves out the members that do not exist. Older versions also leave out those in which they have no permissions.
+		// Validated leaves out the members that do not exist.
+		// Older versions also leave out those in which they have no permissions.
 		Validated []string `json:"validatedMembers,omitempty"`
 	} `json:"status"`
 }

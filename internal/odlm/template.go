@@ -59,7 +59,12 @@ func (t *Template) scan(value gjson.Result, inTemplate bool, depth int) {
 }
 
 func (t *Template) add(apiVersion, kind string, ref gjson.Result) {
-	need := Resource{strings.Clone(apiVersion), strings.Clone(kind), strings.Clone(ref.Get("namespace").Str), strings.Clone(ref.Get("name").Str)}
+	need := Resource{
+		strings.Clone(apiVersion),
+		strings.Clone(kind),
+		strings.Clone(ref.Get("namespace").Str),
+		strings.Clone(ref.Get("name").Str),
+	}
 	if need.Name != "" && !slices.Contains(t.Needs, need) {
 		t.Needs = append(t.Needs, need)
 	}

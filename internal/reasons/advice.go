@@ -74,7 +74,8 @@ const (
 // LogSource says whose log has what no object shows. It is empty if the objects show all.
 func (r *Reason) LogSource() LogSource {
 	switch {
-	case r.Confirm == readODLMsLog, r.OfODLM && r.Situation != OutOfScope && r.Situation != NamespaceMissing && r.Situation != ODLMAsleep:
+	case r.Confirm == readODLMsLog,
+		r.OfODLM && r.Situation != OutOfScope && r.Situation != NamespaceMissing && r.Situation != ODLMAsleep:
 		return ODLM
 	case r.Confirm == readOLMOperatorsLog:
 		return OLMOperator

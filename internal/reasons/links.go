@@ -1,7 +1,8 @@
 package reasons
 
 const (
-	odlmDesign   = "https://github.com/IBM/operand-deployment-lifecycle-manager/blob/master/docs/design/operand-deployment-lifecycle-manager.md"
+	odlmDesign = "https://github.com/IBM/operand-deployment-lifecycle-manager/blob/master/docs/design/" +
+		"operand-deployment-lifecycle-manager.md"
 	linkRequest  = odlmDesign + "#operandrequest-spec"
 	linkRegistry = odlmDesign + "#operandregistry-spec"
 	linkConfig   = odlmDesign + "#operandconfig-spec"
@@ -9,8 +10,10 @@ const (
 	okd                   = "https://docs.okd.io/latest/operators/"
 	linkSubscriptionState = okd + "admin/olm-status.html#olm-status-conditions_olm-status"
 	linkCatalogState      = okd + "admin/olm-status.html#olm-cs-status-cli_olm-status"
-	linkRefresh           = okd + "admin/olm-troubleshooting-operator-issues.html#olm-refresh-subs_olm-troubleshooting-operator-issues"
-	linkApproval          = okd + "admin/olm-upgrading-operators.html#olm-approving-pending-upgrade_olm-upgrading-operators"
+	linkRefresh           = okd +
+		"admin/olm-troubleshooting-operator-issues.html#olm-refresh-subs_olm-troubleshooting-operator-issues"
+	linkApproval = okd +
+		"admin/olm-upgrading-operators.html#olm-approving-pending-upgrade_olm-upgrading-operators"
 	linkScopedInstall     = okd + "admin/olm-creating-policy.html#olm-policy-understanding_olm-creating-policy"
 	linkOperatorCondition = okd + "understanding/olm/olm-operatorconditions.html"
 	operatorGroups        = okd + "understanding/olm/olm-understanding-operatorgroups.html"

@@ -10,13 +10,18 @@ const preface = `# Reasons
 
 <!-- Generated from internal/reasons by "make generate". -->
 
-Every row, condition and Event has one of these reasons. ` + "`kubectl opreq explain REASON`" + ` prints the same pages offline. [Diagnosis](diagnosis.md#patience) explains patience, and the [glossary](glossary.md) explains the terms.
+Every row, condition and Event has one of these reasons. ` + "`kubectl opreq explain REASON`" +
+	` prints the same pages offline. [Diagnosis](diagnosis.md#patience) explains patience, ` +
+	`and the [glossary](glossary.md) explains the terms.
 
-These are the general ways. ` + "`kubectl opreq fix`" + ` gives the steps that fit your cluster, and [Repair](repair.md) explains them.
+These are the general ways. ` + "`kubectl opreq fix`" +
+	` gives the steps that fit your cluster, and [Repair](repair.md) explains them.
 
-The commands take the row's culprit from three shell variables, and the places of ODLM, OLM and the operator from four more. A row's ` + "`advice`" + ` has them filled in.
+The commands take the row's culprit from three shell variables, ` +
+	`and the places of ODLM, OLM and the operator from four more. A row's ` + "`advice`" + ` has them filled in.
 
-` + "```sh\nKIND=pods NS=search NAME=indexer-operator-77f7f85878-b8mc8\nODLM_NS=operators OLM_NS=olm OPERATOR_NS=search OPERATOR=indexer-operator\n```\n"
+` + "```sh\nKIND=pods NS=search NAME=indexer-operator-77f7f85878-b8mc8\n" +
+	"ODLM_NS=operators OLM_NS=olm OPERATOR_NS=search OPERATOR=indexer-operator\n```\n"
 
 func general(fix string) string {
 	return strings.ReplaceAll(fix, "{source}", "the OperandRegistry (or the Subscription, if ODLM did not create it)")
@@ -31,7 +36,8 @@ func (r *Reason) Timing() string {
 	case r.NoRow:
 		return ""
 	case r.Status == Pending:
-		return "The row is Pending at once, with a Warning. If the installed version runs, it is UpgradeBlocked, with a Normal Event. It is never an Error."
+		return "The row is Pending at once, with a Warning. " +
+			"If the installed version runs, it is UpgradeBlocked, with a Normal Event. It is never an Error."
 	case r.Status != "":
 		return "The row is " + string(r.Status) + "."
 	}
@@ -45,14 +51,16 @@ func (r *Reason) Timing() string {
 	case r.FailsRequest:
 		timing += " This holds even while the CSV is Succeeded."
 	case r.Stage <= CSV:
-		timing += " While the installed version runs, the row becomes UpgradeBlocked, not Error. With no upgrade in progress, it stays Installed until then, with no Warning."
+		timing += " While the installed version runs, the row becomes UpgradeBlocked, not Error. " +
+			"With no upgrade in progress, it stays Installed until then, with no Warning."
 	}
 	return timing
 }
 
 // OtherFixes has a sentence for each situation that needs different advice.
 func (r *Reason) OtherFixes() (fixes []string) {
-	const underIBM = "IBM's common-service operator manages the OperandRegistry, and undoes edits to it and to the OperandConfig"
+	const underIBM = "IBM's common-service operator manages the OperandRegistry, " +
+		"and undoes edits to it and to the OperandConfig"
 	add := func(situation, fix string) {
 		if fix != "" {
 			fixes = append(fixes, "If "+situation+": "+general(fix))

@@ -49,7 +49,8 @@ type Reason struct {
 	// Status, if set, is the row's status however long the reason lasts. Only UpgradeBlocked can replace it.
 	Status Status
 	Family Family
-	// FailsRequest means that the request is not served even while the operator runs. The row is then Error, not UpgradeBlocked.
+	// FailsRequest means that the request is not served even while the operator runs.
+	// The row is then Error, not UpgradeBlocked.
 	FailsRequest bool
 	// StopsODLM means that, if the entry has no Subscription and ODLM has failed, its reconcile ended there.
 	StopsODLM bool
@@ -79,7 +80,8 @@ type Reason struct {
 // IsFault is false for a step of a normal install, and for an outcome.
 func (r *Reason) IsFault() bool { return r.Patience.isFault() }
 
-var all, byName = index(slices.Concat(requestReasons, subscriptionReasons, planReasons, csvReasons, operandReasons, progressReasons))
+var all, byName = index(slices.Concat(requestReasons, subscriptionReasons,
+	planReasons, csvReasons, operandReasons, progressReasons))
 
 func index(table []Reason) ([]Reason, map[string]*Reason) {
 	named := make(map[string]*Reason, len(table))
@@ -114,5 +116,12 @@ func Get(name string) *Reason {
 	if reason := byName[name]; reason != nil {
 		return reason
 	}
-	return &Reason{Name: name, Stage: CSV, Patience: Patience{ReportAfter: Grace, ErrorAfter: Grace}, Fix: "Fix the error in the message.", Confirm: describeCulprit, Link: linkCSV}
+	return &Reason{
+		Name:     name,
+		Stage:    CSV,
+		Patience: Patience{ReportAfter: Grace, ErrorAfter: Grace},
+		Fix:      "Fix the error in the message.",
+		Confirm:  describeCulprit,
+		Link:     linkCSV,
+	}
 }

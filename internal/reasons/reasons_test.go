@@ -54,7 +54,8 @@ func TestEveryEntryIsComplete(t *testing.T) {
 }
 
 func TestUnknownReasonStillGivesAdvice(t *testing.T) {
-	assert.Equal(t, "kubectl describe pods/p -n ns", reasons.Target{Resource: "pods", Namespace: "ns", Name: "p"}.Fill(reasons.Get("New").Confirm))
+	assert.Equal(t, "kubectl describe pods/p -n ns",
+		reasons.Target{Resource: "pods", Namespace: "ns", Name: "p"}.Fill(reasons.Get("New").Confirm))
 	assert.NotEmpty(t, reasons.Get("New").Fix)
 }
 

@@ -26,7 +26,8 @@ const (
 func addedLabels(sub *olm.Subscription) map[string]string {
 	added := maps.Clone(sub.Labels)
 	maps.DeleteFunc(added, func(key, _ string) bool {
-		return key == odlm.ControlLabel || strings.HasPrefix(key, view.OperatorLabelPrefix) || strings.HasPrefix(key, "olm.")
+		return key == odlm.ControlLabel || strings.HasPrefix(key, view.OperatorLabelPrefix) ||
+			strings.HasPrefix(key, "olm.")
 	})
 	return added
 }
@@ -37,7 +38,8 @@ func keysOf(labels map[string]string) string {
 
 func lostWithSubscription(sub *olm.Subscription, lostLabels map[string]string) (sentences string) {
 	if fields := view.ConfigFields(sub); fields != "" {
-		sentences += " Its spec.config (" + fields + ") is lost, unless the registry sets it too. Copy it to the Subscription that takes its place."
+		sentences += " Its spec.config (" + fields +
+			") is lost, unless the registry sets it too. Copy it to the Subscription that takes its place."
 	}
 	if len(lostLabels) > 0 {
 		sentences += " These labels are lost: " + keysOf(lostLabels) + "."
@@ -54,28 +56,35 @@ func recreatedOperands(wake install.Wake) (sentences string) {
 		names = append(names, finding.RefToResource(operand).String())
 	}
 	if len(names) > 0 {
-		sentences += " ODLM then deletes and creates again each inline operand that has no instanceName: " + finding.Names(names) + ". Save its data first."
+		sentences += " ODLM then deletes and creates again each inline operand that has no instanceName: " +
+			finding.Names(names) + ". Save its data first."
 	}
 	if why := wake.Recreated.Unseen(); why != "" {
-		sentences += " Not every request of the registry was read, because " + why + ". ODLM deletes and creates again any of their inline operands that has no instanceName."
+		sentences += " Not every request of the registry was read, because " + why +
+			". ODLM deletes and creates again any of their inline operands that has no instanceName."
 	}
 	return sentences
 }
 
-// removeLeftDeployments is for the Deployments of a deleted CSV that the CSV which stays does not have. They could start later, and then two versions would run.
+// removeLeftDeployments is for the Deployments of a deleted CSV that the CSV which stays does not have.
+// They could start later, and then two versions would run.
 // It goes by OLM's label, so that it also finds them after a run that was interrupted.
 // The steps for those that serve are a person's. They go last, so that they hold up no other step.
 func (p *planner) removeLeftDeployments(deleted string, stays *olm.ClusterServiceVersion) (idle, serving []Step) {
 	for _, d := range p.Deployments.SoFar() {
-		if deleted == stays.Name || d.Labels["olm.owner"] != deleted || slices.Contains(install.DeploymentNames(stays), d.Name) {
+		if deleted == stays.Name || d.Labels["olm.owner"] != deleted ||
+			slices.Contains(install.DeploymentNames(stays), d.Name) {
 			continue
 		}
-		step := run(on(Delete, view.DeploymentKind, d), "Delete Deployment "+d.Name+", because "+stays.Name+" does not have it.")
+		step := run(on(Delete, view.DeploymentKind, d),
+			"Delete Deployment "+d.Name+", because "+stays.Name+" does not have it.")
 		if d.Status.AvailableReplicas == 0 {
 			idle = append(idle, step)
 			continue
 		}
-		step = byPerson(step.Text + " It has a pod that serves, so this step is yours. Two versions run until you do it.").withCommand(step.Command)
+		step = byPerson(step.Text +
+			" It has a pod that serves, so this step is yours. Two versions run until you do it.").
+			withCommand(step.Command)
 		step.Afterwards = true
 		serving = append(serving, step)
 	}
@@ -89,5 +98,6 @@ func leftUnlessAdopted(csv install.CSV, offer install.Offer) string {
 	if offer.First == csv.Name || len(names) == 0 || (seen && pods == install.NoDeployment) {
 		return ""
 	}
-	return " If the next version has no Deployment " + finding.Names(names) + ", delete that afterwards, or two versions run at once."
+	return " If the next version has no Deployment " + finding.Names(names) +
+		", delete that afterwards, or two versions run at once."
 }

@@ -69,14 +69,16 @@ func TestWhatGitOpsTracksIsLeftToAPerson(t *testing.T) {
 		`{labels: {helm.toolkit.fluxcd.io/name: app}}`:                   "Flux",
 	} {
 		named := 0
-		forEachRepair(func(o objects) objects { return patchAny(o, "Subscription", "metadata: "+metadata) }, func(c cluster, row *diagnose.Row) {
-			for _, action := range remedy.Actions(row.Remedy) {
-				assert.False(t, action.Kind == view.SubscriptionKind && action.Verb != remedy.Annotate && !action.Awaited, "%s: %s", c.name, action.Command())
-			}
-			if strings.Contains(row.Advice, tool+" tracks Subscription") {
-				named++
-			}
-		})
+		forEachRepair(func(o objects) objects { return patchAny(o, "Subscription", "metadata: "+metadata) },
+			func(c cluster, row *diagnose.Row) {
+				for _, action := range remedy.Actions(row.Remedy) {
+					assert.False(t, action.Kind == view.SubscriptionKind && action.Verb != remedy.Annotate &&
+						!action.Awaited, "%s: %s", c.name, action.Command())
+				}
+				if strings.Contains(row.Advice, tool+" tracks Subscription") {
+					named++
+				}
+			})
 		assert.Greater(t, named, 5, metadata)
 	}
 }
@@ -111,14 +113,16 @@ func TestWakeNamesTheOperandThatODLMRecreates(t *testing.T) {
 apiVersion: operator.ibm.com/v1alpha1
 kind: OperandRequest
 metadata: {name: reports, namespace: other}
-spec: {requests: [{registry: common-service, registryNamespace: ops, operands: [{name: db, apiVersion: db.example.com/v1, kind: Table}]}]}`))
+spec: {requests: [{registry: common-service, registryNamespace: ops,
+    operands: [{name: db, apiVersion: db.example.com/v1, kind: Table}]}]}`))
 	assert.Regexp(t, "deletes and creates again .*: Table other/reports-[0-9a-f]{14}", c.Judge()[0].Rows[0].Advice)
 }
 
 func TestAnotherVersionInTheCatalogChangesWhatAStepLeadsTo(t *testing.T) {
 	for _, name := range []string{"csv-deleted", "orphaned-csv", "upgrade-rolled-back"} {
 		leadsTo := func(version string) string {
-			return fixture.Load(name).Edited(func(o objects) objects { return offering(o, "v1.0", version, "1.0.0") }).Judge()[0].Rows[0].Remedy[0].LeadsTo
+			return fixture.Load(name).Edited(func(o objects) objects { return offering(o, "v1.0", version, "1.0.0") }).
+				Judge()[0].Rows[0].Remedy[0].LeadsTo
 		}
 		assert.Contains(t, leadsTo("1.0.0"), "1.0.0", name)
 		assert.NotEqual(t, leadsTo("1.0.1"), leadsTo("1.0.2"), name)

@@ -49,7 +49,14 @@ type Action struct {
 }
 
 func on(verb Verb, kind schema.GroupVersionKind, object metav1.Object) Action {
-	return Action{Verb: verb, Kind: kind, Namespace: object.GetNamespace(), Name: object.GetName(), UID: object.GetUID(), TrackedBy: view.TrackedBy(object)}
+	return Action{
+		Verb:      verb,
+		Kind:      kind,
+		Namespace: object.GetNamespace(),
+		Name:      object.GetName(),
+		UID:       object.GetUID(),
+		TrackedBy: view.TrackedBy(object),
+	}
 }
 
 // with takes a struct of this package, which always encodes.
@@ -83,7 +90,8 @@ func (a Action) PatchAt(resourceVersion string) (types.PatchType, []byte, error)
 		if err := json.Unmarshal([]byte(a.Patch), &operations); err != nil {
 			return "", nil, err
 		}
-		return types.JSONPatchType, []byte(a.with(append(operations, set("/metadata/resourceVersion", resourceVersion))).Patch), nil
+		return types.JSONPatchType,
+			[]byte(a.with(append(operations, set("/metadata/resourceVersion", resourceVersion))).Patch), nil
 	}
 	guard := &unstructured.Unstructured{}
 	guard.SetResourceVersion(resourceVersion)

@@ -22,8 +22,11 @@ func (p *planner) adoptOrReplace(cause finding.Orphan) []Step {
 	case !exists:
 		return []Step{p.general}
 	case !slices.Contains(view.Names(own), orphan.Name):
-		return []Step{byPerson("Decide which of the two operators stays, because CSV " + orphan.Name + " is not of package " + p.Package +
-			". Either remove this operator from the request, or uninstall the other one with its vendor's steps.")}
+		return []Step{
+			byPerson("Decide which of the two operators stays, because CSV " +
+				orphan.Name + " is not of package " + p.Package +
+				". Either remove this operator from the request, or uninstall the other one with its vendor's steps."),
+		}
 	case installedExists:
 		idle, serving := p.removeLeftDeployments(orphan.Name, installed.ClusterServiceVersion)
 		return p.firstSafe(slices.Concat([]Step{deleteCSV(orphan)}, idle, serving))
@@ -43,12 +46,15 @@ func (p *planner) recreateSubscription() []Step {
 		return p.firstSafe(p.reinstall())
 	}
 	wake := p.wake()
-	wake[0] = wake[0].leaving("CSV " + p.OwnCSVs()[0].Name + " is an orphan, which blocks every install and upgrade in namespace " + p.Home + ".")
-	return p.firstSafe(slices.Concat(p.labelForODLM(), wake, []Step{p.adopt(p.futureSubscription(), p.EntryOffer).onceCreated()}))
+	wake[0] = wake[0].leaving("CSV " + p.OwnCSVs()[0].Name +
+		" is an orphan, which blocks every install and upgrade in namespace " + p.Home + ".")
+	return p.firstSafe(slices.Concat(p.labelForODLM(), wake,
+		[]Step{p.adopt(p.futureSubscription(), p.EntryOffer).onceCreated()}))
 }
 
 // canAdopt is true for an operator that works, also in the middle of an upgrade.
-// A pod that is down for now is no reason to delete the CSV. A missing requirement is one, because only a new plan creates it.
+// A pod that is down for now is no reason to delete the CSV.
+// A missing requirement is one, because only a new plan creates it.
 func (p *planner) canAdopt() bool {
 	own := p.OwnCSVs()
 	isUpgrade := len(own) == 2 && own[0].Spec.Replaces == own[1].Name
@@ -56,7 +62,8 @@ func (p *planner) canAdopt() bool {
 		return false
 	}
 	oldest := own[len(own)-1]
-	return oldest.MayHaveRun() && oldest.Status.Reason != olm.CSVReasonRequirementsNotMet && own[0].DeletionTimestamp == nil
+	return oldest.MayHaveRun() && oldest.Status.Reason != olm.CSVReasonRequirementsNotMet &&
+		own[0].DeletionTimestamp == nil
 }
 
 // adopt makes the newest CSV the Subscription's own.
@@ -65,7 +72,8 @@ func (p *planner) adopt(sub *olm.Subscription, offer view.Known[install.Offer]) 
 	return pointAt(sub, csv).noting(upgradeAfter(csv, offer.SoFar()))
 }
 
-// labelForODLM exists because ODLM deletes a Subscription's CSV, in the registry's namespace, that OLM has not labelled yet.
+// labelForODLM exists because ODLM deletes a Subscription's CSV, in the registry's namespace,
+// that OLM has not labelled yet.
 func (p *planner) labelForODLM() []Step {
 	csv := p.OwnCSVs()[0]
 	name := p.Package + "." + p.Home
@@ -74,5 +82,8 @@ func (p *planner) labelForODLM() []Step {
 	if labelled || p.Registry == nil || p.Registry.Namespace != p.Home || len(validation.IsQualifiedName(key)) > 0 {
 		return nil
 	}
-	return []Step{run(label(view.CSVKind, csv, map[string]string{key: ""}), "Label CSV "+csv.Name+" as OLM does, because ODLM deletes a CSV that lacks this label.")}
+	return []Step{
+		run(label(view.CSVKind, csv, map[string]string{key: ""}),
+			"Label CSV "+csv.Name+" as OLM does, because ODLM deletes a CSV that lacks this label."),
+	}
 }

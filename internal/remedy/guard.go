@@ -26,7 +26,8 @@ func leftToPerson(obstacle string, steps []Step) []Step {
 	return slices.Insert(handedOver(steps), max(first, 0), decide)
 }
 
-// change is what a list of steps does to the operator. It is read from their actions, so that no remedy can forget a condition.
+// change is what a list of steps does to the operator.
+// It is read from their actions, so that no remedy can forget a condition.
 type change struct {
 	*planner
 	// deleted lists the CSVs that go, and kept those of the package that stay.
@@ -49,7 +50,8 @@ func (p *planner) changeOf(steps []Step) change {
 	for _, action := range Actions(steps) {
 		// Such a tool leaves alone an annotation that is not in Git.
 		if action.TrackedBy != "" && action.Verb != Annotate {
-			c.tracked = action.TrackedBy + " tracks " + action.Kind.Kind + " " + action.Name + ", so make the change in Git, or suspend " + action.TrackedBy + "'s sync first"
+			c.tracked = action.TrackedBy + " tracks " + action.Kind.Kind + " " + action.Name +
+				", so make the change in Git, or suspend " + action.TrackedBy + "'s sync first"
 		}
 		kind := action.Kind
 		verb := action.Verb
@@ -72,7 +74,9 @@ func (p *planner) changeOf(steps []Step) change {
 			pointsAtCSV = pointsAtCSV || verb == PatchStatus
 		}
 	}
-	c.kept = slices.DeleteFunc(p.OwnCSVs(), func(csv install.CSV) bool { return slices.Contains(view.Names(c.deleted), csv.Name) })
+	c.kept = slices.DeleteFunc(p.OwnCSVs(), func(csv install.CSV) bool {
+		return slices.Contains(view.Names(c.deleted), csv.Name)
+	})
 	c.adopts = pointsAtCSV && len(c.deleted) == 0 && len(c.kept) > 0
 	return c
 }
@@ -99,7 +103,8 @@ func (c change) offer() view.Known[install.Offer] {
 	return c.Offer
 }
 
-// obstacles lists what completes "because ...". The conditions are those of docs/repair.md. The first, that the steps treat the cause, is up to the checks.
+// obstacles lists what completes "because ...". The conditions are those of docs/repair.md.
+// The first, that the steps treat the cause, is up to the checks.
 func (c change) obstacles() (all []string) {
 	if why := cmp.Or(c.tracked, c.unseenObjects()); why != "" {
 		return []string{why}

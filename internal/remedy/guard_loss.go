@@ -17,7 +17,8 @@ func (c change) lostPin() string {
 	if !c.dropsSubscription || !isManual(c.Subscription) {
 		return ""
 	}
-	if slices.ContainsFunc(c.remaining, isManual) || (c.needsODLM() && c.Entry != nil && c.Entry.Approval == string(olm.ApprovalManual)) {
+	if slices.ContainsFunc(c.remaining, isManual) ||
+		(c.needsODLM() && c.Entry != nil && c.Entry.Approval == string(olm.ApprovalManual)) {
 		return ""
 	}
 	return "Subscription " + c.Subscription.Name + " has Manual approval, and the one that takes its place does not"
@@ -106,14 +107,16 @@ func (c change) neededPlan() string {
 
 func (c change) lostConversion() string {
 	for _, csv := range c.deleted {
-		if slices.ContainsFunc(csv.Spec.WebhookDefinitions, func(w olm.WebhookDescription) bool { return w.Type == olm.ConversionWebhook }) {
+		if slices.ContainsFunc(csv.Spec.WebhookDefinitions,
+			func(w olm.WebhookDescription) bool { return w.Type == olm.ConversionWebhook }) {
 			return "OLM turns off a CRD's conversion webhook when it deletes CSV " + csv.Name
 		}
 	}
 	return ""
 }
 
-// dependent exists because OLM replaces a missing dependency at once, with a Subscription of its own on the default channel.
+// dependent exists because OLM replaces a missing dependency at once,
+// with a Subscription of its own on the default channel.
 func (c change) dependent() string {
 	if !c.installsAfresh() {
 		return ""

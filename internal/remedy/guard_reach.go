@@ -80,7 +80,8 @@ func (c change) usesCatalog(ref types.NamespacedName) bool {
 	})
 }
 
-// delayedPlan matters while a pod runs without its permissions. OLM plans for all the Subscriptions of a namespace together.
+// delayedPlan matters while a pod runs without its permissions.
+// OLM plans for all the Subscriptions of a namespace together.
 func (c change) delayedPlan() string {
 	const waits = "a new InstallPlan would wait for approval"
 	if c.needsODLM() && c.Entry.Approval == string(olm.ApprovalManual) {
@@ -91,7 +92,8 @@ func (c change) delayedPlan() string {
 		switch {
 		case isManual(sub):
 			return waits
-		case sub.Spec.Package != c.Package && (!exists || csv.Status.Phase != olm.CSVPhaseSucceeded || !c.usesCatalog(view.CatalogOf(sub))):
+		case sub.Spec.Package != c.Package &&
+			(!exists || csv.Status.Phase != olm.CSVPhaseSucceeded || !c.usesCatalog(view.CatalogOf(sub))):
 			return "Subscription " + sub.Name + " is not settled, and could block the new install"
 		}
 	}

@@ -31,12 +31,14 @@ func patchAny(objects fixture.Objects, kind, patch string) fixture.Objects {
 	return objects.Patch(kind, patch)
 }
 
-var olmIsDown = fixture.Parse("apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: catalog-operator, namespace: olm}\nspec: {replicas: 0}")
+var olmIsDown = fixture.Parse(
+	"apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: catalog-operator, namespace: olm}\nspec: {replicas: 0}")
 
 // hazards are the states in which deleting the CSV of an operator that serves could leave it without its permissions.
 var hazards = map[string]func(fixture.Objects) fixture.Objects{
 	"manual approval": func(o fixture.Objects) fixture.Objects {
-		return patchAny(o, "Subscription", "spec: {installPlanApproval: Manual}").Replace(`"packageName":`, `"installPlanApproval":"Manual","packageName":`)
+		return patchAny(o, "Subscription", "spec: {installPlanApproval: Manual}").
+			Replace(`"packageName":`, `"installPlanApproval":"Manual","packageName":`)
 	},
 	"catalog down": func(o fixture.Objects) fixture.Objects {
 		return patchAny(o, "CatalogSource", "status: {connectionState: {lastObservedState: TRANSIENT_FAILURE}}")
@@ -57,11 +59,17 @@ var hazards = map[string]func(fixture.Objects) fixture.Objects{
 func clustersOf(c fixture.Case) []cluster {
 	all := []cluster{{c.Name, c.Objects}}
 	for i, object := range c.Objects {
-		all = append(all, cluster{c.Name + " without " + object.GetName(), slices.Delete(slices.Clone(c.Objects), i, i+1)})
+		all = append(all, cluster{
+			c.Name + " without " + object.GetName(),
+			slices.Delete(slices.Clone(c.Objects), i, i+1),
+		})
 	}
 	if has(c.Objects, "Subscription") {
 		all = append(all, cluster{c.Name + " without Subscriptions", c.Objects.Without("Subscription")},
-			cluster{c.Name + " with orphans that cannot be adopted", cannotBeAdopted(c.Objects.Without("Subscription"))})
+			cluster{
+				c.Name + " with orphans that cannot be adopted",
+				cannotBeAdopted(c.Objects.Without("Subscription")),
+			})
 	}
 	return all
 }
@@ -82,10 +90,11 @@ func actionsIn(c fixture.Case, source view.Source) (actions []remedy.Action) {
 func operatorServes(objects fixture.Objects, action remedy.Action) bool {
 	v := &view.View{Source: objects.Snapshot()}
 	csv, _ := v.CSVOrCopy(action.Namespace, action.Name)
-	return slices.ContainsFunc(csv.Spec.InstallStrategy.StrategySpec.DeploymentSpecs, func(spec olm.StrategyDeploymentSpec) bool {
-		d, _ := v.Deployment(action.Namespace, spec.Name, true)
-		return d != nil && d.Status.AvailableReplicas > 0
-	})
+	return slices.ContainsFunc(csv.Spec.InstallStrategy.StrategySpec.DeploymentSpecs,
+		func(spec olm.StrategyDeploymentSpec) bool {
+			d, _ := v.Deployment(action.Namespace, spec.Name, true)
+			return d != nil && d.Status.AvailableReplicas > 0
+		})
 }
 
 func TestNoActionBreaksTheLimits(t *testing.T) {
@@ -107,9 +116,11 @@ func TestNoActionBreaksTheLimits(t *testing.T) {
 			for _, action := range actions {
 				assert.Contains(t, allowed[action.Kind.Kind], action.Verb, "%s: %s", cluster.name, action.Command())
 				assert.NotRegexp(t, "approved|finalizers", action.Patch, cluster.name)
-				assert.False(t, action.Verb == remedy.Delete && deletesServing(action), "%s: a pod that serves is stopped", cluster.name)
+				assert.False(t, action.Verb == remedy.Delete && deletesServing(action),
+					"%s: a pod that serves is stopped", cluster.name)
 				if action.Kind.Kind == "Job" || action.Kind.Kind == "ConfigMap" {
-					assert.Regexp(t, "^[0-9a-f]{63}$", action.Name, "%s: only OLM's unpack objects may be deleted", cluster.name)
+					assert.Regexp(t, "^[0-9a-f]{63}$", action.Name,
+						"%s: only OLM's unpack objects may be deleted", cluster.name)
 				}
 			}
 			if !slices.ContainsFunc(actions, deletesServing) {
@@ -117,10 +128,12 @@ func TestNoActionBreaksTheLimits(t *testing.T) {
 			}
 			servingDeleted++
 			for name, hazard := range hazards {
-				if name == "manual approval" && keepsAVersion(cluster.objects, actions) || name == "catalog down" && !has(cluster.objects, "CatalogSource") {
+				if name == "manual approval" && keepsAVersion(cluster.objects, actions) ||
+					name == "catalog down" && !has(cluster.objects, "CatalogSource") {
 					continue
 				}
-				assert.False(t, slices.ContainsFunc(actionsOf(c, hazard(cluster.objects)), deletesServing), "%s, with %s", cluster.name, name)
+				assert.False(t, slices.ContainsFunc(actionsOf(c, hazard(cluster.objects)), deletesServing),
+					"%s, with %s", cluster.name, name)
 			}
 		}
 	}
@@ -131,7 +144,8 @@ func TestEveryStepIsManualOrHasAnAction(t *testing.T) {
 	for _, c := range fixture.Cases() {
 		for _, report := range c.Judge() {
 			for _, row := range report.Rows {
-				assert.Equal(t, row.Announced() || row.Status == diagnose.Unknown, len(row.Remedy) > 0, "%s: %s", c.Name, row.Service)
+				assert.Equal(t, row.Announced() || row.Status == diagnose.Unknown,
+					len(row.Remedy) > 0, "%s: %s", c.Name, row.Service)
 				for _, step := range row.Remedy {
 					assert.NotRegexp(t, `\$[A-Z]|\{source\}|-n ''`, step.Text+step.Command+step.Check, c.Name)
 					assert.Equal(t, step.Action == nil, step.Manual, c.Name)
@@ -144,6 +158,8 @@ func TestEveryStepIsManualOrHasAnAction(t *testing.T) {
 
 // keepsAVersion is true for a rollback, and for a successor that is let through. Neither needs a new plan.
 func keepsAVersion(objects fixture.Objects, actions []remedy.Action) bool {
-	deleted := slices.DeleteFunc(slices.Clone(actions), func(a remedy.Action) bool { return a.Kind != view.CSVKind || !a.Deletes() })
+	deleted := slices.DeleteFunc(slices.Clone(actions), func(a remedy.Action) bool {
+		return a.Kind != view.CSVKind || !a.Deletes()
+	})
 	return len(objects.Only("ClusterServiceVersion/"+strings.TrimRight(deleted[0].Name, "v0123456789."))) > len(deleted)
 }

@@ -12,7 +12,8 @@ import (
 	"github.com/opreqstatus/opreq-status/internal/view"
 )
 
-// reinstall has ODLM create the Subscription again. Whichever step it stops at, the state that is left leads to the rest.
+// reinstall has ODLM create the Subscription again.
+// Whichever step it stops at, the state that is left leads to the rest.
 func (p *planner) reinstall() []Step {
 	sub := p.Subscription
 	byODLM := p.Entry != nil && (sub == nil || odlm.Owns(sub))
@@ -21,7 +22,8 @@ func (p *planner) reinstall() []Step {
 		lostLabels := addedLabels(sub)
 		state := "Package " + p.Package + " has no Subscription in namespace " + p.Home + "."
 		if byODLM && len(lostLabels) > 0 {
-			keep := run(label(view.SubscriptionKind, p.futureSubscription(), lostLabels), "Give it the labels of the old one: "+keysOf(lostLabels)+".")
+			keep := run(label(view.SubscriptionKind, p.futureSubscription(), lostLabels),
+				"Give it the labels of the old one: "+keysOf(lostLabels)+".")
 			state += " The new one needs the labels " + labels.Set(lostLabels).String() + "."
 			afterwards = []Step{keep.onceCreated()}
 			lostLabels = nil
@@ -49,7 +51,9 @@ func (p *planner) replaceCSVs(steps []Step, offer view.Known[install.Offer]) []S
 		step := deleteCSV(csv).noting(leftUnlessAdopted(csv, offer.SoFar()))
 		if moves {
 			// No CSV will adopt a Deployment here, and two operators must not run.
-			step = run(on(Delete, view.CSVKind, csv), "Delete CSV "+csv.Name+" with its Deployment, because the operator moves to namespace "+p.Namespace+".").
+			step = run(on(Delete, view.CSVKind, csv),
+				"Delete CSV "+csv.Name+" with its Deployment, because the operator moves to namespace "+
+					p.Namespace+".").
 				noting(" The bundle's other objects, such as ConfigMaps, go with it." + lostWithCSV)
 		}
 		steps = append(steps, step)
@@ -102,11 +106,15 @@ func (p *planner) versionChange(offer install.Offer) string {
 	case installed.name == "", offer.First == installed.name:
 		return ""
 	case offer.First == "":
-		return " The version that OLM then installs is unknown, because no PackageManifest shows it. It may not be " + installed.name + "."
+		return " The version that OLM then installs is unknown, because no PackageManifest shows it. It may not be " +
+			installed.name + "."
 	case release{offer.First, offer.Version}.olderThan(installed):
-		return " OLM then installs " + offer.First + ", which is older than " + installed.name + ". That is a downgrade, of the CRDs too."
+		return " OLM then installs " + offer.First + ", which is older than " +
+			installed.name + ". That is a downgrade, of the CRDs too."
 	default:
-		return " OLM then installs " + offer.First + " directly. It goes past any version in between, with no check that " + installed.name + " may be upgraded to it."
+		return " OLM then installs " + offer.First +
+			" directly. It goes past any version in between, with no check that " +
+			installed.name + " may be upgraded to it."
 	}
 }
 
@@ -115,5 +123,6 @@ func upgradeAfter(csv *olm.ClusterServiceVersion, offer install.Offer) string {
 	if !releaseOf(csv).olderThan(release{version: offer.Newest}) {
 		return ""
 	}
-	return " OLM then upgrades it as channel " + offer.Channel + " says, up to version " + offer.Newest.String() + ". An upgrade overwrites edits to the CSV and to the bundle's objects."
+	return " OLM then upgrades it as channel " + offer.Channel + " says, up to version " + offer.Newest.String() +
+		". An upgrade overwrites edits to the CSV and to the bundle's objects."
 }

@@ -47,7 +47,8 @@ func (p *planner) stepsFor(cause finding.Cause) []Step {
 	case finding.BrokenPredecessor:
 		return p.releaseSuccessor(cause)
 	case finding.StalePlan:
-		return p.firstSafe(append([]Step{deletePlan(cause.Plan, "which is left from an earlier install")}, p.installAgain(cause.Attempt)...))
+		return p.firstSafe(append([]Step{deletePlan(cause.Plan, "which is left from an earlier install")},
+			p.installAgain(cause.Attempt)...))
 	case finding.PlanFailed:
 		return p.afterFailedPlan(cause)
 	case finding.UnpackFailed:
@@ -115,7 +116,8 @@ func (p *planner) wakeODLM(cause finding.ODLMStopped) []Step {
 func (p *planner) provideThenWake(cause finding.PrerequisiteMissing) []Step {
 	first := p.general
 	if p.APIServed {
-		first = byPerson("Give ODLM permission for " + cause.API.Kind + ", unless the cluster has only just begun to serve that API.")
+		first = byPerson("Give ODLM permission for " + cause.API.Kind +
+			", unless the cluster has only just begun to serve that API.")
 	}
 	first.Unverifiable = cause.Unread || p.APIServed
 	return append([]Step{first}, p.wake()...)

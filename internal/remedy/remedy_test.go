@@ -42,7 +42,8 @@ metadata: {name: %[1]s, namespace: %[2]s}
 status:
   catalogSource: example-operators
   catalogSourceNamespace: openshift-marketplace
-  channels: [{name: %[3]s, currentCSV: %[1]s.v%[4]s, entries: [%[5]s]}]`, sub.GetName(), sub.GetNamespace(), channel, versions[0], strings.Join(entries, ", ")))
+  channels: [{name: %[3]s, currentCSV: %[1]s.v%[4]s, entries: [%[5]s]}]`, sub.GetName(),
+		sub.GetNamespace(), channel, versions[0], strings.Join(entries, ", ")))
 }
 
 func TestStepsFitTheState(t *testing.T) {
@@ -61,22 +62,51 @@ func TestStepsFitTheState(t *testing.T) {
 		edit func(objects) objects
 		want []string
 	}{
-		"a rollback":                      {of: "upgrade-rolled-back", want: []string{deleteNew, pointAtOld, reinstateOld}},
-		"a rollback after its first step": {of: "upgrade-rolled-back", edit: newCSVGone, want: []string{pointAtOld, reinstateOld}},
-		"a rollback after its second step": {of: "upgrade-rolled-back", want: []string{reinstateOld}, edit: func(o objects) objects {
-			return newCSVGone(o).Patch("Subscription", "status: {conditions: null, installedCSV: booking-operator.v1.0.0, currentCSV: booking-operator.v1.0.0}")
-		}},
-		"a rollback needs no approval":     {of: "upgrade-rolled-back", edit: manual, want: []string{deleteNew, pointAtOld, reinstateOld}},
+		"a rollback": {
+			of:   "upgrade-rolled-back",
+			want: []string{deleteNew, pointAtOld, reinstateOld},
+		},
+		"a rollback after its first step": {
+			of:   "upgrade-rolled-back",
+			edit: newCSVGone,
+			want: []string{pointAtOld, reinstateOld},
+		},
+		"a rollback after its second step": {
+			of:   "upgrade-rolled-back",
+			want: []string{reinstateOld},
+			edit: func(o objects) objects {
+				return newCSVGone(o).
+					Patch("Subscription", "status: {conditions: null, installedCSV: booking-operator.v1.0.0, "+
+						"currentCSV: booking-operator.v1.0.0}")
+			},
+		},
+		"a rollback needs no approval": {
+			of:   "upgrade-rolled-back",
+			edit: manual,
+			want: []string{deleteNew, pointAtOld, reinstateOld},
+		},
 		"the same version is still wanted": {of: "upgrade-image-pull", want: []string{"you", "you"}},
 		"a fixed version is wanted": {of: "upgrade-image-pull", want: []string{deleteNew, pointAtOld, reinstateOld},
 			edit: func(o objects) objects { return offering(o.Replace(`"v1.1"`, `"v1.2"`), "v1.2", "1.2.0") }},
-		"only the channel's number says so": {of: "upgrade-image-pull", want: []string{"you", "you", "you", "you", "you"},
-			edit: func(o objects) objects { return o.Replace(`"v1.1"`, `"v1.2"`) }},
-		"the channel goes on to a newer version": {of: "channel-number-is-not-the-version", want: []string{"you", "you"},
-			edit: func(o objects) objects { return offering(o, "v3", "5.0.2", "5.0.1", "5.0.0") }},
-		"the channel has dropped the version": {of: "channel-number-is-not-the-version",
-			want: []string{"delete clusterserviceversions/booking-operator.v5.0.1", pointAtOld, "patch clusterserviceversions/booking-operator.v5.0.0"},
-			edit: func(o objects) objects { return offering(o, "v3", "5.0.2", "5.0.0") }},
+		"only the channel's number says so": {
+			of:   "upgrade-image-pull",
+			want: []string{"you", "you", "you", "you", "you"},
+			edit: func(o objects) objects { return o.Replace(`"v1.1"`, `"v1.2"`) },
+		},
+		"the channel goes on to a newer version": {
+			of:   "channel-number-is-not-the-version",
+			want: []string{"you", "you"},
+			edit: func(o objects) objects { return offering(o, "v3", "5.0.2", "5.0.1", "5.0.0") },
+		},
+		"the channel has dropped the version": {
+			of: "channel-number-is-not-the-version",
+			want: []string{
+				"delete clusterserviceversions/booking-operator.v5.0.1",
+				pointAtOld,
+				"patch clusterserviceversions/booking-operator.v5.0.0",
+			},
+			edit: func(o objects) objects { return offering(o, "v3", "5.0.2", "5.0.0") },
+		},
 		"a deleted Subscription": {of: "orphaned-csv", want: []string{wake, adopt},
 			edit: func(o objects) objects {
 				return o.Without("Subscription").Patch("OperandRequest", "status: {phase: Running}")
@@ -89,31 +119,68 @@ func TestStepsFitTheState(t *testing.T) {
 		"an orphan that needs approval": {of: "orphaned-csv", edit: manual, want: []string{adopt, wake}},
 		"an orphan whose pod restarts": {of: "orphaned-csv", want: []string{adopt, wake},
 			edit: func(o objects) objects { return o.Patch("ClusterServiceVersion", "status: {phase: Installing}") }},
-		"an orphan that lacks a requirement": {of: "orphaned-csv", edit: cannotBeAdopted, want: []string{"delete clusterserviceversions/page-operator.v1.0.0"}},
-		"an orphan that ODLM would delete": {of: "orphaned-csv", want: []string{"patch clusterserviceversions/page-operator.v1.0.0", adopt, wake},
-			edit: func(o objects) objects { return o.Patch("ClusterServiceVersion", "metadata: {labels: null}") }},
-		"a Subscription that was deleted during an upgrade": {of: "upgrade-image-pull", want: []string{wake, "patch subscriptions/booking-operator"},
-			edit: func(o objects) objects { return o.Without("Subscription") }},
+		"an orphan that lacks a requirement": {
+			of:   "orphaned-csv",
+			edit: cannotBeAdopted,
+			want: []string{"delete clusterserviceversions/page-operator.v1.0.0"},
+		},
+		"an orphan that ODLM would delete": {
+			of:   "orphaned-csv",
+			want: []string{"patch clusterserviceversions/page-operator.v1.0.0", adopt, wake},
+			edit: func(o objects) objects { return o.Patch("ClusterServiceVersion", "metadata: {labels: null}") },
+		},
+		"a Subscription that was deleted during an upgrade": {
+			of:   "upgrade-image-pull",
+			want: []string{wake, "patch subscriptions/booking-operator"},
+			edit: func(o objects) objects { return o.Without("Subscription") },
+		},
 		"a person's own Subscription is never deleted": {of: "csv-deleted", want: []string{"you", "you", "you"},
 			edit: func(o objects) objects { return o.Patch("Subscription", "metadata: {labels: null}") }},
-		"an older channel for a first install": {of: "installplan-api-missing", want: []string{"delete subscriptions/probe-operator", "delete clusterserviceversions/probe-operator.v1.0.0", wake},
+		"an older channel for a first install": {
+			of: "installplan-api-missing",
+			want: []string{
+				"delete subscriptions/probe-operator",
+				"delete clusterserviceversions/probe-operator.v1.0.0",
+				wake,
+			},
 			edit: func(o objects) objects {
-				return offering(o.Replace(`"v1.0"`, `"v0.9"`), "v0.9", "0.9.0").Patch("Subscription", "metadata: {generation: 2}")
-			}},
+				return offering(o.Replace(`"v1.0"`, `"v0.9"`), "v0.9", "0.9.0").
+					Patch("Subscription", "metadata: {generation: 2}")
+			},
+		},
 		"a plan that is not approved is never retried": {of: "installplan-api-missing", want: []string{"you", "you"},
 			edit: func(o objects) objects { return o.Patch("InstallPlan", "spec: {approved: false}") }},
-		"the failed plan of a first install was deleted": {of: "installplan-api-missing", edit: planGone,
-			want: []string{"delete subscriptions/probe-operator", "delete clusterserviceversions/probe-operator.v1.0.0", wake}},
-		"the failed plan of an upgrade was deleted": {of: "failed-upgrade-plan", edit: planGone,
-			want: []string{"delete clusterserviceversions/monitor-operator.v1.1.0", "patch subscriptions/monitor-operator", "patch clusterserviceversions/monitor-operator.v1.0.0"}},
+		"the failed plan of a first install was deleted": {
+			of:   "installplan-api-missing",
+			edit: planGone,
+			want: []string{
+				"delete subscriptions/probe-operator",
+				"delete clusterserviceversions/probe-operator.v1.0.0",
+				wake,
+			},
+		},
+		"the failed plan of an upgrade was deleted": {
+			of:   "failed-upgrade-plan",
+			edit: planGone,
+			want: []string{
+				"delete clusterserviceversions/monitor-operator.v1.1.0",
+				"patch subscriptions/monitor-operator",
+				"patch clusterserviceversions/monitor-operator.v1.0.0",
+			},
+		},
 		"a ServiceAccount was deleted, long after the plan": {of: "installplan-api-missing", want: []string{"you"},
 			edit: func(o objects) objects {
-				return planGone(o).Patch("ClusterServiceVersion", "status: {conditions: [{phase: Succeeded}, {phase: Pending, reason: RequirementsNotMet}]}")
+				return planGone(o).Patch("ClusterServiceVersion",
+					"status: {conditions: [{phase: Succeeded}, {phase: Pending, reason: RequirementsNotMet}]}")
 			}},
 		"two channels with no number": {of: "healthy", want: []string{"patch subscriptions/docstore-operator", wake},
 			edit: func(o objects) objects {
-				return o.Patch("Subscription/docstore", "{spec: {channel: stabel}, metadata: {annotations: {shop.services.docstore-operator/request: stable}}}").
-					Patch("OperandRegistry", "spec: {operators: [{name: docstore-operator, packageName: docstore-operator, channel: stable}]}")
+				return o.Patch("Subscription/docstore",
+					"{spec: {channel: stabel}, metadata: {annotations: {shop.services.docstore-operator/request: "+
+						"stable}}}").
+					Patch("OperandRegistry",
+						"spec: {operators: [{name: docstore-operator, packageName: docstore-operator, "+
+							"channel: stable}]}")
 			}},
 		"an unpack Job that still tries": {of: "bundle-unpacking", want: []string{"you"}},
 	} {
@@ -129,7 +196,9 @@ func TestStepThatIsDoneIsLeftOut(t *testing.T) {
 	c := fixture.Load("installplan-api-missing")
 	snapshot := c.Objects.Snapshot()
 	assert.Equal(t, []string{"you", "patch installplans/install-ldd74"}, outline(c, snapshot))
-	snapshot.APIs = map[schema.GroupVersion][]string{{Group: "monitoring.coreos.com", Version: "v1"}: {"ServiceMonitor"}}
+	snapshot.APIs = map[schema.GroupVersion][]string{
+		{Group: "monitoring.coreos.com", Version: "v1"}: {"ServiceMonitor"},
+	}
 	assert.Equal(t, []string{"patch installplans/install-ldd74"}, outline(c, snapshot))
 	assert.NotContains(t, fixture.Judge(snapshot, c.Options(), c.Now)[0].Rows[0].Advice, "Install what")
 }
@@ -138,7 +207,11 @@ func TestNoCSVIsDeletedWhileThePackageServerGivesErrors(t *testing.T) {
 	c := fixture.Load("upgrade-rolled-back")
 	snapshot := c.Objects.Snapshot()
 	assert.NotContains(t, outline(c, snapshot), "you")
-	snapshot.MarkGap(view.Gap{Obstacle: view.Unavailable, Kind: view.PackageKind.GroupKind(), Namespace: c.Objects.Only("Subscription")[0].GetNamespace()})
+	snapshot.MarkGap(view.Gap{
+		Obstacle:  view.Unavailable,
+		Kind:      view.PackageKind.GroupKind(),
+		Namespace: c.Objects.Only("Subscription")[0].GetNamespace(),
+	})
 	assert.Equal(t, []string{"you", "you", "you", "you", "you"}, outline(c, snapshot))
 }
 

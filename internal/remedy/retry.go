@@ -10,10 +10,12 @@ import (
 	"github.com/opreqstatus/opreq-status/internal/view"
 )
 
-// retry is a failed plan, and what has changed since it failed. OLM never repeats a step that is done, and fails at one whose CSV is gone.
+// retry is a failed plan, and what has changed since it failed.
+// OLM never repeats a step that is done, and fails at one whose CSV is gone.
 type retry struct {
 	plan *olm.InstallPlan
-	// deleted lists the CSVs that the plan has created, that are gone, and that are still wanted. ODLM deletes one that OLM is slow to label.
+	// deleted lists the CSVs that the plan has created, that are gone, and that are still wanted.
+	// ODLM deletes one that OLM is slow to label.
 	deleted []string
 	// unwanted lists the CSVs of operators that have been uninstalled.
 	unwanted []string
@@ -43,7 +45,8 @@ func (p *planner) retryOf(plan *olm.InstallPlan) retry {
 func mayBeWanted(csvName string, plan *olm.InstallPlan, subs []*olm.Subscription) bool {
 	return slices.ContainsFunc(subs, func(sub *olm.Subscription) bool {
 		// A Subscription that names no CSV yet may be one that the plan was made for.
-		mayBeItsOwn := view.MayBeOfPackage(sub.Spec.Package, csvName, "") || sub.CreationTimestamp.Before(&plan.CreationTimestamp)
+		mayBeItsOwn := view.MayBeOfPackage(sub.Spec.Package, csvName, "") ||
+			sub.CreationTimestamp.Before(&plan.CreationTimestamp)
 		return sub.Status.CurrentCSV == csvName || (sub.Status.CurrentCSV == "" && mayBeItsOwn)
 	}) ||
 		slices.ContainsFunc(plan.Status.Plan, func(step *olm.Step) bool {
@@ -56,12 +59,16 @@ func isDone(step *olm.Step) bool {
 }
 
 func (r retry) skipsFailedStep() bool {
-	i := slices.IndexFunc(r.plan.Status.Plan, func(step *olm.Step) bool { return !isDone(step) && step.Status != olm.StepStatusWaitingForAPI })
+	i := slices.IndexFunc(r.plan.Status.Plan, func(step *olm.Step) bool {
+		return !isDone(step) && step.Status != olm.StepStatusWaitingForAPI
+	})
 	return i >= 0 && slices.Contains(r.unwanted, r.plan.Status.Plan[i].Resolving)
 }
 
 func (r retry) step() Step {
-	names := slices.DeleteFunc(slices.Clone(r.plan.Spec.ClusterServiceVersionNames), func(name string) bool { return slices.Contains(r.unwanted, name) })
+	names := slices.DeleteFunc(slices.Clone(r.plan.Spec.ClusterServiceVersionNames), func(name string) bool {
+		return slices.Contains(r.unwanted, name)
+	})
 	explanation := "Have OLM carry out the plan again, for " + text.List(names, namesShown) + "."
 	if len(r.deleted) > 0 {
 		explanation += " It creates the missing CSV " + text.List(r.deleted, namesShown) + " again." + lostWithInstall
@@ -78,7 +85,8 @@ func (r retry) action() Action {
 		path := fmt.Sprintf("/status/plan/%d/status", i)
 		switch {
 		// What the CSV owned has gone with it. It owns no CRD.
-		case slices.Contains(r.deleted, step.Resolving) && isDone(step) && step.Resource.Kind != "CustomResourceDefinition":
+		case slices.Contains(r.deleted, step.Resolving) && isDone(step) &&
+			step.Resource.Kind != "CustomResourceDefinition":
 			steps = append(steps, set(path, string(olm.StepStatusUnknown)))
 		case slices.Contains(r.unwanted, step.Resolving) && !isDone(step):
 			steps = append(steps, set(path, string(olm.StepStatusPresent)))
@@ -87,7 +95,8 @@ func (r retry) action() Action {
 	action := on(PatchStatus, view.InstallPlanKind, r.plan)
 	if len(steps) > 0 {
 		return action.withOperations(append(steps,
-			set("/status/phase", string(olm.InstallPlanPhaseInstalling)), unset("/status/conditions"), unset("/status/message"), unset("/status/startTime")))
+			set("/status/phase", string(olm.InstallPlanPhaseInstalling)), unset("/status/conditions"),
+			unset("/status/message"), unset("/status/startTime")))
 	}
 	type status struct {
 		Phase olm.InstallPlanPhase `json:"phase"`

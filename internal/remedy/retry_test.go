@@ -35,7 +35,8 @@ func stepsAfter(t *testing.T, c fixture.Case, action *remedy.Action) string {
 }
 
 func TestRetryFitsWhatIsLeftOfThePlan(t *testing.T) {
-	// The plan has six steps of alarm-operator, of which the CSV and the CRD are Created, and then five of zone-operator.
+	// The plan has six steps of alarm-operator, of which the CSV and the CRD are Created,
+	// and then five of zone-operator.
 	const asItFailed = "CCUUUU" + "UUUUU"
 	alarmRemoved := func(o objects) objects { return o.Without("ClusterServiceVersion", "Subscription/alarm") }
 	for name, test := range map[string]struct {
@@ -45,15 +46,22 @@ func TestRetryFitsWhatIsLeftOfThePlan(t *testing.T) {
 		causeGone bool
 	}{
 		"nothing has changed": {edit: func(o objects) objects { return o }, want: asItFailed},
-		"a CSV was deleted":   {edit: func(o objects) objects { return o.Without("ClusterServiceVersion") }, want: "UCUUUU" + "UUUUU"},
+		"a CSV was deleted": {
+			edit: func(o objects) objects { return o.Without("ClusterServiceVersion") },
+			want: "UCUUUU" + "UUUUU",
+		},
 		"the innocent operator was removed": {service: "alarm-operator", want: "CCUUUU" + "PPPPP",
 			edit: func(o objects) objects { return o.Without("Subscription/zone") }},
 		"the broken operator was removed": {edit: alarmRemoved, want: "CCPPPP" + "UUUUU", causeGone: true},
 		"a Subscription has yet to name its CSV": {service: "alarm-operator", want: asItFailed,
 			edit: func(o objects) objects { return o.Patch("Subscription/zone", "status: {currentCSV: null}") }},
-		"a dependency has no Subscription yet": {service: "alarm-operator", want: asItFailed, edit: func(o objects) objects {
-			return o.Without("Subscription/zone").Replace(`"kind":"ServiceAccount"`, `"kind":"Subscription"`)
-		}},
+		"a dependency has no Subscription yet": {
+			service: "alarm-operator",
+			want:    asItFailed,
+			edit: func(o objects) objects {
+				return o.Without("Subscription/zone").Replace(`"kind":"ServiceAccount"`, `"kind":"Subscription"`)
+			},
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			c := fixture.Load("shared-plan-failed").Edited(test.edit)

@@ -1,4 +1,5 @@
-// Package remedy turns a cause and the facts around it into steps. It reads nothing and changes nothing: the plugin prints the steps, or runs them.
+// Package remedy turns a cause and the facts around it into steps.
+// It reads nothing and changes nothing: the plugin prints the steps, or runs them.
 //
 // docs/repair.md has the conditions that every step meets.
 package remedy
@@ -20,7 +21,8 @@ type Step struct {
 
 	// Action is what Command does.
 	Action *Action `json:"-"`
-	// LeadsTo names the versions that the catalog offers for the step. The same command gives another result if they change.
+	// LeadsTo names the versions that the catalog offers for the step.
+	// The same command gives another result if they change.
 	LeadsTo string `json:"-"`
 	// Leaves says what is missing after the step, until the repair is complete.
 	Leaves string `json:"-"`

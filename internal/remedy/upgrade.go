@@ -20,7 +20,8 @@ func (p *planner) installAgain(attempt finding.Attempt) []Step {
 	return p.backOut(attempt)
 }
 
-// backOut rolls an upgrade back, or clears the way for a fixed version. OLM then follows the upgrade edges from the old one.
+// backOut rolls an upgrade back, or clears the way for a fixed version.
+// OLM then follows the upgrade edges from the old one.
 func (p *planner) backOut(attempt finding.Attempt) (steps []Step) {
 	sub := p.Subscription
 	old := attempt.Old
@@ -60,13 +61,19 @@ func (p *planner) fixOrLeave(cause finding.StuckVersion) []Step {
 	switch {
 	case cause.MaybeLeft:
 		ask := byPerson("Take the next steps only if you have changed the channel to leave " + cause.Name +
-			". They are left to you, because no PackageManifest shows which versions channel " + p.Subscription.Spec.Channel + " has.")
+			". They are left to you, because no PackageManifest shows which versions channel " +
+			p.Subscription.Spec.Channel + " has.")
 		return append([]Step{p.general, ask}, handedOver(p.installAgain(cause.Attempt))...)
 	case cause.Old == nil, p.target.UnderIBM:
 		return []Step{p.general}
 	default:
-		return []Step{p.general, byPerson("Or leave this version: set the earlier channel, or one with a fixed version, in " + p.target.Source +
-			". OLM ignores that change by itself, so then run `kubectl opreq fix` again. Do not delete CSV " + cause.Name + " yourself, because its Deployment goes with it.")}
+		return []Step{
+			p.general,
+			byPerson("Or leave this version: set the earlier channel, or one with a fixed version, in " +
+				p.target.Source +
+				". OLM ignores that change by itself, so then run `kubectl opreq fix` again. Do not delete CSV " +
+				cause.Name + " yourself, because its Deployment goes with it."),
+		}
 	}
 }
 

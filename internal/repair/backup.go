@@ -54,11 +54,20 @@ func (r *Repair) Backup(ctx context.Context) (backup Backup, err error) {
 	return backup, err
 }
 
-// clusterRolesOf lists the roles and bindings that OLM deletes with a CSV. Only an InstallPlan creates them, so the CSV alone would stay Pending.
-func (r *Repair) clusterRolesOf(ctx context.Context, csv remedy.Action) (objects []unstructured.Unstructured, err error) {
-	owned := labels.Set{"olm.owner": csv.Name, "olm.owner.namespace": csv.Namespace, "olm.owner.kind": view.CSVKind.Kind}
+// clusterRolesOf lists the roles and bindings that OLM deletes with a CSV.
+// Only an InstallPlan creates them, so the CSV alone would stay Pending.
+func (r *Repair) clusterRolesOf(
+	ctx context.Context,
+	csv remedy.Action,
+) (objects []unstructured.Unstructured, err error) {
+	owned := labels.Set{
+		"olm.owner":           csv.Name,
+		"olm.owner.namespace": csv.Namespace,
+		"olm.owner.kind":      view.CSVKind.Kind,
+	}
 	for _, resource := range []string{"clusterroles", "clusterrolebindings"} {
-		list, err := r.objects.Resource(rbacv1.SchemeGroupVersion.WithResource(resource)).List(ctx, metav1.ListOptions{LabelSelector: owned.String()})
+		list, err := r.objects.Resource(rbacv1.SchemeGroupVersion.WithResource(resource)).
+			List(ctx, metav1.ListOptions{LabelSelector: owned.String()})
 		if err != nil {
 			return nil, err
 		}
@@ -69,7 +78,14 @@ func (r *Repair) clusterRolesOf(ctx context.Context, csv remedy.Action) (objects
 
 // makeRestorable removes what ties an object to its present life, because the API server refuses that on a new one.
 func makeRestorable(object *unstructured.Unstructured) {
-	for _, field := range []string{"uid", "resourceVersion", "generation", "creationTimestamp", "managedFields", "ownerReferences"} {
+	for _, field := range []string{
+		"uid",
+		"resourceVersion",
+		"generation",
+		"creationTimestamp",
+		"managedFields",
+		"ownerReferences",
+	} {
 		unstructured.RemoveNestedField(object.Object, "metadata", field)
 	}
 	if object.GroupVersionKind() == view.JobKind {

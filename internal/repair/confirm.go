@@ -13,7 +13,8 @@ import (
 )
 
 // Confirm writes a Subscription's status again if OLM has overwritten it with the copy that its resolution began with.
-// It comes after all the steps, because OLM can begin an upgrade within a second, and a late step would hold that up for minutes.
+// It comes after all the steps, because OLM can begin an upgrade within a second,
+// and a late step would hold that up for minutes.
 func (r *Repair) Confirm(ctx context.Context) error {
 	for i, action := range r.actions {
 		if action.Verb != remedy.PatchStatus || action.Kind != view.SubscriptionKind {
@@ -65,5 +66,6 @@ func wantedCSV(action remedy.Action) string { return gjson.Get(action.Patch, "st
 
 func resolutionEnded(sub *unstructured.Unstructured) bool {
 	raw, _ := sub.MarshalJSON() // It was read from JSON.
-	return targetOf(sub).csv != "" || gjson.GetBytes(raw, `status.conditions.#(type=="ResolutionFailed").status`).Str == "True"
+	return targetOf(sub).csv != "" ||
+		gjson.GetBytes(raw, `status.conditions.#(type=="ResolutionFailed").status`).Str == "True"
 }

@@ -117,7 +117,8 @@ func (p *Policy) untried(w Work) Work {
 	}
 	fresh := false
 	for _, action := range w.Actions() {
-		if action.Deletes() || len(w.Assumed) > 0 || (slices.Contains(remedy.Actions(p.Done), action) && action.Verb != remedy.Annotate) {
+		if action.Deletes() || len(w.Assumed) > 0 ||
+			(slices.Contains(remedy.Actions(p.Done), action) && action.Verb != remedy.Annotate) {
 			return Work{}
 		}
 		fresh = fresh || action.Verb != remedy.Annotate
@@ -140,21 +141,24 @@ func (p *Policy) hasLasted(what string, duration time.Duration) bool {
 // failedAgain reports whether a fault that never clears by itself has begun since the steps.
 func (p *Policy) failedAgain(r *diagnose.Report) bool {
 	return slices.ContainsFunc(r.Rows, func(row *diagnose.Row) bool {
-		return row.Announced() && reasons.Get(row.Reason).Patience.ErrorAfter == reasons.AtOnce && !row.SinceApproximate && row.Since.After(p.ranAt)
+		return row.Announced() && reasons.Get(row.Reason).Patience.ErrorAfter == reasons.AtOnce &&
+			!row.SinceApproximate && row.Since.After(p.ranAt)
 	})
 }
 
 // meetsFailOn gives the cause that the steps were for a little time to clear.
 func (p *Policy) meetsFailOn(r *diagnose.Report) bool {
 	return slices.ContainsFunc(r.Rows, func(row *diagnose.Row) bool {
-		return slices.Contains(p.FailOn, string(row.Status)) && (!slices.Contains(p.treated, row.Cause()) || p.Reached(p.ranAt.Add(p.Grace)))
+		return slices.Contains(p.FailOn, string(row.Status)) &&
+			(!slices.Contains(p.treated, row.Cause()) || p.Reached(p.ranAt.Add(p.Grace)))
 	})
 }
 
 func (p *Policy) awaitsUpgrade(reports []*diagnose.Report) bool {
 	if !slices.ContainsFunc(reports, func(r *diagnose.Report) bool {
 		return slices.ContainsFunc(r.Rows, func(row *diagnose.Row) bool {
-			return slices.ContainsFunc(p.Done, func(step remedy.Step) bool { return step.UpgradesFrom != "" && step.UpgradesFrom == row.CSV })
+			return slices.ContainsFunc(p.Done,
+				func(step remedy.Step) bool { return step.UpgradesFrom != "" && step.UpgradesFrom == row.CSV })
 		})
 	}) {
 		return false

@@ -44,7 +44,8 @@ type Repair struct {
 	actions []remedy.Action
 	objects dynamic.Interface
 	reviews authorizationclient.SelfSubjectAccessReviewInterface
-	// before has an entry for each action. It is nil for an object that is to be deleted and is gone already, or that is still awaited.
+	// before has an entry for each action.
+	// It is nil for an object that is to be deleted and is gone already, or that is still awaited.
 	before []*unstructured.Unstructured
 }
 
@@ -69,7 +70,13 @@ func (r *Repair) resource(action remedy.Action) dynamic.ResourceInterface {
 func (r *Repair) CheckPermissions(ctx context.Context) error {
 	var missing []string
 	for _, action := range r.actions {
-		read := authorizationv1.ResourceAttributes{Verb: "get", Group: action.Kind.Group, Resource: action.Resource().Resource, Namespace: action.Namespace, Name: action.Name}
+		read := authorizationv1.ResourceAttributes{
+			Verb:      "get",
+			Group:     action.Kind.Group,
+			Resource:  action.Resource().Resource,
+			Namespace: action.Namespace,
+			Name:      action.Name,
+		}
 		write := read
 		write.Verb = "patch"
 		if action.Deletes() {
@@ -78,12 +85,17 @@ func (r *Repair) CheckPermissions(ctx context.Context) error {
 			write.Subresource = "status"
 		}
 		for _, call := range []authorizationv1.ResourceAttributes{read, write} {
-			review, err := r.reviews.Create(ctx, &authorizationv1.SelfSubjectAccessReview{Spec: authorizationv1.SelfSubjectAccessReviewSpec{ResourceAttributes: &call}}, metav1.CreateOptions{})
+			review, err := r.reviews.Create(ctx,
+				&authorizationv1.SelfSubjectAccessReview{
+					Spec: authorizationv1.SelfSubjectAccessReviewSpec{ResourceAttributes: &call},
+				}, metav1.CreateOptions{})
 			if err != nil {
 				return fmt.Errorf("cannot check the permissions: %w", err)
 			}
 			if !review.Status.Allowed {
-				missing = append(missing, call.Verb+" "+path.Join(action.Resource().GroupResource().String(), call.Subresource)+" in namespace "+action.Namespace)
+				missing = append(missing,
+					call.Verb+" "+path.Join(action.Resource().GroupResource().String(), call.Subresource)+
+						" in namespace "+action.Namespace)
 			}
 		}
 	}
@@ -141,7 +153,8 @@ func (r *Repair) Run(ctx context.Context, i int) (err error) {
 	return explain(action, err)
 }
 
-// await waits for the Subscription that ODLM creates. Before a patch of its status it also waits for OLM, whose first resolution would overwrite that.
+// await waits for the Subscription that ODLM creates.
+// Before a patch of its status it also waits for OLM, whose first resolution would overwrite that.
 func (r *Repair) await(ctx context.Context, action remedy.Action) (sub *unstructured.Unstructured, err error) {
 	patchesStatus := action.Verb == remedy.PatchStatus
 	err = wait.PollUntilContextCancel(ctx, pollInterval, true, func(ctx context.Context) (done bool, err error) {
@@ -177,7 +190,10 @@ func (r *Repair) delete(ctx context.Context, action remedy.Action, uid types.UID
 	if action.Verb == remedy.DeleteAndOrphan {
 		policy = metav1.DeletePropagationOrphan
 	}
-	err := r.resource(action).Delete(ctx, action.Name, metav1.DeleteOptions{PropagationPolicy: &policy, Preconditions: &metav1.Preconditions{UID: &uid}})
+	err := r.resource(action).Delete(ctx, action.Name, metav1.DeleteOptions{
+		PropagationPolicy: &policy,
+		Preconditions:     &metav1.Preconditions{UID: &uid},
+	})
 	if apierrors.IsNotFound(err) {
 		return nil
 	} else if err != nil {
@@ -196,7 +212,8 @@ func (r *Repair) delete(ctx context.Context, action remedy.Action, uid types.UID
 	return err
 }
 
-// patch reads the object again, because OLM may write it in answer to an earlier step. It must be the same object, with the same spec.
+// patch reads the object again, because OLM may write it in answer to an earlier step.
+// It must be the same object, with the same spec.
 // A plan must not have changed at all: that would mean that someone else has retried it.
 func (r *Repair) patch(ctx context.Context, action remedy.Action, before *unstructured.Unstructured) error {
 	return retry.RetryOnConflict(retry.DefaultBackoff, func() error {
@@ -216,7 +233,8 @@ func (r *Repair) patch(ctx context.Context, action remedy.Action, before *unstru
 		if action.Verb == remedy.PatchStatus {
 			subresources = []string{"status"}
 		}
-		_, err = r.resource(action).Patch(ctx, action.Name, patchType, patch, metav1.PatchOptions{FieldManager: "kubectl-opreq"}, subresources...)
+		_, err = r.resource(action).Patch(ctx, action.Name, patchType, patch,
+			metav1.PatchOptions{FieldManager: "kubectl-opreq"}, subresources...)
 		return err
 	})
 }

@@ -45,7 +45,9 @@ func Runnable(reports []*diagnose.Report) (w Work) {
 	w.Steps = Distinct(w.Steps)
 	w.Assumed = Distinct(w.Assumed)
 	// A step that waits for ODLM must follow the wake, wherever that has moved.
-	slices.SortStableFunc(w.Steps, func(a, b remedy.Step) int { return finding.FalseFirst(a.Action.Awaited, b.Action.Awaited) })
+	slices.SortStableFunc(w.Steps, func(a, b remedy.Step) int {
+		return finding.FalseFirst(a.Action.Awaited, b.Action.Awaited)
+	})
 	return w
 }
 

@@ -30,7 +30,11 @@ func (s Style) Answer(reports []*diagnose.Report, now time.Time, healthy int) st
 	count := fmt.Sprintf("Healthy services: %d. --all shows every row and cause.\n", healthy)
 	answer := causes + "\n" + s.rowTable(sections, now) + count
 	const othersShown = 3
-	for _, shorter := range []string{causes + count, whole[0] + strings.Join(brief[1:min(len(brief), othersShown+1)], "") + moreCauses(len(brief)-othersShown-1) + count} {
+	for _, shorter := range []string{
+		causes + count,
+		whole[0] + strings.Join(brief[1:min(len(brief), othersShown+1)], "") +
+			moreCauses(len(brief)-othersShown-1) + count,
+	} {
 		if !s.fits(answer) && !s.Wide {
 			answer = shorter
 		}

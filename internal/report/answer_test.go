@@ -13,7 +13,14 @@ import (
 
 func TestWorstCauseStaysOnASmallTerminal(t *testing.T) {
 	var reports []*diagnose.Report
-	for _, name := range []string{"image-pull", "crash-after-healthy", "no-operatorgroup", "catalog-missing", "operand-failed", "out-of-memory"} {
+	for _, name := range []string{
+		"image-pull",
+		"crash-after-healthy",
+		"no-operatorgroup",
+		"catalog-missing",
+		"operand-failed",
+		"out-of-memory",
+	} {
 		reports = append(reports, fixture.Load(name).Judge()...)
 	}
 	answer := report.Style{Width: 80, Height: 24}.Answer(reports, fixture.Load("image-pull").Now, 40)

@@ -64,7 +64,8 @@ func (s Style) Causes(reports []*diagnose.Report) string {
 
 func (s Style) cause(c sharedCause, besideReason string) string {
 	row := c.rows[0]
-	out := s.paint(bold, s.paint(colorOf(row.Status), row.Reason)) + besideReason + "\n" + s.Paragraph("  ", row.Message)
+	out := s.paint(bold, s.paint(colorOf(row.Status), row.Reason)) +
+		besideReason + "\n" + s.Paragraph("  ", row.Message)
 	if !row.IsProblem() {
 		return out
 	}
@@ -72,7 +73,8 @@ func (s Style) cause(c sharedCause, besideReason string) string {
 	if isRequest := row.Namespace == ""; isRequest {
 		blocks += " (" + text.List(c.rows.Services(), namesShown) + ")"
 	}
-	return out + s.excerpt(row.Log) + s.Paragraph("  Culprit: ", row.Culprit.String()) + s.Paragraph("  Blocks:  ", blocks) + s.steps(c.rows) + "  Link:    " + row.Link + "\n"
+	return out + s.excerpt(row.Log) + s.Paragraph("  Culprit: ", row.Culprit.String()) +
+		s.Paragraph("  Blocks:  ", blocks) + s.steps(c.rows) + "  Link:    " + row.Link + "\n"
 }
 
 func (s Style) excerpt(log *logs.Excerpt) string {
@@ -90,7 +92,8 @@ func (s Style) excerpt(log *logs.Excerpt) string {
 	return out
 }
 
-// steps numbers the steps of the rows, each once. Rows that share a cause may each have their own Subscription to repair.
+// steps numbers the steps of the rows, each once.
+// Rows that share a cause may each have their own Subscription to repair.
 func (s Style) steps(rows []*diagnose.Row) string {
 	var out strings.Builder
 	var shown []string

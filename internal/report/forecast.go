@@ -11,8 +11,10 @@ func (s Style) Forecast(reports []*diagnose.Report) string {
 	var out strings.Builder
 	for _, c := range causesOf(reports, func(row *diagnose.Row) bool { return !row.Outcome.Passes() }) {
 		row := c.rows[0]
-		out.WriteString(s.paint(bold, s.paint(colorOf(row.Status), string(row.Outcome)+": "+row.Reason)) + "\n" + s.Paragraph("  ", row.Message))
-		out.WriteString(s.Paragraph("  Culprit: ", row.Culprit.String()) + s.Paragraph("  Advice:  ", row.Advice) + "  Link:    " + row.Link + "\n\n")
+		out.WriteString(s.paint(bold, s.paint(colorOf(row.Status), string(row.Outcome)+": "+row.Reason)) +
+			"\n" + s.Paragraph("  ", row.Message))
+		out.WriteString(s.Paragraph("  Culprit: ", row.Culprit.String()) +
+			s.Paragraph("  Advice:  ", row.Advice) + "  Link:    " + row.Link + "\n\n")
 	}
 	cells := [][]string{{"SERVICE", "OUTCOME", "VERSION", "REASON"}}
 	for _, r := range reports {

@@ -63,7 +63,8 @@ func (l *Log) admit(r *diagnose.Report, cause diagnose.Cause, limit int, now tim
 }
 
 func (l *Log) print(now time.Time, table string) {
-	_, _ = io.WriteString(l.out, now.UTC().Format(time.RFC3339)+" "+table) // There is nowhere to report a log that fails.
+	// There is nowhere to report a log that fails.
+	_, _ = io.WriteString(l.out, now.UTC().Format(time.RFC3339)+" "+table)
 }
 
 // Change logs the table of a request that has changed.
@@ -106,13 +107,21 @@ func (l *Log) Unfinished(reports []*diagnose.Report, now time.Time) {
 		row := c.rows[0]
 		services := text.List(c.rows.Services(), 2)
 		if l.records != nil {
-			l.records.Info("Unfinished", append(rowFields(row, now), "requests", len(c.blocks), "examples", text.List(c.blocks, namesShown))...)
+			l.records.Info("Unfinished",
+				append(rowFields(row, now), "requests", len(c.blocks), "examples", text.List(c.blocks, namesShown))...)
 		}
 		requests := c.blocks[0]
 		if len(c.blocks) > 1 {
 			requests = strconv.Itoa(len(c.blocks)) + ", such as " + requests
 		}
-		cells = append(cells, []string{services, string(row.Status), row.Reason, elapsed(row, now), requests, row.Culprit.String()})
+		cells = append(cells, []string{
+			services,
+			string(row.Status),
+			row.Reason,
+			elapsed(row, now),
+			requests,
+			row.Culprit.String(),
+		})
 	}
 	if len(causes) > 0 && l.records == nil {
 		l.print(now, fmt.Sprintf("Unfinished, by cause\n%s", Style{}.table(cells)))
@@ -120,7 +129,10 @@ func (l *Log) Unfinished(reports []*diagnose.Report, now time.Time) {
 }
 
 func rowFields(row *diagnose.Row, now time.Time) []any {
-	fields := []any{"service", row.Service, "status", row.Status, "reason", row.Reason, "elapsedSeconds", int(row.Elapsed(now).Seconds())}
+	fields := []any{
+		"service", row.Service, "status", row.Status, "reason", row.Reason,
+		"elapsedSeconds", int(row.Elapsed(now).Seconds()),
+	}
 	if Unsettled(row) {
 		fields = append(fields, "culprit", row.Culprit.String(), "message", row.Message)
 	}

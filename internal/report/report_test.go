@@ -21,7 +21,8 @@ func TestEveryCaseFitsEightyColumns(t *testing.T) {
 	for _, c := range fixture.Cases() {
 		reports := c.Judge()
 		for line := range strings.Lines(style.Table("heading", reports[0].Rows, c.Now) + style.Causes(reports)) {
-			forCopying := strings.HasPrefix(line, "        kubectl ") || strings.HasPrefix(line, "  Link:") || len(strings.Fields(line)) == 1
+			forCopying := strings.HasPrefix(line, "        kubectl ") ||
+				strings.HasPrefix(line, "  Link:") || len(strings.Fields(line)) == 1
 			assert.True(t, forCopying || len(line) <= 81, "%s: %s", c.Name, line)
 		}
 	}
@@ -43,7 +44,8 @@ func TestLogStaysShortWhenAThousandFailForOneCause(t *testing.T) {
 	}
 	log.Unfinished(reports, c.Now)
 	assert.Equal(t, 5*3+1+3, strings.Count(out.String(), "\n"), out.String())
-	assert.Regexp(t, `indexer-operator +Error +ImagePullFailed +10m30s +1000, such as search/r0 +Pod search/`, out.String())
+	assert.Regexp(t, `indexer-operator +Error +ImagePullFailed +10m30s +1000, such as search/r0 +Pod search/`,
+		out.String())
 }
 
 func TestLogIsSilentWhenAllIsWellOrPinned(t *testing.T) {
@@ -65,5 +67,8 @@ func TestJSONLogHasARecordForEachRow(t *testing.T) {
 		require.NoError(t, json.Unmarshal(line, &record))
 		rows = append(rows, record.Request+" "+record.Service+" "+record.Status+" "+record.Reason)
 	}
-	assert.Equal(t, []string{"services tiket-ui-operator Error OperandNotInRegistry", "services ticket-operator Installed Succeeded"}, rows)
+	assert.Equal(t, []string{
+		"services tiket-ui-operator Error OperandNotInRegistry",
+		"services ticket-operator Installed Succeeded",
+	}, rows)
 }

@@ -196,7 +196,13 @@ func (s Style) Overview(reports []*diagnose.Report, withNamespace bool) string {
 			reason = r.Rows[0].Reason
 		}
 		ready := r.Select(func(row *diagnose.Row) bool { return row.Status.Available() })
-		cells = append(cells, []string{name, string(r.Worst()), orDash(r.Phase), fmt.Sprintf("%d/%d", len(ready), len(r.Rows)), reason})
+		cells = append(cells, []string{
+			name,
+			string(r.Worst()),
+			orDash(r.Phase),
+			fmt.Sprintf("%d/%d", len(ready), len(r.Rows)),
+			reason,
+		})
 	}
 	s.Wide = true // A request stays on one line, however long its name.
 	return s.table(cells)

@@ -30,7 +30,8 @@ func treeLines(n *tree.Node, branch, indent string) []treeLine {
 	return lines
 }
 
-// Tree draws a request and the objects behind it. A name that is too long pushes its state to the right, so that the branches stay whole.
+// Tree draws a request and the objects behind it.
+// A name that is too long pushes its state to the right, so that the branches stay whole.
 func (s Style) Tree(root *tree.Node) string {
 	const narrowest = 30
 	lines := append([]treeLine{{name: "NAME", state: "STATE"}}, treeLines(root, "", "")...)
@@ -47,7 +48,8 @@ func (s Style) Tree(root *tree.Node) string {
 		if line.note == culpritMark {
 			line.note = s.paint(bold, s.paint(red, culpritMark))
 		}
-		fmt.Fprintf(&out, "%-*s  %s\n", names, line.name, strings.TrimSpace(s.paint(colorOf(diagnose.Status(line.state)), line.state)+" "+line.note))
+		fmt.Fprintf(&out, "%-*s  %s\n", names, line.name,
+			strings.TrimSpace(s.paint(colorOf(diagnose.Status(line.state)), line.state)+" "+line.note))
 	}
 	return trailingSpace.ReplaceAllString(out.String(), "\n")
 }

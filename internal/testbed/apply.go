@@ -55,7 +55,14 @@ func (c *Cluster) apply(ctx context.Context, object *fixture.Object) error {
 	resource := c.Resource(object)
 	status := object.Object["status"]
 	deleted := object.GetDeletionTimestamp() != nil
-	for _, serverSet := range []string{"uid", "resourceVersion", "generation", "creationTimestamp", "deletionTimestamp", "deletionGracePeriodSeconds"} {
+	for _, serverSet := range []string{
+		"uid",
+		"resourceVersion",
+		"generation",
+		"creationTimestamp",
+		"deletionTimestamp",
+		"deletionGracePeriodSeconds",
+	} {
 		unstructured.RemoveNestedField(object.Object, "metadata", serverSet)
 	}
 	// The server refuses the selector that it has itself added to a recorded Job.
@@ -103,9 +110,11 @@ func keepOurConditions(stored *fixture.Object, status map[string]any) {
 // Delete removes the objects at once, whatever their finalizers.
 func (c *Cluster) Delete(ctx context.Context, objects fixture.Objects) error {
 	for _, object := range objects {
-		_, err := c.Resource(object).Patch(ctx, object.GetName(), "application/merge-patch+json", []byte(`{"metadata":{"finalizers":null}}`), metav1.PatchOptions{})
+		_, err := c.Resource(object).Patch(ctx, object.GetName(),
+			"application/merge-patch+json", []byte(`{"metadata":{"finalizers":null}}`), metav1.PatchOptions{})
 		if err == nil {
-			err = c.Resource(object).Delete(ctx, object.GetName(), metav1.DeleteOptions{GracePeriodSeconds: new(int64(0))})
+			err = c.Resource(object).
+				Delete(ctx, object.GetName(), metav1.DeleteOptions{GracePeriodSeconds: new(int64(0))})
 		}
 		if client.IgnoreNotFound(err) != nil {
 			return err
@@ -114,7 +123,8 @@ func (c *Cluster) Delete(ctx context.Context, objects fixture.Objects) error {
 	return nil
 }
 
-// InstallOperandKindsOf serves the made-up kinds among the objects. All come first, because a new CRD delays creates by seconds.
+// InstallOperandKindsOf serves the made-up kinds among the objects.
+// All come first, because a new CRD delays creates by seconds.
 func (c *Cluster) InstallOperandKindsOf(ctx context.Context, objects fixture.Objects) error {
 	for _, object := range objects {
 		if kind := object.GroupVersionKind(); strings.HasSuffix(kind.Group, ".example.com") || kind == view.ScopeKind {
@@ -131,7 +141,8 @@ func (c *Cluster) ensureNamespace(ctx context.Context, object *fixture.Object) e
 		return nil
 	}
 	return c.once(object.GetNamespace(), func() error {
-		_, err := c.Client.CoreV1().Namespaces().Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: object.GetNamespace()}}, metav1.CreateOptions{})
+		_, err := c.Client.CoreV1().Namespaces().Create(ctx,
+			&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: object.GetNamespace()}}, metav1.CreateOptions{})
 		return client.IgnoreAlreadyExists(err)
 	})
 }
@@ -185,10 +196,11 @@ rules: [{apiGroups: [%[2]s], resources: [%[1]s], verbs: [get, list, watch]}]`, r
 	if err := c.apply(ctx, CRDOf(kind)[0]); err != nil {
 		return err
 	}
-	return wait.PollUntilContextTimeout(ctx, 20*time.Millisecond, time.Minute, true, func(ctx context.Context) (bool, error) {
-		_, err := c.Dynamic.Resource(resourceOf(kind)).List(ctx, metav1.ListOptions{})
-		return err == nil, nil
-	})
+	return wait.PollUntilContextTimeout(ctx, 20*time.Millisecond, time.Minute,
+		true, func(ctx context.Context) (bool, error) {
+			_, err := c.Dynamic.Resource(resourceOf(kind)).List(ctx, metav1.ListOptions{})
+			return err == nil, nil
+		})
 }
 
 // Replay applies a trace's events at speed times their recorded pace, with their timestamps moved to match.

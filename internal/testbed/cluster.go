@@ -50,7 +50,8 @@ var silenceLibraries = sync.OnceFunc(func() {
 // Start starts a cluster with no CRDs.
 func Start() (*Cluster, error) {
 	if os.Getenv("KUBEBUILDER_ASSETS") == "" {
-		return nil, errors.New("KUBEBUILDER_ASSETS is not set: use make, or export KUBEBUILDER_ASSETS=$(hack/envtest.sh)")
+		return nil, errors.New(
+			"KUBEBUILDER_ASSETS is not set: use make, or export KUBEBUILDER_ASSETS=$(hack/envtest.sh)")
 	}
 	silenceLibraries()
 	folder, err := os.MkdirTemp("", "opreq-status-")
@@ -110,7 +111,10 @@ func (c *Cluster) installCRDs(options envtest.CRDInstallOptions) error {
 
 // InstallOLM installs OLM's own CRDs, and a stand-in for its package server.
 func (c *Cluster) InstallOLM() error {
-	return c.installCRDs(envtest.CRDInstallOptions{CRDs: olmCRDs(), Paths: []string{fixture.Path("testdata", "crds", "packages.yaml")}})
+	return c.installCRDs(envtest.CRDInstallOptions{
+		CRDs:  olmCRDs(),
+		Paths: []string{fixture.Path("testdata", "crds", "packages.yaml")},
+	})
 }
 
 // The library hands out its own copies, from a cache that has no lock.
@@ -145,8 +149,15 @@ func (c *Cluster) WriteKubeconfig(config *rest.Config, namespace string) (string
 	}
 	const name = "testbed"
 	return file.Name(), errors.Join(file.Close(), clientcmd.WriteToFile(clientcmdapi.Config{
-		Clusters:       map[string]*clientcmdapi.Cluster{name: {Server: config.Host, CertificateAuthorityData: config.CAData}},
-		AuthInfos:      map[string]*clientcmdapi.AuthInfo{name: {ClientCertificateData: config.CertData, ClientKeyData: config.KeyData, Token: config.BearerToken}},
+		Clusters: map[string]*clientcmdapi.Cluster{name: {
+			Server:                   config.Host,
+			CertificateAuthorityData: config.CAData,
+		}},
+		AuthInfos: map[string]*clientcmdapi.AuthInfo{name: {
+			ClientCertificateData: config.CertData,
+			ClientKeyData:         config.KeyData,
+			Token:                 config.BearerToken,
+		}},
 		Contexts:       map[string]*clientcmdapi.Context{name: {Cluster: name, AuthInfo: name, Namespace: namespace}},
 		CurrentContext: name,
 	}, file.Name()))

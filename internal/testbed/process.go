@@ -44,7 +44,8 @@ func (c *Cluster) RunManager(binary string, config *rest.Config, flags ...string
 	if err != nil {
 		return nil, err
 	}
-	return Run(exec.Command(binary, append([]string{"--kubeconfig=" + kubeconfig, "--health-probe-bind-address=0"}, flags...)...))
+	return Run(exec.Command(binary,
+		append([]string{"--kubeconfig=" + kubeconfig, "--health-probe-bind-address=0"}, flags...)...))
 }
 
 func (p *Process) Write(data []byte) (int, error) {

@@ -25,7 +25,8 @@ type Proxy struct {
 	mutex  sync.Mutex
 	calls  []string
 	refuse func(*http.Request) int
-	// delay slows each call, and trips is the longest chain of calls of which each began after the one before had ended.
+	// delay slows each call, and trips is the longest chain of calls of which each began after the one
+	// before had ended.
 	delay time.Duration
 	trips int
 	// log is the answer to every call for a pod's log, if it is set. The test's API server has no kubelet.

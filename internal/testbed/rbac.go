@@ -40,7 +40,9 @@ func (c *Cluster) Aggregate(ctx context.Context, name string) error {
 // As returns the credentials of a ServiceAccount.
 func (c *Cluster) As(ctx context.Context, namespace, name string) (*rest.Config, error) {
 	const week = 7 * 24 * 60 * 60
-	request := &authenticationv1.TokenRequest{Spec: authenticationv1.TokenRequestSpec{ExpirationSeconds: new(int64(week))}}
+	request := &authenticationv1.TokenRequest{
+		Spec: authenticationv1.TokenRequestSpec{ExpirationSeconds: new(int64(week))},
+	}
 	token, err := c.Client.CoreV1().ServiceAccounts(namespace).CreateToken(ctx, name, request, metav1.CreateOptions{})
 	if err != nil {
 		return nil, err

@@ -54,7 +54,8 @@ func maskURLPassword(url string) string {
 	}
 }
 
-const secretName = `[\w.-]*(?:password|passwd|passphrase|pwd|token|api[_-]?key|access[_-]?key|secret[_-]?key|client[_-]?secret|private[_-]?key)`
+const secretName = `[\w.-]*(?:password|passwd|passphrase|pwd|token|api[_-]?key|access[_-]?key|secret[_-]?key|` +
+	`client[_-]?secret|private[_-]?key)`
 
 var (
 	privateKey = regexp.MustCompile(`(?s)-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(?:-----END [A-Z ]*PRIVATE KEY-----|$)`)
@@ -62,13 +63,15 @@ var (
 	// Each of these keeps its first group, and hides the rest.
 	logSecrets = []*regexp.Regexp{
 		regexp.MustCompile(`(?i)(\s--?` + secretName + `[ =])(?:"[^"]*"|'[^']*'|[^\s-]\S*)`),
-		regexp.MustCompile(`(?i)((?:^|[^/\w])` + secretName + `(?:\\?["']\s*[:=]>?|\s*=>?|:)\s*)(?:\\"[^"]*"|"(?:[^"\\]|\\.)*"|'[^']*')`),
+		regexp.MustCompile(`(?i)((?:^|[^/\w])` + secretName +
+			`(?:\\?["']\s*[:=]>?|\s*=>?|:)\s*)(?:\\"[^"]*"|"(?:[^"\\]|\\.)*"|'[^']*')`),
 		regexp.MustCompile(`(?i)(` + secretName + `=|\b\w+_secret=)[^\s&"']+`),
 		// After "token:" an error often goes on in plain words, and a secret has more than letters.
 		regexp.MustCompile(`(?i)((?:^|[^/\w])` + secretName + `(?: is|:| =) )(?:[a-z]*[^a-z\s:,.]\S*|\S+$)`),
 		regexp.MustCompile(`(?i)(\b(?:password|identified by) )'[^']*'`),
 		regexp.MustCompile(`(?i)(\bbearer )[\w.~+/=-]{12,}`),
-		regexp.MustCompile(`()\b(?:eyJ[\w-]{8,}\.[\w-]+\.[\w-]*|sha256~[\w-]{20,}|(?:AKIA|ASIA)[A-Z0-9]{16}|gh[pousr]_\w{20,})`),
+		regexp.MustCompile(
+			`()\b(?:eyJ[\w-]{8,}\.[\w-]+\.[\w-]*|sha256~[\w-]{20,}|(?:AKIA|ASIA)[A-Z0-9]{16}|gh[pousr]_\w{20,})`),
 	}
 )
 

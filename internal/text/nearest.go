@@ -15,7 +15,9 @@ func Nearest(name string, candidates []string) []string {
 	for _, candidate := range candidates {
 		distance[candidate] = levenshtein.ComputeDistance(name, candidate[:min(len(candidate), longestCompared)])
 	}
-	slices.SortFunc(candidates, func(a, b string) int { return cmp.Or(cmp.Compare(distance[a], distance[b]), cmp.Compare(a, b)) })
+	slices.SortFunc(candidates, func(a, b string) int {
+		return cmp.Or(cmp.Compare(distance[a], distance[b]), cmp.Compare(a, b))
+	})
 	candidates = slices.Compact(candidates)
 	return candidates[:min(len(candidates), shown)]
 }

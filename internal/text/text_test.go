@@ -29,7 +29,12 @@ func TestShellReadsAQuotedWordAsItIs(t *testing.T) {
 }
 
 func TestDuration(t *testing.T) {
-	for d, want := range map[time.Duration]string{-time.Second: "0s", 303500 * time.Millisecond: "5m3s", 127 * time.Minute: "2h7m", 76 * time.Hour: "3d4h"} {
+	for d, want := range map[time.Duration]string{
+		-time.Second:              "0s",
+		303500 * time.Millisecond: "5m3s",
+		127 * time.Minute:         "2h7m",
+		76 * time.Hour:            "3d4h",
+	} {
 		assert.Equal(t, want, text.Duration(d))
 	}
 }

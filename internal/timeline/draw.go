@@ -34,7 +34,8 @@ func (r Request) Draw(width int) string {
 			note := notes[stage.State]
 			if stage.Seconds != nil {
 				from := min(cell(stage.Start), cells-1)
-				bar = strings.Repeat(" ", from) + strings.Repeat("#", max(cell(stage.Start.Add(stage.length()))-from, 1))
+				bar = strings.Repeat(" ", from) +
+					strings.Repeat("#", max(cell(stage.Start.Add(stage.length()))-from, 1))
 				note = strings.TrimSpace(text.Duration(stage.length()) + " " + note)
 			}
 			fmt.Fprintf(&out, "  %-9s |%-*s| %s\n", stage.Stage, cells, bar, note)
@@ -43,7 +44,12 @@ func (r Request) Draw(width int) string {
 	return out.String()
 }
 
-var notes = map[State]string{InProgress: "so far", NotStarted: "not started", NotApplicable: "none", Unknown: "times not known"}
+var notes = map[State]string{
+	InProgress:    "so far",
+	NotStarted:    "not started",
+	NotApplicable: "none",
+	Unknown:       "times not known",
+}
 
 func (r Request) axis() (start time.Time, total time.Duration) {
 	var end time.Time

@@ -59,7 +59,11 @@ func Of(r *diagnose.Report, now time.Time) Request {
 			}
 			stages[i].Stage = stageNames[i]
 		}
-		request.Services = append(request.Services, Service{Service: row.Service, Status: row.Status, Stages: stages[:]})
+		request.Services = append(request.Services, Service{
+			Service: row.Service,
+			Status:  row.Status,
+			Stages:  stages[:],
+		})
 	}
 	slices.SortFunc(request.Services, func(a, b Service) int { return cmp.Compare(a.Service, b.Service) })
 	return request

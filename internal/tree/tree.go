@@ -48,9 +48,16 @@ func refTo(namespace, name string) finding.Ref {
 	return finding.RefTo(view.RequestKind, namespace, name)
 }
 
-// Of returns a tree for each request, except those that are nested in another's. Of two that hold each other, the first is kept.
+// Of returns a tree for each request, except those that are nested in another's.
+// Of two that hold each other, the first is kept.
 func Of(v *view.View, diagnoser *diagnose.Diagnoser, reports []*diagnose.Report, now time.Time) (roots []*Node) {
-	b := &builder{view: v, diagnoser: diagnoser, now: now, reports: map[finding.Ref]*diagnose.Report{}, crowded: map[finding.Ref]bool{}}
+	b := &builder{
+		view:      v,
+		diagnoser: diagnoser,
+		now:       now,
+		reports:   map[finding.Ref]*diagnose.Report{},
+		crowded:   map[finding.Ref]bool{},
+	}
 	for _, report := range reports {
 		b.reports[refTo(report.Namespace, report.Name)] = report
 	}
@@ -75,8 +82,21 @@ func Of(v *view.View, diagnoser *diagnose.Diagnoser, reports []*diagnose.Report,
 }
 
 // OfObject returns the tree below any object.
-func OfObject(v *view.View, diagnoser *diagnose.Diagnoser, resource odlm.Resource, object *view.Operand, now time.Time) *Node {
-	b := &builder{view: v, diagnoser: diagnoser, now: now, reports: map[finding.Ref]*diagnose.Report{}, crowded: map[finding.Ref]bool{}, shown: map[finding.Ref]bool{}}
+func OfObject(
+	v *view.View,
+	diagnoser *diagnose.Diagnoser,
+	resource odlm.Resource,
+	object *view.Operand,
+	now time.Time,
+) *Node {
+	b := &builder{
+		view:      v,
+		diagnoser: diagnoser,
+		now:       now,
+		reports:   map[finding.Ref]*diagnose.Report{},
+		crowded:   map[finding.Ref]bool{},
+		shown:     map[finding.Ref]bool{},
+	}
 	report := diagnoser.Object(v, resource, object, nil, now)
 	ref := finding.RefToResource(resource)
 	n := &Node{Label: label(ref, ""), State: string(report.Worst()), object: ref, healthy: report.Worst().Settled()}
@@ -101,7 +121,12 @@ func (b *builder) request(request *odlm.Request, parentNamespace string) *Node {
 		b.reports[object] = b.diagnoser.Request(b.view, request, nil, b.now)
 	}
 	report := b.reports[object]
-	n := &Node{Label: label(object, parentNamespace), State: string(report.Worst()), object: object, healthy: report.Worst().Settled()}
+	n := &Node{
+		Label:   label(object, parentNamespace),
+		State:   string(report.Worst()),
+		object:  object,
+		healthy: report.Worst().Settled(),
+	}
 	if b.shown[object] {
 		n.Note = "shown above"
 		return n
@@ -128,12 +153,21 @@ func (b *builder) fill(n *Node, outline []*checks.Node, report *diagnose.Report)
 	for _, row := range report.Select((*diagnose.Row).IsProblem) {
 		if row.Status != diagnose.Unknown && !n.mark(row.Culprit) {
 			owner := cmp.Or(owners[row], n)
-			owner.Children = append(owner.Children, &Node{Label: label(row.Culprit, ""), Culprit: true, object: row.Culprit})
+			owner.Children = append(owner.Children, &Node{
+				Label:   label(row.Culprit, ""),
+				Culprit: true,
+				object:  row.Culprit,
+			})
 		}
 	}
 }
 
-func (b *builder) nodes(outline []*checks.Node, report *diagnose.Report, namespace string, owners map[*diagnose.Row]*Node) (nodes []*Node) {
+func (b *builder) nodes(
+	outline []*checks.Node,
+	report *diagnose.Report,
+	namespace string,
+	owners map[*diagnose.Row]*Node,
+) (nodes []*Node) {
 	for _, item := range outline {
 		if item.Request != nil {
 			nodes = append(nodes, b.request(item.Request, namespace))
@@ -189,7 +223,9 @@ func (n *Node) mark(object finding.Ref) bool {
 }
 
 func (n *Node) allWell() bool {
-	return n.healthy && !n.Culprit && !slices.ContainsFunc(n.Children, func(child *Node) bool { return !child.allWell() })
+	return n.healthy && !n.Culprit && !slices.ContainsFunc(n.Children, func(child *Node) bool {
+		return !child.allWell()
+	})
 }
 
 func (n *Node) size() (size int) {

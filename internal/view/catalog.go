@@ -75,7 +75,11 @@ type API struct {
 func KindsOf(lists ...[]API) (kinds []schema.GroupVersionKind) {
 	for _, api := range slices.Concat(lists...) {
 		_, group, _ := strings.Cut(api.Name, ".")
-		kinds = append(kinds, schema.GroupVersionKind{Group: cmp.Or(api.Group, group), Version: api.Version, Kind: api.Kind})
+		kinds = append(kinds, schema.GroupVersionKind{
+			Group:   cmp.Or(api.Group, group),
+			Version: api.Version,
+			Kind:    api.Kind,
+		})
 	}
 	return kinds
 }
@@ -150,7 +154,8 @@ var channelNumber = regexp.MustCompile(`(\d+)(?:\.(\d+))?`)
 // ChannelExcludes reports whether a channel such as v4.5 or stable-v26 is for other versions.
 func ChannelExcludes(channel string, version semver.Version) bool {
 	m := channelNumber.FindStringSubmatch(channel)
-	return m != nil && (m[1] != strconv.FormatUint(version.Major, 10) || (m[2] != "" && m[2] != strconv.FormatUint(version.Minor, 10)))
+	return m != nil &&
+		(m[1] != strconv.FormatUint(version.Major, 10) || (m[2] != "" && m[2] != strconv.FormatUint(version.Minor, 10)))
 }
 
 // ChannelFits reports whether the channel has a number, and that is the version's.
@@ -171,7 +176,10 @@ func VersionInName(csvName string) *semver.Version {
 
 // CatalogOf names a Subscription's catalog.
 func CatalogOf(sub *olm.Subscription) types.NamespacedName {
-	return types.NamespacedName{Namespace: cmp.Or(sub.Spec.CatalogSourceNamespace, sub.Namespace), Name: sub.Spec.CatalogSource}
+	return types.NamespacedName{
+		Namespace: cmp.Or(sub.Spec.CatalogSourceNamespace, sub.Namespace),
+		Name:      sub.Spec.CatalogSource,
+	}
 }
 
 // ConnectionState is empty until OLM has tried to connect.

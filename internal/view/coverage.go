@@ -3,7 +3,8 @@ package view
 // Any stands for every name or selector in a Coverage, but not for a list of all objects.
 const Any = "*"
 
-// Coverage is the part of one kind in one namespace that was read. Its zero value is the usual list. Saved dumps hold it.
+// Coverage is the part of one kind in one namespace that was read. Its zero value is the usual list.
+// Saved dumps hold it.
 type Coverage struct {
 	Name     string `json:"name,omitempty"`
 	Labels   string `json:"labels,omitempty"`
@@ -18,5 +19,6 @@ func (q Query) Coverage() Coverage { return Coverage{q.Name, q.Labels, q.About, 
 func (c Coverage) includes(other Coverage) bool {
 	covers := func(read, asked string) bool { return read == "" || read == asked || (read == Any && asked != "") }
 	return covers(c.Name, other.Name) && covers(c.Labels, other.Labels) &&
-		covers(c.About.Kind, other.About.Kind) && covers(c.About.Name, other.About.Name) && (c.Thorough || !other.Thorough)
+		covers(c.About.Kind, other.About.Kind) && covers(c.About.Name, other.About.Name) &&
+		(c.Thorough || !other.Thorough)
 }

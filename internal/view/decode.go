@@ -116,7 +116,8 @@ func usedAnnotations(all map[string]string) map[string]string {
 			if value == "" {
 				continue
 			}
-		case WakeAnnotation, configAnnotation, addedAnnotation, argoAnnotation, generatedByAnnotation, watchesAnnotation, managerAnnotation,
+		case WakeAnnotation, configAnnotation, addedAnnotation, argoAnnotation,
+			generatedByAnnotation, watchesAnnotation, managerAnnotation,
 			odlm.PackageAnnotation, odlm.ExcludedCatalogsAnnotation, odlm.MonitoredAnnotation,
 			ExcludeGlobalCatalogsAnnotation, olmv1.OperatorGroupNamespaceAnnotationKey:
 		default:
@@ -134,7 +135,8 @@ func usedAnnotations(all map[string]string) map[string]string {
 
 // isRecordOfODLM leaves out the mark NAMESPACE.REGISTRY/config, which names no request.
 func isRecordOfODLM(key string) bool {
-	isDetail := strings.HasSuffix(key, odlm.NamespaceAnnotationSuffix) || strings.HasSuffix(key, odlm.ConfigAnnotationSuffix)
+	isDetail := strings.HasSuffix(key, odlm.NamespaceAnnotationSuffix) ||
+		strings.HasSuffix(key, odlm.ConfigAnnotationSuffix)
 	return strings.HasSuffix(key, odlm.ChannelAnnotationSuffix) || (isDetail && strings.Count(key, ".") > 1)
 }
 

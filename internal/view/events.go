@@ -32,12 +32,18 @@ func aboutOf(event *corev1.Event) About {
 func IsRead(event *corev1.Event) bool {
 	about := aboutOf(event)
 	return !about.OnlyWarnings() ||
-		(event.Type == corev1.EventTypeWarning && slices.Contains([]string{PodKind.Kind, JobKind.Kind, StatefulSetKind.Kind, ScopeKind.Kind}, about.Kind))
+		(event.Type == corev1.EventTypeWarning &&
+			slices.Contains([]string{PodKind.Kind, JobKind.Kind, StatefulSetKind.Kind, ScopeKind.Kind}, about.Kind))
 }
 
 // Events lists those of an object's Events that IsRead accepts, the latest first.
 func (v *View) Events(kind schema.GroupVersionKind, object metav1.Object) []*corev1.Event {
-	events, _ := list[*corev1.Event](v, Query{Kind: EventKind, Namespace: object.GetNamespace(), About: About{kind.Kind, object.GetName()}, OnlyForDetail: true})
+	events, _ := list[*corev1.Event](v, Query{
+		Kind:          EventKind,
+		Namespace:     object.GetNamespace(),
+		About:         About{kind.Kind, object.GetName()},
+		OnlyForDetail: true,
+	})
 	slices.SortFunc(events, func(a, b *corev1.Event) int {
 		return cmp.Or(b.LastTimestamp.Compare(a.LastTimestamp.Time), cmp.Compare(b.Name, a.Name))
 	})

@@ -24,17 +24,25 @@ var (
 	CatalogKind           = olm.SchemeGroupVersion.WithKind("CatalogSource")
 	OperatorGroupKind     = olmv1.SchemeGroupVersion.WithKind("OperatorGroup")
 	OperatorConditionKind = olmv2.SchemeGroupVersion.WithKind("OperatorCondition")
-	PackageKind           = schema.GroupVersionKind{Group: "packages.operators.coreos.com", Version: "v1", Kind: "PackageManifest"}
-	DeploymentKind        = appsv1.SchemeGroupVersion.WithKind("Deployment")
-	PodKind               = corev1.SchemeGroupVersion.WithKind("Pod")
-	EventKind             = corev1.SchemeGroupVersion.WithKind("Event")
-	StatefulSetKind       = appsv1.SchemeGroupVersion.WithKind("StatefulSet")
-	ClaimKind             = corev1.SchemeGroupVersion.WithKind("PersistentVolumeClaim")
-	NamespaceKind         = corev1.SchemeGroupVersion.WithKind("Namespace")
-	NodeKind              = corev1.SchemeGroupVersion.WithKind("Node")
-	BindInfoKind          = odlm.GroupVersion.WithKind("OperandBindInfo")
-	ScopeKind             = schema.GroupVersionKind{Group: odlm.GroupVersion.Group, Version: "v1", Kind: "NamespaceScope"}
-	JobKind               = schema.GroupVersionKind{Group: "batch", Version: "v1", Kind: "Job"}
+	PackageKind           = schema.GroupVersionKind{
+		Group:   "packages.operators.coreos.com",
+		Version: "v1",
+		Kind:    "PackageManifest",
+	}
+	DeploymentKind  = appsv1.SchemeGroupVersion.WithKind("Deployment")
+	PodKind         = corev1.SchemeGroupVersion.WithKind("Pod")
+	EventKind       = corev1.SchemeGroupVersion.WithKind("Event")
+	StatefulSetKind = appsv1.SchemeGroupVersion.WithKind("StatefulSet")
+	ClaimKind       = corev1.SchemeGroupVersion.WithKind("PersistentVolumeClaim")
+	NamespaceKind   = corev1.SchemeGroupVersion.WithKind("Namespace")
+	NodeKind        = corev1.SchemeGroupVersion.WithKind("Node")
+	BindInfoKind    = odlm.GroupVersion.WithKind("OperandBindInfo")
+	ScopeKind       = schema.GroupVersionKind{
+		Group:   odlm.GroupVersion.Group,
+		Version: "v1",
+		Kind:    "NamespaceScope",
+	}
+	JobKind = schema.GroupVersionKind{Group: "batch", Version: "v1", Kind: "Job"}
 )
 
 // IsOperandKind reports whether objects of the kind are read as operands.

@@ -12,7 +12,8 @@ import (
 
 func slimMetadata(kind schema.GroupKind, object metav1.Object) {
 	isOperand := !HasOwnType(kind) || kind == BindInfoKind.GroupKind()
-	if isOperand || kind == RegistryKind.GroupKind() || kind == SubscriptionKind.GroupKind() || kind == DeploymentKind.GroupKind() {
+	if isOperand || kind == RegistryKind.GroupKind() || kind == SubscriptionKind.GroupKind() ||
+		kind == DeploymentKind.GroupKind() {
 		object.SetManagedFields(slimManagedFields(object))
 	} else {
 		object.SetManagedFields(nil)
@@ -35,7 +36,8 @@ func slimMetadata(kind schema.GroupKind, object metav1.Object) {
 // the object has managedFields, which `kubectl get` leaves out.
 func SpecChanged(object metav1.Object) (at time.Time) {
 	for _, entry := range object.GetManagedFields() {
-		if entry.Time != nil && (entry.FieldsV1 == nil || bytes.Contains(entry.FieldsV1.GetRawBytes(), []byte(`"f:spec"`))) {
+		if entry.Time != nil &&
+			(entry.FieldsV1 == nil || bytes.Contains(entry.FieldsV1.GetRawBytes(), []byte(`"f:spec"`))) {
 			at = when.Latest(at, entry.Time.Time)
 		}
 	}

@@ -30,7 +30,8 @@ func Names[T namedObject](objects []T) []string {
 
 // ByCreation puts the older object first.
 func ByCreation[T metav1.Object](a, b T) int {
-	return cmp.Or(a.GetCreationTimestamp().Compare(b.GetCreationTimestamp().Time), cmp.Compare(a.GetName(), b.GetName()))
+	return cmp.Or(a.GetCreationTimestamp().Compare(b.GetCreationTimestamp().Time),
+		cmp.Compare(a.GetName(), b.GetName()))
 }
 
 // KeyOf returns an object's namespace and name.

@@ -58,7 +58,11 @@ type BindInfo struct {
 
 func slimOperand(operand *Operand) {
 	dialect := health.DialectOf(operand.GroupVersionKind())
-	operand.Health = health.Assess(operand.Status, health.Subject{Dialect: dialect, Generation: operand.Generation, Instances: operand.Spec.Instances})
+	operand.Health = health.Assess(operand.Status, health.Subject{
+		Dialect:    dialect,
+		Generation: operand.Generation,
+		Instances:  operand.Spec.Instances,
+	})
 	operand.Labels = slimOperandLabels(operand)
 	operand.Annotations = nil
 }
@@ -95,7 +99,12 @@ func IsKept(object metav1.Object) bool { return object.GetLabels()[odlm.KeepLabe
 
 // Operand finds an operand.
 func (v *View) Operand(resource odlm.Resource) (*Operand, *Gap) {
-	object, gap := get[metav1.Object](v, Query{Kind: resource.GroupVersionKind(), Namespace: resource.Namespace, Name: resource.Name, Thorough: resource.GroupVersionKind() == DeploymentKind})
+	object, gap := get[metav1.Object](v, Query{
+		Kind:      resource.GroupVersionKind(),
+		Namespace: resource.Namespace,
+		Name:      resource.Name,
+		Thorough:  resource.GroupVersionKind() == DeploymentKind,
+	})
 	switch object := object.(type) {
 	case nil:
 		return nil, gap

@@ -7,7 +7,8 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
-// Owner names an object as an ownerReference does. It has the group too, because two databases can both be a Cluster of one name.
+// Owner names an object as an ownerReference does.
+// It has the group too, because two databases can both be a Cluster of one name.
 type Owner struct {
 	Kind schema.GroupKind
 	Name string
@@ -38,7 +39,13 @@ func newPartIndex(objects []metav1.Object) *partIndex {
 }
 
 // Parts lists the objects of a kind in a namespace that have the owner, or one of the names.
-func Parts[T metav1.Object](v *View, kind schema.GroupVersionKind, namespace string, owner Owner, names []string) (parts []T, gap *Gap) {
+func Parts[T metav1.Object](
+	v *View,
+	kind schema.GroupVersionKind,
+	namespace string,
+	owner Owner,
+	names []string,
+) (parts []T, gap *Gap) {
 	query := Query{Kind: kind, Namespace: namespace, Thorough: kind == DeploymentKind}
 	objects, gap := v.read(query)
 	if len(objects) == 0 {

@@ -76,28 +76,39 @@ func MayBeOfPackage(pkg, csvName, provenPackage string) bool {
 // generatedByAnnotation names the plan that has created a dependency's Subscription.
 const generatedByAnnotation = "olm.generated-by"
 
-// CreatedByOLM reports whether OLM has made the Subscription for a dependency. Older dumps lack the annotation, but have OLM's form of name.
+// CreatedByOLM reports whether OLM has made the Subscription for a dependency.
+// Older dumps lack the annotation, but have OLM's form of name.
 func CreatedByOLM(sub *olm.Subscription) bool {
 	spec := sub.Spec
 	return sub.Annotations[generatedByAnnotation] != "" ||
-		sub.Name == strings.Join([]string{spec.Package, spec.Channel, spec.CatalogSource, spec.CatalogSourceNamespace}, "-")
+		sub.Name == strings.Join([]string{
+			spec.Package,
+			spec.Channel,
+			spec.CatalogSource,
+			spec.CatalogSourceNamespace,
+		}, "-")
 }
 
 // HasDependencies reports whether a CSV needs any other operator.
 func HasDependencies(csv *olm.ClusterServiceVersion) bool {
 	return len(csv.Spec.CustomResourceDefinitions.Required) > 0 ||
-		slices.ContainsFunc(readProperties(csv.Annotations[propertiesAnnotation]), func(p property) bool { return p.Type != ownPackage })
+		slices.ContainsFunc(readProperties(csv.Annotations[propertiesAnnotation]), func(p property) bool {
+			return p.Type != ownPackage
+		})
 }
 
 // Requires reports whether a CSV depends on the package, or on one of the CRDs.
 func Requires(csv *olm.ClusterServiceVersion, pkg string, crds []olm.CRDDescription) bool {
 	needs := readProperties(csv.Annotations[propertiesAnnotation])
-	return slices.ContainsFunc(needs, func(p property) bool { return p.Type == requiredPackage && p.Value.Package == pkg }) ||
+	return slices.ContainsFunc(needs, func(p property) bool {
+		return p.Type == requiredPackage && p.Value.Package == pkg
+	}) ||
 		slices.ContainsFunc(crds, func(crd olm.CRDDescription) bool {
 			_, group, _ := strings.Cut(crd.Name, ".")
 			return slices.ContainsFunc(needs, func(p property) bool {
 				return p.Type == requiredAPI && p.Value.Group == group && p.Value.Kind == crd.Kind
 			}) ||
-				slices.ContainsFunc(csv.Spec.CustomResourceDefinitions.Required, func(required olm.CRDDescription) bool { return required.Name == crd.Name })
+				slices.ContainsFunc(csv.Spec.CustomResourceDefinitions.Required,
+					func(required olm.CRDDescription) bool { return required.Name == crd.Name })
 		})
 }

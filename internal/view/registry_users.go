@@ -18,12 +18,15 @@ func (v *View) RequestsOf(registry *odlm.Registry, namespaces ...string) (users 
 	for _, namespace := range slices.Compact(namespaces) {
 		requests, hidden := v.Requests(namespace)
 		gap = cmp.Or(gap, hidden)
-		users = append(users, slices.DeleteFunc(requests, func(r *odlm.Request) bool { return !slices.Contains(r.Registries(), registry.Key()) })...)
+		users = append(users, slices.DeleteFunc(requests, func(r *odlm.Request) bool {
+			return !slices.Contains(r.Registries(), registry.Key())
+		})...)
 	}
 	return users, gap
 }
 
-// RecreatedByWake lists the operands that ODLM deletes and creates again when it is woken for a registry. The namespaces are as in RequestsOf.
+// RecreatedByWake lists the operands that ODLM deletes and creates again when it is woken for a registry.
+// The namespaces are as in RequestsOf.
 func (v *View) RecreatedByWake(registry *odlm.Registry, namespaces ...string) (operands []odlm.Resource, gap *Gap) {
 	requests, gap := v.RequestsOf(registry, namespaces...)
 	for _, request := range requests {

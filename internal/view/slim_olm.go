@@ -33,14 +33,18 @@ func slimSubscription(sub *olm.Subscription) {
 		return h.CatalogSourceRef == nil
 	})
 	for i, catalog := range status.CatalogHealth {
-		status.CatalogHealth[i] = olm.SubscriptionCatalogHealth{CatalogSourceRef: nameOnly(catalog.CatalogSourceRef), Healthy: catalog.Healthy}
+		status.CatalogHealth[i] = olm.SubscriptionCatalogHealth{
+			CatalogSourceRef: nameOnly(catalog.CatalogSourceRef),
+			Healthy:          catalog.Healthy,
+		}
 	}
 	status.Conditions = slices.DeleteFunc(status.Conditions, func(c olm.SubscriptionCondition) bool {
 		return c.Status != corev1.ConditionTrue
 	})
 }
 
-// configAnnotation stands for a Subscription's spec.config, whose values may be secret. It is never written to a cluster.
+// configAnnotation stands for a Subscription's spec.config, whose values may be secret.
+// It is never written to a cluster.
 const configAnnotation = "opreq-status/config"
 
 func dropConfig(sub *olm.Subscription) {
@@ -60,13 +64,15 @@ func dropConfig(sub *olm.Subscription) {
 // ConfigFields names the fields that are set in a Subscription's spec.config.
 func ConfigFields(sub *olm.Subscription) string { return sub.Annotations[configAnnotation] }
 
-// addedAnnotation stands for the annotations that people have added to a Subscription. It has their keys, and is never written to a cluster.
+// addedAnnotation stands for the annotations that people have added to a Subscription.
+// It has their keys, and is never written to a cluster.
 const addedAnnotation = "opreq-status/annotations"
 
 func noteAddedAnnotations(sub *olm.Subscription) {
 	var keys []string
 	for key := range sub.Annotations {
-		fromTool := strings.HasPrefix(key, "olm.") || strings.HasPrefix(key, "opreq-status/") || key == corev1.LastAppliedConfigAnnotation
+		fromTool := strings.HasPrefix(key, "olm.") || strings.HasPrefix(key, "opreq-status/") ||
+			key == corev1.LastAppliedConfigAnnotation
 		if !fromTool && !odlm.WritesAnnotation(key) {
 			keys = append(keys, key)
 		}
@@ -103,17 +109,28 @@ func slimPlan(plan *olm.InstallPlan) {
 		step.Resource = olm.StepResource{Group: r.Group, Version: r.Version, Kind: r.Kind, Name: r.Name}
 	}
 	for i, lookup := range status.BundleLookups {
-		status.BundleLookups[i] = olm.BundleLookup{Path: lookup.Path, Identifier: lookup.Identifier, Conditions: lookup.Conditions}
+		status.BundleLookups[i] = olm.BundleLookup{
+			Path:       lookup.Path,
+			Identifier: lookup.Identifier,
+			Conditions: lookup.Conditions,
+		}
 	}
 }
 
 func slimCSV(csv *olm.ClusterServiceVersion) {
 	full := csv.Spec
-	csv.Spec = olm.ClusterServiceVersionSpec{Version: full.Version, Replaces: full.Replaces, InstallModes: full.InstallModes}
+	csv.Spec = olm.ClusterServiceVersionSpec{
+		Version:      full.Version,
+		Replaces:     full.Replaces,
+		InstallModes: full.InstallModes,
+	}
 	slim := &csv.Spec
 	for _, deployment := range full.InstallStrategy.StrategySpec.DeploymentSpecs {
 		specs := &slim.InstallStrategy.StrategySpec.DeploymentSpecs
-		*specs = append(*specs, olm.StrategyDeploymentSpec{Name: deployment.Name, Spec: appsv1.DeploymentSpec{Replicas: deployment.Spec.Replicas}})
+		*specs = append(*specs, olm.StrategyDeploymentSpec{
+			Name: deployment.Name,
+			Spec: appsv1.DeploymentSpec{Replicas: deployment.Spec.Replicas},
+		})
 	}
 	for _, crd := range full.CustomResourceDefinitions.Owned {
 		owned := &slim.CustomResourceDefinitions.Owned
@@ -138,23 +155,35 @@ func slimCSV(csv *olm.ClusterServiceVersion) {
 	for i := range status.Conditions {
 		status.Conditions[i].LastUpdateTime = nil
 	}
-	status.RequirementStatus = slices.Clone(slices.DeleteFunc(status.RequirementStatus, func(r olm.RequirementStatus) bool {
-		return r.Status == olm.RequirementStatusReasonPresent || r.Status == "DeploymentFound"
-	}))
+	status.RequirementStatus = slices.Clone(
+		slices.DeleteFunc(status.RequirementStatus, func(r olm.RequirementStatus) bool {
+			return r.Status == olm.RequirementStatusReasonPresent || r.Status == "DeploymentFound"
+		}))
 	for i := range status.RequirementStatus {
 		status.RequirementStatus[i].Dependents = nil
 	}
 	if origin := CopiedFrom(csv); origin != "" {
-		// A dump can hold tens of thousands. A copy points to its original, and has the annotations that older ODLM reads from it.
+		// A dump can hold tens of thousands.
+		// A copy points to its original, and has the annotations that older ODLM reads from it.
 		csv.Labels = map[string]string{olm.CopiedLabelKey: origin}
 		csv.Spec = olm.ClusterServiceVersionSpec{Version: full.Version}
-		csv.Status = olm.ClusterServiceVersionStatus{Phase: status.Phase, Reason: status.Reason, LastTransitionTime: status.LastTransitionTime}
+		csv.Status = olm.ClusterServiceVersionStatus{
+			Phase:              status.Phase,
+			Reason:             status.Reason,
+			LastTransitionTime: status.LastTransitionTime,
+		}
 	}
 }
 
 func slimCatalog(catalog *olm.CatalogSource) {
 	catalog.Labels = nil
-	catalog.Spec = olm.CatalogSourceSpec{SourceType: catalog.Spec.SourceType, Image: catalog.Spec.Image, Address: catalog.Spec.Address, ConfigMap: catalog.Spec.ConfigMap, Priority: catalog.Spec.Priority}
+	catalog.Spec = olm.CatalogSourceSpec{
+		SourceType: catalog.Spec.SourceType,
+		Image:      catalog.Spec.Image,
+		Address:    catalog.Spec.Address,
+		ConfigMap:  catalog.Spec.ConfigMap,
+		Priority:   catalog.Spec.Priority,
+	}
 	status := olm.CatalogSourceStatus{Reason: catalog.Status.Reason, Message: catalog.Status.Message}
 	if state := catalog.Status.GRPCConnectionState; state != nil {
 		status.GRPCConnectionState = &olm.GRPCConnectionState{LastObservedState: state.LastObservedState}
@@ -174,5 +203,8 @@ func slimOperatorGroup(group *olmv1.OperatorGroup) {
 
 func slimOperatorCondition(condition *olmv2.OperatorCondition) {
 	condition.Labels = nil
-	condition.Spec = olmv2.OperatorConditionSpec{Overrides: condition.Spec.Overrides, Conditions: condition.Spec.Conditions}
+	condition.Spec = olmv2.OperatorConditionSpec{
+		Overrides:  condition.Spec.Overrides,
+		Conditions: condition.Spec.Conditions,
+	}
 }

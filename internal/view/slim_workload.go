@@ -14,7 +14,8 @@ import (
 	"github.com/opreqstatus/opreq-status/internal/odlm"
 )
 
-// watchesAnnotation stands for the variable in which an operator lists its namespaces. It is never written to a cluster.
+// watchesAnnotation stands for the variable in which an operator lists its namespaces.
+// It is never written to a cluster.
 const watchesAnnotation = "opreq-status/watches"
 
 // Watches reports whether an operator's Deployment is known to watch the namespace.
@@ -34,7 +35,8 @@ func noteWatchedNamespaces(deployment *appsv1.Deployment) {
 		for _, variable := range container.Env {
 			list := variable.Value
 			known := variable.ValueFrom == nil
-			if !known && variable.ValueFrom.FieldRef != nil && strings.Contains(variable.ValueFrom.FieldRef.FieldPath, olmv1.OperatorGroupTargetsAnnotationKey) {
+			if !known && variable.ValueFrom.FieldRef != nil &&
+				strings.Contains(variable.ValueFrom.FieldRef.FieldPath, olmv1.OperatorGroupTargetsAnnotationKey) {
 				list, known = template.Annotations[olmv1.OperatorGroupTargetsAnnotationKey]
 			}
 			if known && variable.Name == "WATCH_NAMESPACE" {
@@ -78,7 +80,11 @@ func slimJob(job *batchv1.Job) {
 	if image != "" {
 		job.Spec.Template.Spec.InitContainers = []corev1.Container{{Name: bundleContainer, Image: image}}
 	}
-	job.Status = batchv1.JobStatus{Active: job.Status.Active, Conditions: job.Status.Conditions, StartTime: job.Status.StartTime}
+	job.Status = batchv1.JobStatus{
+		Active:     job.Status.Active,
+		Conditions: job.Status.Conditions,
+		StartTime:  job.Status.StartTime,
+	}
 	for i := range job.Status.Conditions {
 		job.Status.Conditions[i].LastProbeTime = metav1.Time{}
 	}
@@ -108,10 +114,16 @@ func slimPod(pod *corev1.Pod) {
 	if pod.Spec.NodeName == "" {
 		tolerations = pod.Spec.Tolerations
 	}
-	claims := slices.DeleteFunc(pod.Spec.Volumes, func(volume corev1.Volume) bool { return volume.PersistentVolumeClaim == nil })
+	claims := slices.DeleteFunc(pod.Spec.Volumes, func(volume corev1.Volume) bool {
+		return volume.PersistentVolumeClaim == nil
+	})
 	pod.Spec = corev1.PodSpec{
-		InitContainers: slimContainers(pod.Spec.InitContainers), Containers: slimContainers(pod.Spec.Containers), Volumes: slices.Clone(claims),
-		NodeName: pod.Spec.NodeName, SchedulingGates: pod.Spec.SchedulingGates, Tolerations: tolerations,
+		InitContainers:  slimContainers(pod.Spec.InitContainers),
+		Containers:      slimContainers(pod.Spec.Containers),
+		Volumes:         slices.Clone(claims),
+		NodeName:        pod.Spec.NodeName,
+		SchedulingGates: pod.Spec.SchedulingGates,
+		Tolerations:     tolerations,
 	}
 	pod.Status = corev1.PodStatus{
 		Phase:  pod.Status.Phase,
@@ -135,7 +147,10 @@ func slimContainers(containers []corev1.Container) []corev1.Container {
 func slimContainerStatuses(statuses []corev1.ContainerStatus) []corev1.ContainerStatus {
 	for i, s := range statuses {
 		// A termination message can be the tail of the container's log, so only its deciding line is kept.
-		for _, ended := range []*corev1.ContainerStateTerminated{s.State.Terminated, s.LastTerminationState.Terminated} {
+		for _, ended := range []*corev1.ContainerStateTerminated{
+			s.State.Terminated,
+			s.LastTerminationState.Terminated,
+		} {
 			if ended != nil && ended.Message != "" {
 				ended.Message = append(logs.Choose([]byte(ended.Message), logs.Focus{}), "")[0]
 			}

@@ -126,7 +126,8 @@ func (s *Snapshot) Read(query Query) ([]metav1.Object, *Gap) {
 // withOthers adds the objects of more that are not among objects yet.
 func withOthers(objects, more []metav1.Object) []metav1.Object {
 	for _, other := range more {
-		if !slices.ContainsFunc(objects, func(object metav1.Object) bool { return Identity(object) == Identity(other) }) {
+		if !slices.ContainsFunc(objects,
+			func(object metav1.Object) bool { return Identity(object) == Identity(other) }) {
 			objects = append(slices.Clip(objects), other)
 		}
 	}
@@ -134,7 +135,9 @@ func withOthers(objects, more []metav1.Object) []metav1.Object {
 }
 
 func (s *shelf) answers(query Query) bool {
-	return s != nil && (s.collected || slices.ContainsFunc(s.read, func(c Coverage) bool { return c.includes(query.Coverage()) }))
+	return s != nil && (s.collected || slices.ContainsFunc(s.read, func(c Coverage) bool {
+		return c.includes(query.Coverage())
+	}))
 }
 
 func (s *shelf) matching(query Query) []metav1.Object {
@@ -165,7 +168,9 @@ func (s *Snapshot) all(kind schema.GroupKind) (objects []metav1.Object) {
 			objects = append(objects, shelf.list()...)
 		}
 	}
-	slices.SortStableFunc(objects, func(a, b metav1.Object) int { return cmp.Compare(a.GetNamespace(), b.GetNamespace()) })
+	slices.SortStableFunc(objects, func(a, b metav1.Object) int {
+		return cmp.Compare(a.GetNamespace(), b.GetNamespace())
+	})
 	return objects
 }
 

@@ -67,7 +67,8 @@ func (v *View) noteHidden(query Query, gap *Gap) {
 // Recall counts an outage that an earlier look-up met, because its result is used again.
 func (v *View) Recall(outage *Gap) { v.outage = OlderOutage(v.outage, outage) }
 
-// Optional runs read, which looks for objects that most clusters do not have. So it is not worth a note if the input or --namespaces leaves them out.
+// Optional runs read, which looks for objects that most clusters do not have.
+// So it is not worth a note if the input or --namespaces leaves them out.
 func (v *View) Optional(read func()) {
 	outer := v.optional
 	v.optional = true
@@ -75,7 +76,8 @@ func (v *View) Optional(read func()) {
 	v.optional = outer
 }
 
-// Passed is for the dates that objects give, such as an expiry. A result that depends on it holds only until NextChange.
+// Passed is for the dates that objects give, such as an expiry.
+// A result that depends on it holds only until NextChange.
 func (v *View) Passed(date time.Time) bool {
 	if date.After(v.Now) {
 		v.NextChange = when.Earliest(v.NextChange, date)
@@ -118,7 +120,8 @@ func (v *View) read(query Query) ([]metav1.Object, *Gap) {
 	if foundByName {
 		gap = nil
 	}
-	harmless := v.optional && gap != nil && slices.Contains([]Obstacle{NotCollected, NotWatched, NotServed}, gap.Obstacle)
+	harmless := v.optional && gap != nil &&
+		slices.Contains([]Obstacle{NotCollected, NotWatched, NotServed}, gap.Obstacle)
 	if !harmless {
 		v.note(gap)
 	}
@@ -241,7 +244,8 @@ func (v *View) PackageHints(namespace, name string) ([]*Package, *Gap) {
 	return list[*Package](v, Query{Kind: PackageKind, Namespace: namespace, Name: name, OnlyForDetail: true})
 }
 
-// PackageAt is like PackageHints, for a caller that knows when the answer may have changed. With no revision, it is asked again from time to time.
+// PackageAt is like PackageHints, for a caller that knows when the answer may have changed.
+// With no revision, it is asked again from time to time.
 // Unlike PackageHints, it returns the gap of an outage, which still changes no verdict.
 func (v *View) PackageAt(namespace, name string, revision Revision) (manifests []*Package, gap *Gap) {
 	if name == "" {
@@ -249,7 +253,12 @@ func (v *View) PackageAt(namespace, name string, revision Revision) (manifests [
 	}
 	outer := v.outage
 	v.Optional(func() {
-		manifests, gap = list[*Package](v, Query{Kind: PackageKind, Namespace: namespace, Name: name, Revision: revision})
+		manifests, gap = list[*Package](v, Query{
+			Kind:      PackageKind,
+			Namespace: namespace,
+			Name:      name,
+			Revision:  revision,
+		})
 	})
 	// With no package server there are no manifests.
 	v.outage = outer
@@ -293,7 +302,8 @@ func (v *View) serves(kind schema.GroupVersionKind) (served, known bool) {
 	return served, gap == nil
 }
 
-// Unserved reports whether a look-up of the kind, or of one object, was answered with "no such API". Unlike Lacks, it needs no call of its own.
+// Unserved reports whether a look-up of the kind, or of one object, was answered with "no such API".
+// Unlike Lacks, it needs no call of its own.
 func (v *View) Unserved(kind schema.GroupVersionKind, namespace, name string) bool {
 	_, gap := v.Source.Read(Query{Kind: kind, Namespace: namespace, Name: name})
 	return gap != nil && gap.Obstacle == NotServed && !gap.IsOutage()

@@ -26,7 +26,8 @@ func (v *View) Deployment(namespace, name string, thorough bool) (*appsv1.Deploy
 	return get[*appsv1.Deployment](v, Query{Kind: DeploymentKind, Namespace: namespace, Name: name, Thorough: thorough})
 }
 
-// DeploymentsNamed finds the Deployments of that name in any namespace. If it may not look everywhere, it looks in the given ones.
+// DeploymentsNamed finds the Deployments of that name in any namespace.
+// If it may not look everywhere, it looks in the given ones.
 func (v *View) DeploymentsNamed(name string, namespaces []string) (found []*appsv1.Deployment, gap *Gap) {
 	everywhere := Query{Kind: DeploymentKind, Name: name, Thorough: true, OnlyForDetail: true}
 	_, gap = v.Source.Read(everywhere)

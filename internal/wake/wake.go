@@ -1,5 +1,6 @@
 // Package wake has ODLM reconcile the requests of a registry again, with no permission on the registry itself.
-// That permission would be the right to install any operator. ODLM also watches ConfigMaps that name a registry, and this package keeps one.
+// That permission would be the right to install any operator.
+// ODLM also watches ConfigMaps that name a registry, and this package keeps one.
 package wake
 
 import (
@@ -57,7 +58,8 @@ func New(config *rest.Config, look Look, namespaces []string) (*Client, error) {
 	return &Client{configMaps: core, look: look, namespaces: namespaces, dryRuns: cache.NewExpiring()}, err
 }
 
-// Find returns a registry through which ODLM can be woken for the request with no loss. Its error says why there is none.
+// Find returns a registry through which ODLM can be woken for the request with no loss.
+// Its error says why there is none.
 func (c *Client) Find(ctx context.Context, request *odlm.Request) (types.NamespacedName, error) {
 	err := errors.New("the request names no registry")
 	for _, registry := range request.Registries() {
@@ -87,7 +89,8 @@ func (c *Client) obstacle(v *view.View, key types.NamespacedName, request *odlm.
 	case v.Loading():
 		return ErrLoading
 	case len(recreated) > 0:
-		return fmt.Errorf("ODLM would delete %s and create it again, because it has no instanceName", finding.RefToResource(recreated[0]))
+		return fmt.Errorf("ODLM would delete %s and create it again, because it has no instanceName",
+			finding.RefToResource(recreated[0]))
 	case gap != nil:
 		return fmt.Errorf("not every request of OperandRegistry %s can be read: %s", key, gap)
 	default:
@@ -117,9 +120,15 @@ func (c *Client) Wake(ctx context.Context, registry types.NamespacedName) error 
 func (c *Client) apply(ctx context.Context, registry types.NamespacedName, dryRun ...string) error {
 	configMap := applycorev1.ConfigMap(ConfigMapName, registry.Namespace).
 		WithLabels(map[string]string{watchedLabel: "true", "app.kubernetes.io/managed-by": owner}).
-		WithAnnotations(map[string]string{referenceAnnotation: view.RegistryKind.Kind + "." + registry.Namespace + "." + registry.Name}).
+		WithAnnotations(map[string]string{
+			referenceAnnotation: view.RegistryKind.Kind + "." + registry.Namespace + "." + registry.Name,
+		}).
 		WithData(map[string]string{"time": time.Now().UTC().Format(time.RFC3339Nano)})
-	_, err := c.configMaps.ConfigMaps(registry.Namespace).Apply(ctx, configMap, metav1.ApplyOptions{FieldManager: owner, Force: true, DryRun: dryRun})
+	_, err := c.configMaps.ConfigMaps(registry.Namespace).Apply(ctx, configMap, metav1.ApplyOptions{
+		FieldManager: owner,
+		Force:        true,
+		DryRun:       dryRun,
+	})
 	return err
 }
 
@@ -127,7 +136,8 @@ func (c *Client) apply(ctx context.Context, registry types.NamespacedName, dryRu
 // Any other change, and a deletion too, also wakes the registry that was named before.
 func (c *Client) detach(ctx context.Context, namespace string) error {
 	const patch = `{"metadata":{"annotations":{"` + referenceAnnotation + `":null}}}`
-	_, err := c.configMaps.ConfigMaps(namespace).Patch(ctx, ConfigMapName, types.MergePatchType, []byte(patch), metav1.PatchOptions{FieldManager: owner})
+	_, err := c.configMaps.ConfigMaps(namespace).
+		Patch(ctx, ConfigMapName, types.MergePatchType, []byte(patch), metav1.PatchOptions{FieldManager: owner})
 	return err
 }
 

@@ -20,7 +20,8 @@ func ClaimFault(v *view.View, claim *corev1.PersistentVolumeClaim) *finding.Find
 	case corev1.ClaimBound:
 		return nil
 	case corev1.ClaimLost:
-		return finding.New(conditions.ReasonVolumeNotBound, object, "PersistentVolumeClaim %s has lost its volume.", claim.Name).WithNotBefore(claim.CreationTimestamp.Time)
+		return finding.New(conditions.ReasonVolumeNotBound, object,
+			"PersistentVolumeClaim %s has lost its volume.", claim.Name).WithNotBefore(claim.CreationTimestamp.Time)
 	}
 	since := claim.CreationTimestamp.Time
 	events := v.Events(view.ClaimKind, claim)
@@ -36,11 +37,14 @@ func ClaimFault(v *view.View, claim *corev1.PersistentVolumeClaim) *finding.Find
 		what += ", of storage class " + class + ","
 	}
 	notBound := func(detail string) *finding.Finding {
-		return finding.New(conditions.ReasonVolumeNotBound, object, "%s is not bound. %s", what, finding.Quote("Kubernetes", detail)).WithSince(since)
+		return finding.New(conditions.ReasonVolumeNotBound, object, "%s is not bound. %s",
+			what, finding.Quote("Kubernetes", detail)).WithSince(since)
 	}
 	for _, event := range events {
 		// A sort of Event that began after the last Warning shows that the cause has changed.
-		over := slices.ContainsFunc(events, func(later *corev1.Event) bool { return later.CreationTimestamp.After(event.LastTimestamp.Time) })
+		over := slices.ContainsFunc(events, func(later *corev1.Event) bool {
+			return later.CreationTimestamp.After(event.LastTimestamp.Time)
+		})
 		if (event.Type == corev1.EventTypeWarning || event.Reason == "FailedBinding") && !over {
 			return notBound(event.Message)
 		}
@@ -55,14 +59,16 @@ func ClaimFault(v *view.View, claim *corev1.PersistentVolumeClaim) *finding.Find
 
 func podWaitsForClaim(p podState) *finding.Finding {
 	scheduled := view.PodCondition(p.pod, corev1.PodScheduled)
-	if len(p.pod.Spec.Volumes) == 0 || scheduled.Status == corev1.ConditionTrue || (scheduled.Message != "" && !aboutVolumes.MatchString(scheduled.Message)) {
+	if len(p.pod.Spec.Volumes) == 0 || scheduled.Status == corev1.ConditionTrue ||
+		(scheduled.Message != "" && !aboutVolumes.MatchString(scheduled.Message)) {
 		return nil
 	}
 	claims, gap := p.view.Claims(p.pod.Namespace)
 	for _, name := range ClaimNames(p.pod) {
 		if claim := view.Named(claims, name); claim == nil && gap == nil {
 			return finding.New(conditions.ReasonVolumeNotBound, finding.RefTo(view.ClaimKind, p.pod.Namespace, name),
-				"Pod %s needs PersistentVolumeClaim %s, which does not exist.", p.pod.Name, name).WithSince(unreadySince(p.pod))
+				"Pod %s needs PersistentVolumeClaim %s, which does not exist.", p.pod.Name, name).
+				WithSince(unreadySince(p.pod))
 		} else if claim != nil {
 			if f := ClaimFault(p.view, claim); f != nil {
 				return f
@@ -74,7 +80,8 @@ func podWaitsForClaim(p podState) *finding.Finding {
 
 // unreadClaims says what hides the claims for which the scheduler waits, or returns nothing.
 func unreadClaims(p podState) string {
-	if len(p.pod.Spec.Volumes) == 0 || !aboutVolumes.MatchString(view.PodCondition(p.pod, corev1.PodScheduled).Message) {
+	if len(p.pod.Spec.Volumes) == 0 ||
+		!aboutVolumes.MatchString(view.PodCondition(p.pod, corev1.PodScheduled).Message) {
 		return ""
 	}
 	if _, gap := p.view.Claims(p.pod.Namespace); gap != nil && gap.Obstacle != view.NotCollected {

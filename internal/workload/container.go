@@ -28,7 +28,8 @@ func (c container) spec() corev1.Container {
 }
 
 func (c container) found(reason, what string) *finding.Finding {
-	return finding.New(reason, finding.RefOf(view.PodKind, c.pod), "Container %s of Pod %s %s", c.status.Name, c.pod.Name, what)
+	return finding.New(reason, finding.RefOf(view.PodKind, c.pod),
+		"Container %s of Pod %s %s", c.status.Name, c.pod.Name, what)
 }
 
 func (c container) fault() *finding.Finding {
@@ -39,7 +40,8 @@ func (c container) fault() *finding.Finding {
 		return nil
 	case state.Waiting != nil:
 		return c.waitingFault(*state.Waiting, last)
-	case state.Terminated != nil && state.Terminated.Reason == "OOMKilled", state.Terminated != nil && c.status.RestartCount > 0 && !c.finishedItsWork():
+	case state.Terminated != nil && state.Terminated.Reason == "OOMKilled",
+		state.Terminated != nil && c.status.RestartCount > 0 && !c.finishedItsWork():
 		return c.crash(state.Terminated)
 	case c.status.RestartCount > 1:
 		return c.betweenCrashes()
@@ -50,12 +52,17 @@ func (c container) fault() *finding.Finding {
 
 // finishedItsWork is false for a server that exits with code 0, because the kubelet starts that again too.
 func (c container) finishedItsWork() bool {
-	isInit := slices.ContainsFunc(c.pod.Spec.InitContainers, func(spec corev1.Container) bool { return spec.Name == c.status.Name })
+	isInit := slices.ContainsFunc(c.pod.Spec.InitContainers, func(spec corev1.Container) bool {
+		return spec.Name == c.status.Name
+	})
 	ofJob := c.pod.Labels[jobLabel] != ""
 	return c.status.State.Terminated.ExitCode == 0 && (isInit || ofJob || c.status.RestartCount < manyRestarts)
 }
 
-func (c container) waitingFault(waiting corev1.ContainerStateWaiting, last *corev1.ContainerStateTerminated) *finding.Finding {
+func (c container) waitingFault(
+	waiting corev1.ContainerStateWaiting,
+	last *corev1.ContainerStateTerminated,
+) *finding.Finding {
 	reason := waiting.Reason
 	switch {
 	case slices.Contains(pullReasons, reason):
@@ -65,9 +72,11 @@ func (c container) waitingFault(waiting corev1.ContainerStateWaiting, last *core
 	case reason == "CrashLoopBackOff", reason == "RunContainerError" && last != nil:
 		return c.crash(last)
 	case reason == "PostStartHookError":
-		return c.found(conditions.ReasonCrashLooping, "is stopped because its postStart hook fails.").In(reasons.KilledByKubelet)
+		return c.found(conditions.ReasonCrashLooping, "is stopped because its postStart hook fails.").
+			In(reasons.KilledByKubelet)
 	case slices.Contains(createReasons, reason):
-		return c.found(conditions.ReasonContainerConfigError, "cannot be created. "+finding.Quote("The kubelet", waiting.Message))
+		return c.found(conditions.ReasonContainerConfigError,
+			"cannot be created. "+finding.Quote("The kubelet", waiting.Message))
 	default:
 		return nil
 	}
@@ -84,7 +93,8 @@ func (c container) pullFault(waiting corev1.ContainerStateWaiting) *finding.Find
 		// Before Kubernetes 1.32, only an Event has the cause during a back-off.
 		_, cause = FailedPull(c.events(), func(pulled string) bool { return pulled == image })
 	}
-	f := c.found(conditions.ReasonImagePullFailed, fmt.Sprintf("cannot pull image %s. %s", image, finding.Quote("The kubelet", cause)))
+	f := c.found(conditions.ReasonImagePullFailed,
+		fmt.Sprintf("cannot pull image %s. %s", image, finding.Quote("The kubelet", cause)))
 	f.LacksDetail = cause == ""
 	f.VersionIsAtFault = waiting.Reason == "InvalidImageName" || imageNotFound.MatchString(cause)
 	if registryUnreachable.MatchString(cause) {

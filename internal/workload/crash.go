@@ -30,7 +30,12 @@ func (c container) crash(ended *corev1.ContainerStateTerminated) *finding.Findin
 		f.EarliestPossibleStart = when.Latest(c.pod.CreationTimestamp.Time, lateStart(c.pod))
 	}
 	// The kubelet keeps one dead run. While it waits, that is both the present and the previous one.
-	f.Log = &logs.Query{Namespace: c.pod.Namespace, Pod: c.pod.Name, Container: c.status.Name, Previous: c.status.State.Terminated == nil}
+	f.Log = &logs.Query{
+		Namespace: c.pod.Namespace,
+		Pod:       c.pod.Name,
+		Container: c.status.Name,
+		Previous:  c.status.State.Terminated == nil,
+	}
 	return f
 }
 
@@ -45,10 +50,12 @@ func (c container) describeCrash(ended *corev1.ContainerStateTerminated) *findin
 	case ended.Reason == "OOMKilled" && limited:
 		return c.found(conditions.ReasonOutOfMemory, fmt.Sprintf("is killed at its memory limit of %s.", &limit))
 	case ended.Reason == "OOMKilled":
-		return c.found(conditions.ReasonOutOfMemory, "is killed because its node is out of memory. It has no limit of its own.")
+		return c.found(conditions.ReasonOutOfMemory,
+			"is killed because its node is out of memory. It has no limit of its own.")
 	}
 	if event := c.killEvent(ended); event != nil {
-		return c.found(conditions.ReasonCrashLooping, "keeps being stopped by the kubelet.").Quoting("It", event.Message).In(reasons.KilledByKubelet)
+		return c.found(conditions.ReasonCrashLooping, "keeps being stopped by the kubelet.").
+			Quoting("It", event.Message).In(reasons.KilledByKubelet)
 	}
 	return c.found(conditions.ReasonCrashLooping, "keeps exiting, with "+describeCode(ended.ExitCode)+".").
 		Quoting(lastSpeaker(ended), ended.Message).BlamingVersion()
@@ -65,9 +72,15 @@ func lastSpeaker(ended *corev1.ContainerStateTerminated) string {
 const killedBySIGKILL, killedBySIGTERM = 137, 143
 
 var knownCodes = map[int32]string{
-	126: "the command cannot be run", 127: "the command is not found",
-	132: "SIGILL: an illegal instruction, which the node's CPU may lack", 134: "SIGABRT: the program has aborted", 135: "SIGBUS: a bus error",
-	136: "SIGFPE: an arithmetic error", killedBySIGKILL: "SIGKILL: it was killed", 139: "SIGSEGV: a segmentation fault", killedBySIGTERM: "SIGTERM: it was asked to stop",
+	126:             "the command cannot be run",
+	127:             "the command is not found",
+	132:             "SIGILL: an illegal instruction, which the node's CPU may lack",
+	134:             "SIGABRT: the program has aborted",
+	135:             "SIGBUS: a bus error",
+	136:             "SIGFPE: an arithmetic error",
+	killedBySIGKILL: "SIGKILL: it was killed",
+	139:             "SIGSEGV: a segmentation fault",
+	killedBySIGTERM: "SIGTERM: it was asked to stop",
 }
 
 func describeCode(code int32) string {
@@ -85,11 +98,13 @@ func lengthOf(run *corev1.ContainerStateTerminated) time.Duration {
 	return run.FinishedAt.Sub(run.StartedAt.Time)
 }
 
-// loopBegan is the oldest evidence, or zero. The pod's conditions are none, because a container with no probe is Ready at each start.
+// loopBegan is the oldest evidence, or zero.
+// The pod's conditions are none, because a container with no probe is Ready at each start.
 func (c container) loopBegan(ended *corev1.ContainerStateTerminated) (began time.Time) {
 	started := ended.FinishedAt.Add(-lengthOf(ended))
 	for _, event := range c.events() {
-		if event.Reason == "BackOff" && event.LastTimestamp.Add(durations.LongestBackOff+durations.BackOffReset).After(started) {
+		if event.Reason == "BackOff" &&
+			event.LastTimestamp.Add(durations.LongestBackOff+durations.BackOffReset).After(started) {
 			began = when.Earliest(began, event.CreationTimestamp.Time)
 		}
 	}
@@ -109,14 +124,16 @@ func (c container) backOffAfter(ended *corev1.ContainerStateTerminated) time.Dur
 	case state.Running != nil:
 		return state.Running.StartedAt.Sub(ended.FinishedAt.Time)
 	case state.Waiting != nil:
-		backOff, _ := time.ParseDuration(crashBackOff.ReplaceAllString(state.Waiting.Message, "$1")) // Another message means none.
+		// Another message means none.
+		backOff, _ := time.ParseDuration(crashBackOff.ReplaceAllString(state.Waiting.Message, "$1"))
 		return backOff
 	default:
 		return 0
 	}
 }
 
-// killEvent finds a failed probe or hook of the last run. The exit code cannot tell, because a container may exit cleanly when it is stopped.
+// killEvent finds a failed probe or hook of the last run.
+// The exit code cannot tell, because a container may exit cleanly when it is stopped.
 func (c container) killEvent(ended *corev1.ContainerStateTerminated) *corev1.Event {
 	for _, event := range c.events() {
 		// The kubelet may hold back an Event that repeats, for five minutes.
@@ -134,7 +151,8 @@ func (c container) killEvent(ended *corev1.ContainerStateTerminated) *corev1.Eve
 func (c container) betweenCrashes() *finding.Finding {
 	running := c.status.State.Running
 	last := c.status.LastTerminationState.Terminated
-	if running == nil || last == nil || c.backOffAfter(last) > durations.LongestBackOff || lengthOf(last) >= durations.BackOffReset {
+	if running == nil || last == nil || c.backOffAfter(last) > durations.LongestBackOff ||
+		lengthOf(last) >= durations.BackOffReset {
 		return nil
 	}
 	over := running.StartedAt.Add(timeToRecover(last))
@@ -170,14 +188,15 @@ func (w *Deployments) BetweenCrashes() *finding.Finding {
 		}
 		var pods []*corev1.Pod
 		w.View.Optional(func() {
-			pods = w.View.PodsUntil(d.Namespace, d.Spec.Selector, available.LastTransitionTime.Add(durations.BackOffReset))
+			pods = w.View.PodsUntil(d.Namespace, d.Spec.Selector,
+				available.LastTransitionTime.Add(durations.BackOffReset))
 		})
 		var first *finding.Finding
 		var crashing int32
 		for _, pod := range podsOf(d, pods) {
 			if f := BetweenCrashes(w.View, pod); f != nil && view.PodReady(pod) {
 				first = cmp.Or(first, f)
-				crashing = crashing + 1
+				crashing++
 			}
 		}
 		// Any other pod that is available serves.

@@ -48,7 +48,10 @@ func Wanted(d *appsv1.Deployment) int32 {
 }
 
 // DeploymentCondition returns the condition of that type, or a zero one.
-func DeploymentCondition(d *appsv1.Deployment, conditionType appsv1.DeploymentConditionType) appsv1.DeploymentCondition {
+func DeploymentCondition(
+	d *appsv1.Deployment,
+	conditionType appsv1.DeploymentConditionType,
+) appsv1.DeploymentCondition {
 	for _, c := range d.Status.Conditions {
 		if c.Type == conditionType {
 			return c
@@ -61,7 +64,8 @@ func DeploymentCondition(d *appsv1.Deployment, conditionType appsv1.DeploymentCo
 func IsDown(d *appsv1.Deployment) bool {
 	observed := len(d.Status.Conditions) > 0 || d.Status.Replicas > 0
 	return observed && Wanted(d) > 0 && d.Status.AvailableReplicas == 0 &&
-		(d.Status.UnavailableReplicas > 0 || DeploymentCondition(d, appsv1.DeploymentAvailable).Status != corev1.ConditionTrue)
+		(d.Status.UnavailableReplicas > 0 ||
+			DeploymentCondition(d, appsv1.DeploymentAvailable).Status != corev1.ConditionTrue)
 }
 
 func isRollingOut(d *appsv1.Deployment) bool {
@@ -70,7 +74,8 @@ func isRollingOut(d *appsv1.Deployment) bool {
 
 // IsTroubled reports whether the Deployment is short of pods, or replaces some.
 func IsTroubled(d *appsv1.Deployment) bool {
-	return d.Status.AvailableReplicas < Wanted(d) || d.Status.UnavailableReplicas > 0 || d.Status.Replicas > max(d.Status.UpdatedReplicas, Wanted(d))
+	return d.Status.AvailableReplicas < Wanted(d) || d.Status.UnavailableReplicas > 0 ||
+		d.Status.Replicas > max(d.Status.UpdatedReplicas, Wanted(d))
 }
 
 // Down reports whether any of the Deployments has no available pod.

@@ -54,7 +54,8 @@ func JobFault(v *view.View, job *batchv1.Job) *finding.Finding {
 		}
 		return FirstPodFault(v, UnreadyPods(pods))
 	}
-	f := finding.New(conditions.ReasonJobFailed, finding.RefOf(view.JobKind, job), "Job %s has failed with reason %s.", job.Name, failed.Reason).
+	f := finding.New(conditions.ReasonJobFailed, finding.RefOf(view.JobKind, job),
+		"Job %s has failed with reason %s.", job.Name, failed.Reason).
 		WithSince(failed.LastTransitionTime.Time).WithNotBefore(job.CreationTimestamp.Time)
 	if exit := LastExit(pods); exit != nil {
 		how := describeCode(exit.ExitCode)
@@ -93,7 +94,8 @@ func LastExit(pods []*corev1.Pod) *Exit {
 func PodRefused(v *view.View, kind schema.GroupVersionKind, owner metav1.Object) *finding.Finding {
 	for _, event := range v.Events(kind, owner) {
 		if event.Reason == "FailedCreate" {
-			return finding.New(conditions.ReasonPodCreationForbidden, finding.RefOf(kind, owner), "%s %s is not allowed to create its pod. %s",
+			return finding.New(conditions.ReasonPodCreationForbidden, finding.RefOf(kind, owner),
+				"%s %s is not allowed to create its pod. %s",
 				kind.Kind, owner.GetName(), finding.Quote("The API server", ShortRefusal(event.Message))).
 				WithNotBefore(when.Latest(owner.GetCreationTimestamp().Time, event.CreationTimestamp.Time))
 		}

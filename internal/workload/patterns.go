@@ -16,14 +16,17 @@ var (
 	killingProbe = regexp.MustCompile(`^(Liveness|Startup) probe (failed|errored)`)
 	failedPull   = regexp.MustCompile(`^Failed to pull image "([^"]*)": .`)
 	// pullPreamble is the part of the error that only repeats the image, once for each layer of the runtime.
-	pullPreamble        = regexp.MustCompile(`^(?:(?:(?:Back-off pulling|[Ff]ailed to (?:pull and unpack|pull|resolve)) (?:image|reference) "[^"]*"|ErrImagePull|initializing source \S+?)(?:: |$)|rpc error: code = \w+ desc = )+`)
-	registryUnreachable = regexp.MustCompile(`no such host|i/o timeout|connection refused|network is unreachable|no route to host|x509: `)
-	bareTimeout         = regexp.MustCompile(`timed out waiting for the condition$`)
-	unusableSCC         = regexp.MustCompile(`provider "[^"]*": Forbidden: not usable by user or serviceaccount(?:, )?`)
-	unnamedTaint        = regexp.MustCompile(`untolerated taint\(s\)`)
-	imageNotFound       = regexp.MustCompile(`(?i)not found|manifest unknown`)
-	crashBackOff        = regexp.MustCompile(`(?is)^back-off (\S+) restarting.*`)
-	schedulerAsides     = regexp.MustCompile(`(?:,? no new claims to deallocate,?| preemption: ).*$`)
+	pullPreamble = regexp.MustCompile(
+		`^(?:(?:(?:Back-off pulling|[Ff]ailed to (?:pull and unpack|pull|resolve)) (?:image|reference) ` +
+			`"[^"]*"|ErrImagePull|initializing source \S+?)(?:: |$)|rpc error: code = \w+ desc = )+`)
+	registryUnreachable = regexp.MustCompile(
+		`no such host|i/o timeout|connection refused|network is unreachable|no route to host|x509: `)
+	bareTimeout     = regexp.MustCompile(`timed out waiting for the condition$`)
+	unusableSCC     = regexp.MustCompile(`provider "[^"]*": Forbidden: not usable by user or serviceaccount(?:, )?`)
+	unnamedTaint    = regexp.MustCompile(`untolerated taint\(s\)`)
+	imageNotFound   = regexp.MustCompile(`(?i)not found|manifest unknown`)
+	crashBackOff    = regexp.MustCompile(`(?is)^back-off (\S+) restarting.*`)
+	schedulerAsides = regexp.MustCompile(`(?:,? no new claims to deallocate,?| preemption: ).*$`)
 )
 
 // ShortRefusal leaves out the pod's name, which is new at each try, and the SCCs that its account may not use at all.
@@ -47,7 +50,10 @@ func Words[T ~string](words ...T) *regexp.Regexp {
 }
 
 var (
-	pullReasons   = []string{"ErrImagePull", "ImagePullBackOff", "InvalidImageName", "ErrImageNeverPull", "ImageInspectError", "RegistryUnavailable", "SignatureValidationFailed"}
+	pullReasons = []string{
+		"ErrImagePull", "ImagePullBackOff", "InvalidImageName", "ErrImageNeverPull",
+		"ImageInspectError", "RegistryUnavailable", "SignatureValidationFailed",
+	}
 	createReasons = []string{"CreateContainerConfigError", "CreateContainerError", "RunContainerError"}
 )
 
@@ -55,14 +61,30 @@ var (
 func Phrases() []Phrase {
 	return []Phrase{
 		{Words("OOMKilled"), conditions.ReasonOutOfMemory},
-		{Words(append([]string{"Failed to pull image", "Back-off pulling image"}, pullReasons...)...), conditions.ReasonImagePullFailed},
+		{
+			Words(append([]string{"Failed to pull image", "Back-off pulling image"}, pullReasons...)...),
+			conditions.ReasonImagePullFailed,
+		},
 		{Words(createReasons...), conditions.ReasonContainerConfigError},
-		{Words("CrashLoopBackOff", "PostStartHookError", "(?i:back-off (\\S+ )?restarting failed container)"), conditions.ReasonCrashLooping},
+		{
+			Words("CrashLoopBackOff", "PostStartHookError", "(?i:back-off (\\S+ )?restarting failed container)"),
+			conditions.ReasonCrashLooping,
+		},
 		{refusedPod, conditions.ReasonPodCreationForbidden},
-		{Words("ProvisioningFailed", "FailedBinding", "unbound immediate PersistentVolumeClaims"), conditions.ReasonVolumeNotBound},
-		{Words(corev1.PodReasonUnschedulable, corev1.PodReasonSchedulingGated, "FailedScheduling", `0/\d+ nodes are available`), conditions.ReasonPodUnschedulable},
+		{
+			Words("ProvisioningFailed", "FailedBinding", "unbound immediate PersistentVolumeClaims"),
+			conditions.ReasonVolumeNotBound,
+		},
+		{
+			Words(corev1.PodReasonUnschedulable, corev1.PodReasonSchedulingGated, "FailedScheduling",
+				`0/\d+ nodes are available`),
+			conditions.ReasonPodUnschedulable,
+		},
 		{Words("Evicted", "The node was low on resource"), conditions.ReasonPodEvicted},
-		{Words(batchv1.JobReasonBackoffLimitExceeded, "Job has reached the specified backoff limit"), conditions.ReasonJobFailed},
+		{
+			Words(batchv1.JobReasonBackoffLimitExceeded, "Job has reached the specified backoff limit"),
+			conditions.ReasonJobFailed,
+		},
 		{Words("FailedMount", "Readiness probe failed"), conditions.ReasonPodNotReady},
 		{Words("SomeFinalizersRemain", "has finalizers remaining"), conditions.ReasonDeletionBlocked},
 	}

@@ -24,7 +24,8 @@ func UnreadyPods(pods []*corev1.Pod) []*corev1.Pod {
 		ended := pod.Status.Phase == corev1.PodFailed || pod.Status.Phase == corev1.PodSucceeded
 		return ended || view.PodReady(pod)
 	})
-	// A deleted pod stays for ever on a lost node, and a StatefulSet waits for it. It counts unless another pod is starting.
+	// A deleted pod stays for ever on a lost node, and a StatefulSet waits for it.
+	// It counts unless another pod is starting.
 	replaced := slices.ContainsFunc(unready, func(pod *corev1.Pod) bool { return pod.DeletionTimestamp == nil })
 	unready = slices.DeleteFunc(unready, func(pod *corev1.Pod) bool {
 		return pod.DeletionTimestamp != nil && (replaced || !nodeMayBeLost(pod))
@@ -39,7 +40,8 @@ func UnreadyPods(pods []*corev1.Pod) []*corev1.Pod {
 }
 
 func unreadySince(pod *corev1.Pod) time.Time {
-	return when.Latest(when.FirstKnown(view.PodCondition(pod, corev1.PodReady).LastTransitionTime.Time, pod.CreationTimestamp.Time), lateStart(pod))
+	return when.Latest(when.FirstKnown(view.PodCondition(pod, corev1.PodReady).LastTransitionTime.Time,
+		pod.CreationTimestamp.Time), lateStart(pod))
 }
 
 // podState is a pod that is not as it should be.
@@ -61,7 +63,8 @@ func FirstPodFault(v *view.View, pods []*corev1.Pod) *finding.Finding {
 func podUnschedulable(p podState) *finding.Finding {
 	pod := p.pod
 	c := view.PodCondition(pod, corev1.PodScheduled)
-	if c.Status != corev1.ConditionFalse || (c.Reason != corev1.PodReasonUnschedulable && c.Reason != corev1.PodReasonSchedulingGated) {
+	if c.Status != corev1.ConditionFalse ||
+		(c.Reason != corev1.PodReasonUnschedulable && c.Reason != corev1.PodReasonSchedulingGated) {
 		return nil
 	}
 	if c.Reason == corev1.PodReasonSchedulingGated {
@@ -69,11 +72,13 @@ func podUnschedulable(p podState) *finding.Finding {
 		for _, gate := range pod.Spec.SchedulingGates {
 			gates = append(gates, gate.Name)
 		}
-		return finding.New(conditions.ReasonPodUnschedulable, finding.RefOf(view.PodKind, pod), "Pod %s is not scheduled while it has the scheduling gate %s.", pod.Name, finding.Names(gates)).
+		return finding.New(conditions.ReasonPodUnschedulable, finding.RefOf(view.PodKind, pod),
+			"Pod %s is not scheduled while it has the scheduling gate %s.", pod.Name, finding.Names(gates)).
 			WithSince(pod.CreationTimestamp.Time).In(reasons.SchedulingGated)
 	}
 	return finding.New(conditions.ReasonPodUnschedulable, finding.RefOf(view.PodKind, pod),
-		"Pod %s cannot be scheduled on any node. %s %s", pod.Name, finding.Quote("The scheduler", schedulerAsides.ReplaceAllString(c.Message, "")), cmp.Or(p.taints(c.Message), unreadClaims(p))).
+		"Pod %s cannot be scheduled on any node. %s %s", pod.Name, finding.Quote("The scheduler",
+			schedulerAsides.ReplaceAllString(c.Message, "")), cmp.Or(p.taints(c.Message), unreadClaims(p))).
 		WithSince(when.FirstKnown(c.LastTransitionTime.Time, pod.CreationTimestamp.Time))
 }
 
@@ -85,7 +90,9 @@ func (p podState) taints(schedulerMessage string) string {
 	var taints []string
 	for _, node := range p.view.Nodes() {
 		for _, taint := range node.Spec.Taints {
-			tolerated := slices.ContainsFunc(p.pod.Spec.Tolerations, func(t corev1.Toleration) bool { return t.ToleratesTaint(logr.Discard(), &taint, true) })
+			tolerated := slices.ContainsFunc(p.pod.Spec.Tolerations, func(t corev1.Toleration) bool {
+				return t.ToleratesTaint(logr.Discard(), &taint, true)
+			})
 			if !tolerated && taint.Effect != corev1.TaintEffectPreferNoSchedule {
 				taints = append(taints, taint.ToString())
 			}
@@ -112,7 +119,8 @@ func ContainerStatuses(pod *corev1.Pod) []corev1.ContainerStatus {
 
 // NotReadyPod describes a pod in which no check finds a fault.
 func NotReadyPod(v *view.View, pod *corev1.Pod) *finding.Finding {
-	f := finding.New(conditions.ReasonPodNotReady, finding.RefOf(view.PodKind, pod), "Pod %s is not ready: %s.", pod.Name, describeWait(pod))
+	f := finding.New(conditions.ReasonPodNotReady, finding.RefOf(view.PodKind, pod),
+		"Pod %s is not ready: %s.", pod.Name, describeWait(pod))
 	if warning := tellingWarning(v.Events(view.PodKind, pod)); warning != nil {
 		f.Quoting("Its Warning "+warning.Reason, warning.Message)
 	}
@@ -132,7 +140,8 @@ func NotReadyPod(v *view.View, pod *corev1.Pod) *finding.Finding {
 // tellingWarning is the latest, unless that is a bare timeout and a recent one has the cause.
 func tellingWarning(warnings []*corev1.Event) *corev1.Event {
 	for _, warning := range warnings {
-		if !bareTimeout.MatchString(warning.Message) && warning.LastTimestamp.Add(durations.EventRepeat).After(warnings[0].LastTimestamp.Time) {
+		if !bareTimeout.MatchString(warning.Message) &&
+			warning.LastTimestamp.Add(durations.EventRepeat).After(warnings[0].LastTimestamp.Time) {
 			return warning
 		}
 	}
@@ -145,7 +154,9 @@ const readinessGatesNotReady = "ReadinessGatesNotReady"
 // and the containers keep the state that the kubelet last reported.
 func nodeMayBeLost(pod *corev1.Pod) bool {
 	statuses := pod.Status.ContainerStatuses
-	return len(statuses) > 0 && !slices.ContainsFunc(statuses, func(status corev1.ContainerStatus) bool { return !status.Ready }) &&
+	return len(statuses) > 0 && !slices.ContainsFunc(statuses, func(status corev1.ContainerStatus) bool {
+		return !status.Ready
+	}) &&
 		view.PodCondition(pod, corev1.PodReady).Reason != readinessGatesNotReady
 }
 

@@ -18,7 +18,8 @@ import (
 
 // ScaledDown is the finding for an operator whose Deployment wants no pod. Only an Event dates that.
 func ScaledDown(v *view.View, d *appsv1.Deployment) *finding.Finding {
-	f := finding.New(conditions.ReasonOperatorScaledDown, finding.RefOf(view.DeploymentKind, d), "Deployment %s is scaled to zero replicas, so the operator does not run.", d.Name).
+	f := finding.New(conditions.ReasonOperatorScaledDown, finding.RefOf(view.DeploymentKind, d),
+		"Deployment %s is scaled to zero replicas, so the operator does not run.", d.Name).
 		WithNotBefore(view.SpecChanged(d))
 	v.Optional(func() {
 		events := v.Events(view.DeploymentKind, d)
@@ -51,7 +52,8 @@ func podCreationForbidden(r rollout) *finding.Finding {
 		return nil
 	}
 	return finding.New(conditions.ReasonPodCreationForbidden, finding.RefOf(view.DeploymentKind, r.deployment),
-		"Deployment %s is not allowed to create its pod. %s", r.deployment.Name, finding.Quote("The API server", ShortRefusal(c.Message))).
+		"Deployment %s is not allowed to create its pod. %s", r.deployment.Name,
+		finding.Quote("The API server", ShortRefusal(c.Message))).
 		WithSince(c.LastTransitionTime.Time)
 }
 
@@ -106,7 +108,8 @@ func (w *Deployments) Waiting(start time.Time) *finding.Finding {
 		return f
 	}
 	if w.Gap != nil {
-		return finding.New(conditions.ReasonWaitingForDeployment, w.Unseen, "The CSV waits for Deployment %s.", w.Unseen.Name).WithSince(start)
+		return finding.New(conditions.ReasonWaitingForDeployment, w.Unseen,
+			"The CSV waits for Deployment %s.", w.Unseen.Name).WithSince(start)
 	}
 	return nil
 }
@@ -133,7 +136,8 @@ func evictedAgainAndAgain(r rollout) *finding.Finding {
 	}
 	slices.SortFunc(evicted, view.ByCreation[*corev1.Pod])
 	// Each pod is replaced, so the culprit is the first of the series.
-	return finding.New(conditions.ReasonPodEvicted, finding.RefOf(view.PodKind, evicted[0]), "The pods of Deployment %s keep being evicted. %s",
+	return finding.New(conditions.ReasonPodEvicted, finding.RefOf(view.PodKind, evicted[0]),
+		"The pods of Deployment %s keep being evicted. %s",
 		r.deployment.Name, finding.Quote("The kubelet", evicted[0].Status.Message)).WithSince(down)
 }
 

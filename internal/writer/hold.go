@@ -13,7 +13,8 @@ import (
 	"github.com/opreqstatus/opreq-status/pkg/conditions"
 )
 
-// ODLM drops its own status update when it meets a conflict. Nothing shows that it is in a reconcile, so we write just after one ends.
+// ODLM drops its own status update when it meets a conflict.
+// Nothing shows that it is in a reconcile, so we write just after one ends.
 // These times only make a conflict less likely. None of them ends a wait for an update whose loss cannot be repaired.
 const (
 	afterODLMWrite = 2 * time.Second
@@ -23,7 +24,8 @@ const (
 	beforeODLMWrites = 30 * time.Second
 )
 
-// Hold decides when the status of one request may be written, and when ODLM must be woken for it. It is given the time, and has no clock.
+// Hold decides when the status of one request may be written, and when ODLM must be woken for it.
+// It is given the time, and has no clock.
 type Hold struct {
 	// MaxHold limits the wait for a quiet moment. Zero turns all waiting off.
 	MaxHold time.Duration
@@ -38,7 +40,8 @@ type Hold struct {
 	urgent bool
 
 	pending []pendingUpdate
-	// pendingChanged is when the updates, or what they allow, last changed. The wait for a quiet moment then starts again.
+	// pendingChanged is when the updates, or what they allow, last changed.
+	// The wait for a quiet moment then starts again.
 	pendingChanged time.Time
 	// waitingSince is when a write was first needed, or zero.
 	waitingSince time.Time
@@ -107,7 +110,8 @@ func (h *Hold) Writing(now time.Time) {
 	h.silentSince = now
 }
 
-// NeedsWake reports whether a write now could cost ODLM the phase Running, so that it matters whether ODLM can be woken.
+// NeedsWake reports whether a write now could cost ODLM the phase Running,
+// so that it matters whether ODLM can be woken.
 func (h *Hold) NeedsWake() bool {
 	return h.MaxHold > 0 && !h.odlmHasNoPod && h.request.Status.Phase != odlm.Running && h.pendingPhase() != nil
 }

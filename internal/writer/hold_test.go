@@ -21,15 +21,19 @@ const (
 	pending    = `{"status":{"phase":"Pending"}}`
 	installing = `{"status":{"phase":"Installing","conditions":[{"type":"Creating","lastUpdateTime":"1"}]}}`
 	again      = `{"status":{"phase":"Installing","conditions":[{"type":"Creating","lastUpdateTime":"2"}]}}`
-	withOurs   = `{"status":{"phase":"Installing","conditions":[{"type":"Creating","lastUpdateTime":"1"},{"type":"Stalled"}]}}`
-	running    = `{"status":{"phase":"Running","conditions":[{"type":"Ready"}]}}`
-	running2   = `{"status":{"phase":"Running","conditions":[{"type":"Ready","lastUpdateTime":"2"}]}}`
-	edited     = `{"metadata":{"generation":2},"status":{"phase":"Running","conditions":[{"type":"Ready"}]}}`
-	caughtUp   = `{"metadata":{"generation":2},"status":{"phase":"Running","conditions":[{"type":"Ready"},{"type":"Ready"}]}}`
-	licensed   = `{"status":{"phase":"Running","members":[{"name":"x"}],"conditions":[{"type":"Ready"}]}}`
-	failed     = `{"status":{"phase":"Failed","members":[{"name":"db","phase":{"operandPhase":"Failed"}}],"conditions":[{"type":"Ready"}]}}`
-	failed2    = `{"status":{"phase":"Failed","members":[{"name":"db","phase":{"operandPhase":"Failed"}}],"conditions":[{"type":"Ready"},{"type":"Ready"}]}}`
-	deleting   = `{"metadata":{"deletionTimestamp":"2026-01-01T00:00:00Z"},"status":{"phase":"Installing"}}`
+	withOurs   = `{"status":{"phase":"Installing","conditions":[{"type":"Creating","lastUpdateTime":"1"},` +
+		`{"type":"Stalled"}]}}`
+	running  = `{"status":{"phase":"Running","conditions":[{"type":"Ready"}]}}`
+	running2 = `{"status":{"phase":"Running","conditions":[{"type":"Ready","lastUpdateTime":"2"}]}}`
+	edited   = `{"metadata":{"generation":2},"status":{"phase":"Running","conditions":[{"type":"Ready"}]}}`
+	caughtUp = `{"metadata":{"generation":2},"status":{"phase":"Running","conditions":[{"type":"Ready"},` +
+		`{"type":"Ready"}]}}`
+	licensed = `{"status":{"phase":"Running","members":[{"name":"x"}],"conditions":[{"type":"Ready"}]}}`
+	failed   = `{"status":{"phase":"Failed","members":[{"name":"db","phase":{"operandPhase":"Failed"}}],` +
+		`"conditions":[{"type":"Ready"}]}}`
+	failed2 = `{"status":{"phase":"Failed","members":[{"name":"db","phase":{"operandPhase":"Failed"}}],` +
+		`"conditions":[{"type":"Ready"},{"type":"Ready"}]}}`
+	deleting = `{"metadata":{"deletionTimestamp":"2026-01-01T00:00:00Z"},"status":{"phase":"Installing"}}`
 )
 
 const maxHold = 2 * time.Minute
@@ -79,15 +83,26 @@ func TestHoldWaitsForPendingUpdates(t *testing.T) {
 	}
 	awaits := func(updates ...odlm.PendingUpdate) *diagnose.Report { return &diagnose.Report{PendingUpdates: updates} }
 	warns := func(service string, update odlm.PendingUpdate) *diagnose.Report {
-		return &diagnose.Report{PendingUpdates: []odlm.PendingUpdate{update}, Rows: []*diagnose.Row{{Service: service, Reason: conditions.ReasonCatalogSourceNotFound, Warn: true}}}
+		return &diagnose.Report{
+			PendingUpdates: []odlm.PendingUpdate{update},
+			Rows: []*diagnose.Row{{
+				Service: service,
+				Reason:  conditions.ReasonCatalogSourceNotFound,
+				Warn:    true,
+			}},
+		}
 	}
 	late := warns("db", blocked(record))
 	late.Rows[0].Reason = conditions.ReasonRequestNotReconciled
 	stopped := &diagnose.Report{PendingUpdates: []odlm.PendingUpdate{record, phase}, ODLMHasNoPod: true}
 	otherFailed := strings.ReplaceAll(failed, "db", "ui")
 	otherFailed2 := strings.ReplaceAll(failed2, "db", "ui")
-	faultStored := strings.Replace(failed2, `[{"type"`, `[{"type":"Stalled","status":"True"},{"type":"Available","status":"False"},{"type"`, 1)
-	fault := []metav1.Condition{{Type: "Stalled", Status: "True", Message: "new words"}, {Type: "Available", Status: "False"}}
+	faultStored := strings.Replace(failed2, `[{"type"`,
+		`[{"type":"Stalled","status":"True"},{"type":"Available","status":"False"},{"type"`, 1)
+	fault := []metav1.Condition{
+		{Type: "Stalled", Status: "True", Message: "new words"},
+		{Type: "Available", Status: "False"},
+	}
 	type look struct {
 		at      int
 		version string
@@ -98,34 +113,147 @@ func TestHoldWaitsForPendingUpdates(t *testing.T) {
 		looks              []look
 		due, dueWithNoWake int
 	}{
-		"a record has no time limit":            {[]look{{0, installing, awaits(record)}, {9000, again, awaits(record)}}, never, never},
-		"no Warning ends that wait":             {[]look{{0, installing, awaits(record)}, {9, again, warns("db", record)}}, never, never},
-		"it is recorded":                        {[]look{{0, installing, awaits(record)}, {900, running, awaits()}}, 902, 902},
-		"a report that is loading ends nothing": {[]look{{0, installing, awaits(record)}, {9, again, nil}}, never, never},
-		"Running once without it":               {[]look{{0, installing, awaits(record)}, {9, running, awaits(record)}}, never, never},
-		"Running twice without it":              {[]look{{0, installing, awaits(record)}, {9, running, awaits(record)}, {900, running2, awaits(record)}}, 902, 902},
-		"a third writer does not count":         {[]look{{0, installing, awaits(record)}, {9, running, awaits(record)}, {20, licensed, awaits(record)}}, never, never},
-		"earlier writes do not count":           {[]look{{0, installing, awaits()}, {1, running, awaits(record)}, {2, running2, awaits(record)}}, never, never},
-		"ODLM has no pod":                       {[]look{{0, installing, awaits(record)}, {9, installing, stopped}}, 14, 14},
+		"a record has no time limit": {
+			[]look{{0, installing, awaits(record)}, {9000, again, awaits(record)}},
+			never,
+			never,
+		},
+		"no Warning ends that wait": {
+			[]look{{0, installing, awaits(record)}, {9, again, warns("db", record)}},
+			never,
+			never,
+		},
+		"it is recorded": {
+			[]look{{0, installing, awaits(record)}, {900, running, awaits()}},
+			902,
+			902,
+		},
+		"a report that is loading ends nothing": {
+			[]look{{0, installing, awaits(record)}, {9, again, nil}},
+			never,
+			never,
+		},
+		"Running once without it": {
+			[]look{{0, installing, awaits(record)}, {9, running, awaits(record)}},
+			never,
+			never,
+		},
+		"Running twice without it": {
+			[]look{{0, installing, awaits(record)}, {9, running, awaits(record)}, {900, running2, awaits(record)}},
+			902,
+			902,
+		},
+		"a third writer does not count": {
+			[]look{{0, installing, awaits(record)}, {9, running, awaits(record)}, {20, licensed, awaits(record)}},
+			never,
+			never,
+		},
+		"earlier writes do not count": {
+			[]look{{0, installing, awaits()}, {1, running, awaits(record)}, {2, running2, awaits(record)}},
+			never,
+			never,
+		},
+		"ODLM has no pod": {
+			[]look{{0, installing, awaits(record)}, {9, installing, stopped}},
+			14,
+			14,
+		},
 
-		"Failed once":                           {[]look{{0, installing, warns("db", record)}, {9, failed, warns("db", record)}}, never, never},
-		"Failed twice":                          {[]look{{0, installing, warns("db", record)}, {9, failed, warns("db", record)}, {20, failed2, warns("db", record)}}, 22, 22},
-		"Failed twice, and the moment is gone":  {[]look{{0, installing, awaits(record)}, {9, failed, awaits(record)}, {20, failed2, awaits(record)}, {30, failed2, warns("db", record)}}, never, never},
-		"Failed twice, with no fault":           {[]look{{0, installing, awaits(record)}, {9, failed, awaits(record)}, {20, failed2, awaits(record)}}, never, never},
-		"Failed twice, for another member":      {[]look{{0, installing, warns("db", record)}, {9, otherFailed, warns("db", record)}, {20, otherFailed2, warns("db", record)}}, never, never},
-		"Failed twice, and the fault is stored": {[]look{{0, installing, warns("db", record)}, {9, failed, warns("db", record)}, {20, faultStored, warns("db", record)}}, never, never},
+		"Failed once": {
+			[]look{{0, installing, warns("db", record)}, {9, failed, warns("db", record)}},
+			never,
+			never,
+		},
+		"Failed twice": {
+			[]look{
+				{0, installing, warns("db", record)},
+				{9, failed, warns("db", record)},
+				{20, failed2, warns("db", record)},
+			},
+			22,
+			22,
+		},
+		"Failed twice, and the moment is gone": {
+			[]look{
+				{0, installing, awaits(record)},
+				{9, failed, awaits(record)},
+				{20, failed2, awaits(record)},
+				{30, failed2, warns("db", record)},
+			},
+			never,
+			never,
+		},
+		"Failed twice, with no fault": {
+			[]look{{0, installing, awaits(record)}, {9, failed, awaits(record)}, {20, failed2, awaits(record)}},
+			never,
+			never,
+		},
+		"Failed twice, for another member": {
+			[]look{
+				{0, installing, warns("db", record)},
+				{9, otherFailed, warns("db", record)},
+				{20, otherFailed2, warns("db", record)},
+			},
+			never,
+			never,
+		},
+		"Failed twice, and the fault is stored": {
+			[]look{
+				{0, installing, warns("db", record)},
+				{9, failed, warns("db", record)},
+				{20, faultStored, warns("db", record)},
+			},
+			never,
+			never,
+		},
 
-		"the operator may come at any time": {[]look{{0, installing, awaits(blocked(record))}, {9, again, warns("ui", blocked(record))}}, never, never},
-		"ODLM is only late":                 {[]look{{0, pending, late}}, never, never},
-		"the operator is stuck":             {[]look{{0, installing, awaits(blocked(record))}, {900, again, warns("db", blocked(record))}}, 902, 902},
+		"the operator may come at any time": {
+			[]look{{0, installing, awaits(blocked(record))}, {9, again, warns("ui", blocked(record))}},
+			never,
+			never,
+		},
+		"ODLM is only late": {[]look{{0, pending, late}}, never, never},
+		"the operator is stuck": {
+			[]look{{0, installing, awaits(blocked(record))}, {900, again, warns("db", blocked(record))}},
+			902,
+			902,
+		},
 
-		"the phase":                           {[]look{{0, installing, awaits(phase)}, {9, again, awaits(phase)}}, 120, never},
-		"the phase, with a Warning":           {[]look{{0, installing, awaits(phase)}, {9, again, warns("db", phase)}}, 11, never},
-		"the phase, once it is possible":      {[]look{{0, installing, awaits(blocked(phase))}, {100, installing, awaits(phase)}}, 220, never},
-		"the phase, with an operator to come": {[]look{{0, installing, awaits(blocked(phase))}, {9, again, awaits(blocked(phase))}}, 11, never},
-		"the phase, with a stuck operator":    {[]look{{0, installing, awaits(blocked(phase))}, {9, again, warns("db", blocked(phase))}}, 11, 11},
-		"the phase keeps failing":             {[]look{{0, installing, warns("db", phase)}, {9, failed, warns("db", phase)}, {20, failed2, warns("db", phase)}}, 22, 22},
-		"a member of a Running request":       {[]look{{0, running, awaits(phase)}}, 120, 120},
+		"the phase": {
+			[]look{{0, installing, awaits(phase)}, {9, again, awaits(phase)}},
+			120,
+			never,
+		},
+		"the phase, with a Warning": {
+			[]look{{0, installing, awaits(phase)}, {9, again, warns("db", phase)}},
+			11,
+			never,
+		},
+		"the phase, once it is possible": {
+			[]look{{0, installing, awaits(blocked(phase))}, {100, installing, awaits(phase)}},
+			220,
+			never,
+		},
+		"the phase, with an operator to come": {
+			[]look{{0, installing, awaits(blocked(phase))}, {9, again, awaits(blocked(phase))}},
+			11,
+			never,
+		},
+		"the phase, with a stuck operator": {
+			[]look{{0, installing, awaits(blocked(phase))}, {9, again, warns("db", blocked(phase))}},
+			11,
+			11,
+		},
+		"the phase keeps failing": {
+			[]look{
+				{0, installing, warns("db", phase)},
+				{9, failed, warns("db", phase)},
+				{20, failed2, warns("db", phase)},
+			},
+			22,
+			22,
+		},
+		"a member of a Running request": {[]look{{0, running, awaits(phase)}}, 120, 120},
 	} {
 		h := writer.Hold{MaxHold: maxHold}
 		h.Need(true, at(0))

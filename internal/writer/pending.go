@@ -16,9 +16,11 @@ type pendingUpdate struct {
 	odlm.PendingUpdate
 	// faulty is set while a row of one of its members reports a problem.
 	faulty bool
-	// stuck is set if that problem also keeps the operator from coming. A row that only says that ODLM is late proves nothing.
+	// stuck is set if that problem also keeps the operator from coming.
+	// A row that only says that ODLM is late proves nothing.
 	stuck bool
-	// runningWrites counts the writes of Running, and failedWrites the latest writes in a row that failed one of its members.
+	// runningWrites counts the writes of Running, and failedWrites the latest writes in a row that failed one
+	// of its members.
 	runningWrites, failedWrites int
 }
 

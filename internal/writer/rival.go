@@ -41,7 +41,8 @@ func (r *rivalry) observe(status conditions.Stored, want []metav1.Condition, now
 	// Older ODLM patches with no check for conflicts, and so puts back what it read before our last write.
 	restored := diagnose.SameConditions(stored, r.replaced) && (r.replacedOwn || odlms != r.odlms)
 	byRival := r.seen && len(stored) > 0 && !restored &&
-		!diagnose.SameConditions(stored, r.stored) && !diagnose.SameConditions(stored, r.sent) && !diagnose.SameConditions(stored, want)
+		!diagnose.SameConditions(stored, r.stored) && !diagnose.SameConditions(stored, r.sent) &&
+		!diagnose.SameConditions(stored, want)
 	r.seen = true
 	r.stored = stored
 	r.odlms = odlms

@@ -176,7 +176,8 @@ func (in *install) play(seed uint64) (whole bool) {
 	go in.runODLM(func() time.Duration { return upTo(odlmRandom, 10*time.Minute) })
 	time.Sleep(2 * time.Hour)
 	in.edit(func() {
-		whole = in.phase == odlm.Running && (in.recorded || !in.inline) && diagnose.SameConditions(in.ours, in.report().Conditions)
+		whole = in.phase == odlm.Running && (in.recorded || !in.inline) &&
+			diagnose.SameConditions(in.ours, in.report().Conditions)
 	})
 	return whole
 }

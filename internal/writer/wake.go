@@ -75,13 +75,18 @@ func (w *Writer) canWake(ctx context.Context, key types.NamespacedName) bool {
 	return found
 }
 
-func (w *Writer) findRegistry(ctx context.Context, key types.NamespacedName, request *odlm.Request) (registry types.NamespacedName, found bool) {
+func (w *Writer) findRegistry(
+	ctx context.Context,
+	key types.NamespacedName,
+	request *odlm.Request,
+) (registry types.NamespacedName, found bool) {
 	registry, err := w.waker.Find(ctx, request)
 	if err == nil {
 		return registry, true
 	}
 	w.wakeLog.Do(func() {
-		logr.FromContextOrDiscard(ctx).Info("Cannot wake ODLM, so conditions wait for the phase Running", "request", key.String(), "because", err.Error())
+		logr.FromContextOrDiscard(ctx).Info("Cannot wake ODLM, so conditions wait for the phase Running",
+			"request", key.String(), "because", err.Error())
 	})
 	w.queue.AddAfter(key, WakeInterval)
 	return registry, false
@@ -109,7 +114,8 @@ func (w *Writer) wakeIfSilent(ctx context.Context, key types.NamespacedName) {
 		w.failures.Failed(ctx, err, "Cannot wake ODLM; will retry", "registry", registry.String())
 		return
 	}
-	logr.FromContextOrDiscard(ctx).Info("Woke ODLM, because it may have lost its write of the phase Running", "request", key.String(), "registry", registry.String())
+	logr.FromContextOrDiscard(ctx).Info("Woke ODLM, because it may have lost its write of the phase Running",
+		"request", key.String(), "registry", registry.String())
 	w.finishWake(registry)
 }
 

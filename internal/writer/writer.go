@@ -1,4 +1,5 @@
-// Package writer stores our conditions on a request, at a moment when that cannot harm ODLM, and wakes ODLM if it may have lost a write.
+// Package writer stores our conditions on a request, at a moment when that cannot harm ODLM,
+// and wakes ODLM if it may have lost a write.
 package writer
 
 import (
@@ -68,10 +69,16 @@ type target struct {
 // New returns a Writer. Run it to write.
 func New(store Store, waker Waker, maxHold time.Duration) *Writer {
 	return &Writer{
-		store: store, waker: waker, maxHold: maxHold,
-		targets: map[types.NamespacedName]*target{}, wakes: map[types.NamespacedName]wakeTimes{},
-		queue:    workqueue.NewTypedDelayingQueueWithConfig(workqueue.TypedDelayingQueueConfig[types.NamespacedName]{Name: "conditions"}),
-		failures: brake.New(), rivalLog: rate.Sometimes{Interval: time.Minute}, wakeLog: rate.Sometimes{Interval: time.Minute},
+		store:   store,
+		waker:   waker,
+		maxHold: maxHold,
+		targets: map[types.NamespacedName]*target{},
+		wakes:   map[types.NamespacedName]wakeTimes{},
+		queue: workqueue.NewTypedDelayingQueueWithConfig(
+			workqueue.TypedDelayingQueueConfig[types.NamespacedName]{Name: "conditions"}),
+		failures: brake.New(),
+		rivalLog: rate.Sometimes{Interval: time.Minute},
+		wakeLog:  rate.Sometimes{Interval: time.Minute},
 	}
 }
 
@@ -95,8 +102,10 @@ func (w *Writer) Offer(ctx context.Context, request *odlm.Request, report *diagn
 	t.want = report.Conditions
 	if t.rivalry.observe(request.Status.Stored, t.want, now) {
 		w.rivalLog.Do(func() {
-			logr.FromContextOrDiscard(ctx).Info("Another manager has replaced our conditions; backing off. Run one manager for each namespace, or use --leader-elect",
-				"request", key.String(), "for", t.rivalry.yield.String())
+			logr.FromContextOrDiscard(ctx).
+				Info("Another manager has replaced our conditions; backing off. "+
+					"Run one manager for each namespace, or use --leader-elect",
+					"request", key.String(), "for", t.rivalry.yield.String())
 		})
 	}
 	w.schedule(key, t, now)
@@ -168,7 +177,11 @@ func (t *target) due(now time.Time, canWake bool) time.Time {
 }
 
 // claim returns what to write if that is due now. It asks again, because the queue may have been long.
-func (w *Writer) claim(ctx context.Context, key types.NamespacedName, canWake bool) (t *target, request *odlm.Request, want []metav1.Condition) {
+func (w *Writer) claim(
+	ctx context.Context,
+	key types.NamespacedName,
+	canWake bool,
+) (t *target, request *odlm.Request, want []metav1.Condition) {
 	w.mutex.Lock()
 	defer w.mutex.Unlock()
 	now := time.Now()
@@ -195,7 +208,8 @@ func (w *Writer) tellLongWait(ctx context.Context, key types.NamespacedName, t *
 	}
 	t.toldWait = t.hold.WaitingSince()
 	if awaited := t.hold.Awaited(canWake); len(awaited) > 0 {
-		logr.FromContextOrDiscard(ctx).Info("The conditions are out of date, and wait for ODLM", "request", key.String(), "waitingFor", text.Clean(awaited[0].String()))
+		logr.FromContextOrDiscard(ctx).Info("The conditions are out of date, and wait for ODLM",
+			"request", key.String(), "waitingFor", text.Clean(awaited[0].String()))
 	}
 }
 

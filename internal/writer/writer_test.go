@@ -45,7 +45,12 @@ func inScene(t *testing.T, test func(*scene)) {
 }
 
 func verdict(reason string) *diagnose.Report {
-	return &diagnose.Report{Conditions: []metav1.Condition{{Type: conditions.Available, Status: "True", Reason: reason, LastTransitionTime: metav1.Now()}}}
+	return &diagnose.Report{Conditions: []metav1.Condition{{
+		Type:               conditions.Available,
+		Status:             "True",
+		Reason:             reason,
+		LastTransitionTime: metav1.Now(),
+	}}}
 }
 
 // start runs a manager whose verdict is the reason.
@@ -82,7 +87,7 @@ func (s *scene) store(_ context.Context, _ *odlm.Request, want []metav1.Conditio
 	s.mutex.Unlock()
 	if refusal == nil {
 		s.edit(func() {
-			s.version = s.version + 1
+			s.version++
 			s.stored = want
 		})
 	}
@@ -143,7 +148,7 @@ func TestConflictIsRetriedAsSoonAsTheNewVersionArrives(t *testing.T) {
 		_, calls := s.after(time.Second)
 		assert.Equal(s, 1, calls)
 		s.edit(func() {
-			s.version = s.version + 1
+			s.version++
 			s.refusal = nil
 		})
 		reason, _ := s.after(time.Second)
@@ -198,14 +203,14 @@ func TestConditionsAreRestoredAfterTheOtherManagerHasGone(t *testing.T) {
 		s.start("A")
 		s.after(time.Second)
 		s.edit(func() {
-			s.version = s.version + 1
+			s.version++
 			s.stored = verdict("B").Conditions
 		})
 		reason, _ := s.after(61 * time.Second)
 		assert.Equal(s, "A", reason)
 
 		s.edit(func() {
-			s.version = s.version + 1
+			s.version++
 			s.stored = nil
 		})
 		reason, _ = s.after(time.Second)
@@ -221,7 +226,7 @@ func TestOldODLMThatPutsBackOurEarlierVerdictIsNoRival(t *testing.T) {
 			s.edit(func() { m.reason = next })
 			s.after(time.Second)
 			s.edit(func() {
-				s.version = s.version + 1
+				s.version++
 				s.stored = verdict(before).Conditions
 			})
 			reason, _ := s.after(time.Second)
@@ -237,7 +242,7 @@ func TestYieldIsShortAgainAfterALongPeace(t *testing.T) {
 		for i := range 3 {
 			s.after(2 * time.Hour)
 			s.edit(func() {
-				s.version = s.version + 1
+				s.version++
 				s.stored = verdict(strconv.Itoa(i)).Conditions
 			})
 			reason, _ := s.after(61 * time.Second)

@@ -75,7 +75,8 @@ func readCondition(entry gjson.Result) metav1.Condition {
 func (s Stored) Ours() []metav1.Condition { return s.ours }
 
 // Others returns how many conditions are not ours, and a digest of those and of the phase.
-// It changes when ODLM writes, and not when IBM's licensing operator adds a member. Digests compare only within one process.
+// It changes when ODLM writes, and not when IBM's licensing operator adds a member.
+// Digests compare only within one process.
 func (s Stored) Others() (count int, digest uint64) { return s.total - len(s.ours), s.digest }
 
 // Differs reports whether storing want would change anything that matters.

@@ -14,12 +14,20 @@ import (
 
 const (
 	theirs      = `{"type":"Ready","status":"True","reason":"has spaces","lastUpdateTime":"then"}`
-	unavailable = `{"type":"Available","status":"False","reason":"R","message":"m","lastTransitionTime":"1970-01-01T00:00:01Z"}`
-	available   = `{"type":"Available","status":"True","reason":"R","message":"m","lastTransitionTime":"1970-01-01T00:00:01Z"}`
+	unavailable = `{"type":"Available","status":"False","reason":"R","message":"m",` +
+		`"lastTransitionTime":"1970-01-01T00:00:01Z"}`
+	available = `{"type":"Available","status":"True","reason":"R","message":"m",` +
+		`"lastTransitionTime":"1970-01-01T00:00:01Z"}`
 )
 
 func want(status metav1.ConditionStatus) []metav1.Condition {
-	return []metav1.Condition{{Type: conditions.Available, Status: status, Reason: "R", Message: "m", LastTransitionTime: metav1.NewTime(time.Unix(1, 0))}}
+	return []metav1.Condition{{
+		Type:               conditions.Available,
+		Status:             status,
+		Reason:             "R",
+		Message:            "m",
+		LastTransitionTime: metav1.NewTime(time.Unix(1, 0)),
+	}}
 }
 
 func list(entries string) string { return `{"conditions":[` + entries + `]}` }
@@ -29,7 +37,8 @@ func TestPatchPutsOursLastAndOnce(t *testing.T) {
 		`null`:                list(available),
 		`{"conditions":null}`: list(available),
 		`{"phase":"Pending"}`: `{"phase":"Pending","conditions":[` + available + `]}`,
-		list(unavailable + "," + theirs + "," + unavailable + "," + theirs): list(theirs + "," + theirs + "," + available),
+		list(unavailable + "," + theirs + "," + unavailable + "," +
+			theirs): list(theirs + "," + theirs + "," + available),
 	} {
 		raw, err := conditions.Read([]byte(before)).Patch("7", want(metav1.ConditionTrue))
 		require.NoError(t, err)

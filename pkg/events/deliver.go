@@ -48,14 +48,16 @@ func (s *Sender) Run(ctx context.Context) {
 				err := s.attempt(sending, d)
 				s.queue.Done(d)
 				if err != nil {
-					failures.Failed(sending, err, "Cannot send an Event", "namespace", d.event.Namespace, "reason", d.event.Reason)
+					failures.Failed(sending, err, "Cannot send an Event", "namespace",
+						d.event.Namespace, "reason", d.event.Reason)
 				}
 			}
 		})
 	}
 	<-ctx.Done()
 	// An error here means that Events are left, and they are counted below.
-	_ = wait.PollUntilContextTimeout(sending, 20*time.Millisecond, drainTimeout, true, func(context.Context) (bool, error) { return s.backlog() == 0, nil })
+	_ = wait.PollUntilContextTimeout(sending, 20*time.Millisecond, drainTimeout, true,
+		func(context.Context) (bool, error) { return s.backlog() == 0, nil })
 	stopSending()
 	s.queue.ShutDown()
 	running.Wait()

@@ -16,7 +16,8 @@ import (
 	"k8s.io/client-go/tools/pager"
 )
 
-// Earlier describes a Warning that an earlier process may have delivered, about the same object and with the same reason.
+// Earlier describes a Warning that an earlier process may have delivered,
+// about the same object and with the same reason.
 // Only the API server knows whether it did, because that process may have been killed.
 type Earlier struct {
 	// Since is the oldest time that counts.
@@ -67,7 +68,8 @@ func (s *Sender) wasDelivered(ctx context.Context, d *delivery) (found bool, err
 		}
 	}
 	return slices.ContainsFunc(known.warnings[d.event.InvolvedObject.UID], func(w deliveredWarning) bool {
-		return w.reason == d.event.Reason && !w.at.Before(d.earlier.Since.Truncate(time.Second)) && strings.Contains(w.message, d.earlier.Contains)
+		return w.reason == d.event.Reason && !w.at.Before(d.earlier.Since.Truncate(time.Second)) &&
+			strings.Contains(w.message, d.earlier.Contains)
 	}), nil
 }
 

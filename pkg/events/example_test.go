@@ -15,7 +15,13 @@ func ExampleSender() {
 
 	ctx, stop := context.WithCancel(context.Background())
 	sender.Send(events.Event{
-		About:   corev1.ObjectReference{APIVersion: "v1", Kind: "Pod", Namespace: "shop", Name: "checkout", UID: "0a1b"},
+		About: corev1.ObjectReference{
+			APIVersion: "v1",
+			Kind:       "Pod",
+			Namespace:  "shop",
+			Name:       "checkout",
+			UID:        "0a1b",
+		},
 		Warning: true, Reason: "ImagePullFailed", Message: "The image cannot be pulled.",
 	})
 	// Run normally has a goroutine of its own. It delivers what is queued before it returns.

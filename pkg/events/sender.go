@@ -78,7 +78,8 @@ func NewSender(client typedcorev1.EventsGetter, component string) *Sender {
 			},
 		}),
 		queue: priorityqueue.New("events", func(o *priorityqueue.Opts[*delivery]) {
-			o.RateLimiter = workqueue.NewTypedItemExponentialFailureRateLimiter[*delivery](100*time.Millisecond, 10*time.Second)
+			o.RateLimiter = workqueue.NewTypedItemExponentialFailureRateLimiter[*delivery](100*time.Millisecond,
+				10*time.Second)
 		}),
 	}
 }
@@ -119,7 +120,10 @@ func (s *Sender) build(event Event) *corev1.Event {
 	}
 	s.lastSent = now
 	built := &corev1.Event{
-		ObjectMeta:     metav1.ObjectMeta{Name: recordutil.GenerateEventName(event.About.Name, now.UnixNano()), Namespace: event.About.Namespace},
+		ObjectMeta: metav1.ObjectMeta{
+			Name:      recordutil.GenerateEventName(event.About.Name, now.UnixNano()),
+			Namespace: event.About.Namespace,
+		},
 		InvolvedObject: event.About, Type: corev1.EventTypeNormal, Reason: event.Reason, Message: event.Message,
 		Source: corev1.EventSource{Component: s.component}, ReportingController: s.component,
 		FirstTimestamp: metav1.NewTime(now), LastTimestamp: metav1.NewTime(now), Count: 1,

@@ -48,7 +48,14 @@ func (s *sink) Create(_ context.Context, event *corev1.Event, _ metav1.CreateOpt
 	return event, nil
 }
 
-func (s *sink) Patch(_ context.Context, name string, _ types.PatchType, patch []byte, _ metav1.PatchOptions, _ ...string) (*corev1.Event, error) {
+func (s *sink) Patch(
+	_ context.Context,
+	name string,
+	_ types.PatchType,
+	patch []byte,
+	_ metav1.PatchOptions,
+	_ ...string,
+) (*corev1.Event, error) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	i := slices.IndexFunc(s.stored, func(e *corev1.Event) bool { return e.Name == name })
@@ -93,7 +100,7 @@ func event(warning bool, namespace string, n int) events.Event {
 	}
 }
 
-func sendMany(t *testing.T, sender *events.Sender, warning bool, namespace string, count int) {
+func sendMany(sender *events.Sender, warning bool, namespace string, count int) {
 	for n := range count {
 		sender.Send(event(warning, namespace, n))
 	}
@@ -106,7 +113,7 @@ func dropped(sender *events.Sender) [2]int {
 
 func TestEachMessageIsOneEventAndARepeatIsCounted(t *testing.T) {
 	withSender(t, func(t *testing.T, sender *events.Sender, s *sink) {
-		sendMany(t, sender, true, "a", 100)
+		sendMany(sender, true, "a", 100)
 		s.after(time.Second)
 		sender.Send(event(true, "a", 7))
 		_, stored := s.after(time.Second)
@@ -124,7 +131,7 @@ func TestEachMessageIsOneEventAndARepeatIsCounted(t *testing.T) {
 func TestRefusedCallsAreLimitedAndNoWarningIsLost(t *testing.T) {
 	withSender(t, func(t *testing.T, sender *events.Sender, s *sink) {
 		s.refuseWith(refuseAll)
-		sendMany(t, sender, true, "a", 1000)
+		sendMany(sender, true, "a", 1000)
 		calls, _ := s.after(5 * time.Second)
 		assert.LessOrEqual(t, calls, 75, "a burst of 20, then 10 a second")
 
@@ -139,8 +146,8 @@ func TestRefusedCallsAreLimitedAndNoWarningIsLost(t *testing.T) {
 func TestNormalEventsAreGivenUpBeforeWarnings(t *testing.T) {
 	withSender(t, func(t *testing.T, sender *events.Sender, s *sink) {
 		s.refuseWith(refuseAll)
-		sendMany(t, sender, true, "a", 1)
-		sendMany(t, sender, false, "a", 2)
+		sendMany(sender, true, "a", 1)
+		sendMany(sender, false, "a", 2)
 		s.after(6 * time.Minute)
 		assert.Equal(t, [2]int{0, 2}, dropped(sender))
 		s.after(time.Hour)
@@ -152,10 +159,10 @@ func TestFullBacklogNeverBlocks(t *testing.T) {
 	withSender(t, func(t *testing.T, sender *events.Sender, s *sink) {
 		s.refuseWith(refuseAll)
 		began := time.Now()
-		sendMany(t, sender, true, "a", 10000)
-		sendMany(t, sender, false, "a", 5)
+		sendMany(sender, true, "a", 10000)
+		sendMany(sender, false, "a", 5)
 		assert.Equal(t, [2]int{0, 5}, dropped(sender))
-		sendMany(t, sender, true, "b", 10003)
+		sendMany(sender, true, "b", 10003)
 		assert.Equal(t, [2]int{3, 5}, dropped(sender))
 		assert.Zero(t, time.Since(began), "the fake clock moves only if Send waits")
 	})
@@ -174,11 +181,12 @@ func TestOneFlowHoldsUpNoOther(t *testing.T) {
 		withSender(t, func(t *testing.T, sender *events.Sender, s *sink) {
 			s.latency = 100 * time.Millisecond
 			s.refuseWith(refuse)
-			sendMany(t, sender, true, "storm", 1000)
+			sendMany(sender, true, "storm", 1000)
 			s.after(5 * time.Second)
-			sendMany(t, sender, true, "quiet", 1)
+			sendMany(sender, true, "quiet", 1)
 			_, stored := s.after(time.Second)
-			assert.True(t, slices.ContainsFunc(stored, func(e *corev1.Event) bool { return e.Namespace == "quiet" }), name)
+			assert.True(t, slices.ContainsFunc(stored, func(e *corev1.Event) bool { return e.Namespace == "quiet" }),
+				name)
 		})
 	}
 }
@@ -186,10 +194,14 @@ func TestOneFlowHoldsUpNoOther(t *testing.T) {
 func TestEventThatCanNeverBeCreatedIsTriedOnceAndCounted(t *testing.T) {
 	terminating := apierrors.NewForbidden(schema.GroupResource{}, "", errors.New("terminating"))
 	terminating.ErrStatus.Details.Causes = []metav1.StatusCause{{Type: corev1.NamespaceTerminatingCause}}
-	for _, err := range []error{terminating, apierrors.NewNotFound(schema.GroupResource{}, "a"), apierrors.NewInvalid(schema.GroupKind{}, "", nil)} {
+	for _, err := range []error{
+		terminating,
+		apierrors.NewNotFound(schema.GroupResource{}, "a"),
+		apierrors.NewInvalid(schema.GroupKind{}, "", nil),
+	} {
 		withSender(t, func(t *testing.T, sender *events.Sender, s *sink) {
 			s.refuseWith(func(*corev1.Event) error { return err })
-			sendMany(t, sender, true, "a", 1)
+			sendMany(sender, true, "a", 1)
 			calls, _ := s.after(time.Minute)
 			assert.Equal(t, 1, calls, err)
 			assert.Equal(t, [2]int{1, 0}, dropped(sender), err)
@@ -200,11 +212,11 @@ func TestEventThatCanNeverBeCreatedIsTriedOnceAndCounted(t *testing.T) {
 func TestWhatIsLeftAtTheEndIsCounted(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		sender := events.NewSender(&sink{refuse: refuseAll}, "test")
-		sendMany(t, sender, true, "a", 2)
+		sendMany(sender, true, "a", 2)
 		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 		defer cancel()
 		sender.Run(ctx)
-		sendMany(t, sender, false, "a", 1)
+		sendMany(sender, false, "a", 1)
 		assert.Equal(t, [2]int{2, 1}, dropped(sender))
 	})
 }

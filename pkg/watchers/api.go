@@ -55,7 +55,12 @@ func (a *api) get(path string) *rest.Request {
 }
 
 // open starts a list or a watch.
-func (a *api) open(ctx context.Context, key informerKey, resource metav1.APIResource, options metav1.ListOptions) (io.ReadCloser, error) {
+func (a *api) open(
+	ctx context.Context,
+	key informerKey,
+	resource metav1.APIResource,
+	options metav1.ListOptions,
+) (io.ReadCloser, error) {
 	options.LabelSelector = key.labels
 	options.FieldSelector = key.fields
 	body, err := a.get(groupVersionPath(key.kind.GroupVersion())).

@@ -50,7 +50,8 @@ func newDiscovery(ctx context.Context, api *api) *discovery {
 // find trusts an earlier answer that has the kind, unless recheck is set.
 func (d *discovery) find(kind schema.GroupVersionKind, recheck bool) (metav1.APIResource, error) {
 	// A kind comes from a user's config, and must not lead to some other path.
-	if len(validation.IsDNS1123Label(kind.Version)) > 0 || (kind.Group != "" && len(validation.IsDNS1123Subdomain(kind.Group)) > 0) {
+	if len(validation.IsDNS1123Label(kind.Version)) > 0 ||
+		(kind.Group != "" && len(validation.IsDNS1123Subdomain(kind.Group)) > 0) {
 		return metav1.APIResource{}, ErrNotServed
 	}
 	path := groupVersionPath(kind.GroupVersion())
@@ -108,7 +109,8 @@ func (d *discovery) latest(path string) *answer {
 func (d *discovery) ask(path string, into runtime.Object) *answer {
 	result, _, _ := d.calls.Do(path, func() (any, error) {
 		earlier := d.latest(path)
-		if earlier != nil && (time.Since(earlier.at) < discoveryMaxAge || (path != groupListPath && !d.repeats.Allow())) {
+		if earlier != nil &&
+			(time.Since(earlier.at) < discoveryMaxAge || (path != groupListPath && !d.repeats.Allow())) {
 			return earlier, nil
 		}
 		ctx, cancel := context.WithTimeoutCause(d.ctx, discoveryTimeout, errNoAnswer)

@@ -33,7 +33,14 @@ type informerKey struct {
 func (k informerKey) anyVersion() bool { return k.discoverOnly && k.kind.Version == "" }
 
 func keyOf(query Query) informerKey {
-	key := informerKey{kind: query.Kind, labels: query.Labels, fields: query.Fields, revision: query.Revision, relistFor: query.RelistFor, unwatchable: query.Unwatchable}
+	key := informerKey{
+		kind:        query.Kind,
+		labels:      query.Labels,
+		fields:      query.Fields,
+		revision:    query.Revision,
+		relistFor:   query.RelistFor,
+		unwatchable: query.Unwatchable,
+	}
 	if !query.ClusterWide {
 		key.namespace = query.Namespace
 	}
@@ -79,7 +86,15 @@ const (
 
 func startInformer(set *Set, key informerKey) *informer {
 	ctx, stop := context.WithCancel(set.ctx)
-	i := &informer{set: set, key: key, stop: stop, done: make(chan struct{}), missed: make(chan struct{}, 1), topics: map[types.NamespacedName]*topic{}, err: ErrLoading}
+	i := &informer{
+		set:    set,
+		key:    key,
+		stop:   stop,
+		done:   make(chan struct{}),
+		missed: make(chan struct{}, 1),
+		topics: map[types.NamespacedName]*topic{},
+		err:    ErrLoading,
+	}
 	go func() {
 		defer close(i.done)
 		defer stop()
@@ -101,10 +116,14 @@ func (i *informer) run(ctx context.Context) {
 	}
 	// A CRD that is being deleted still shows for a moment, so the answer for any version is never final.
 	anyVersion := i.key.anyVersion()
-	for delay, started := firstRetry, time.Now(); ; {
+	delay := firstRetry
+	started := time.Now()
+	for {
 		began := time.Now()
 		err := attempt(ctx)
-		if ctx.Err() != nil || (err == nil && !anyVersion && (i.key.discoverOnly || (i.key.revision != "" && began.Sub(started) >= i.key.relistFor))) {
+		if ctx.Err() != nil ||
+			(err == nil && !anyVersion &&
+				(i.key.discoverOnly || (i.key.revision != "" && began.Sub(started) >= i.key.relistFor))) {
 			return
 		}
 		if time.Since(began) > healthyPeriod || delay == relistPeriod {
@@ -220,10 +239,14 @@ func (i *informer) newListAndWatch() func(context.Context) error {
 		WatchFuncWithContext: i.watch,
 	}, plainLists{})
 	backoff := wait.Backoff{Duration: firstRetry, Factor: 2, Jitter: 0.1, Steps: 10, Cap: quickRetry}
-	reflector := cache.NewReflectorWithOptions(source, nil, i, cache.ReflectorOptions{TypeDescription: i.key.kind.Kind, Backoff: &backoff})
+	reflector := cache.NewReflectorWithOptions(source, nil, i, cache.ReflectorOptions{
+		TypeDescription: i.key.kind.Kind,
+		Backoff:         &backoff,
+	})
 	return func(ctx context.Context) error {
 		// The reflector would log each failure of each informer.
-		if err := reflector.ListAndWatchWithContext(logr.NewContext(ctx, logr.Discard())); err != nil || ctx.Err() != nil {
+		if err := reflector.ListAndWatchWithContext(logr.NewContext(ctx, logr.Discard())); err != nil ||
+			ctx.Err() != nil {
 			return err
 		}
 		if !i.inOutage() {

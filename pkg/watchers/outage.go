@@ -47,7 +47,8 @@ func (s *Set) Health() map[schema.GroupKind]error {
 		kind := key.kind.GroupKind()
 		failing := informer.failing
 		switch {
-		case key.discoverOnly, health[kind] != nil, failing == nil && (errors.Is(informer.err, ErrNotServed) || apierrors.IsForbidden(informer.err)):
+		case key.discoverOnly, health[kind] != nil,
+			failing == nil && (errors.Is(informer.err, ErrNotServed) || apierrors.IsForbidden(informer.err)):
 		case failing != nil && time.Since(failing.Since) >= StaleAfter:
 			health[kind] = failing
 		default:
@@ -66,7 +67,8 @@ func (i *informer) fail(err error, since time.Time) {
 	if call, ok := errors.AsType[*url.Error](err); ok {
 		err = call.Err
 	}
-	logr.FromContextOrDiscard(i.set.ctx).V(1).Info("A call failed", "kind", i.key.kind.GroupKind().String(), "namespace", i.key.namespace, "error", err.Error())
+	logr.FromContextOrDiscard(i.set.ctx).V(1).Info("A call failed", "kind",
+		i.key.kind.GroupKind().String(), "namespace", i.key.namespace, "error", err.Error())
 	i.publish(func() ([]*topic, []types.NamespacedName) {
 		i.failing = i.failing.continuedBy(err, since)
 		if i.isAnswer(err) {
@@ -85,12 +87,14 @@ func (i *informer) fail(err error, since time.Time) {
 	})
 }
 
-// continuedBy keeps the start, and keeps the message while the kind of error is the same, so that readers are not woken at each retry.
+// continuedBy keeps the start, and keeps the message while the kind of error is the same,
+// so that readers are not woken at each retry.
 func (o *Outage) continuedBy(err error, since time.Time) *Outage {
 	switch {
 	case o == nil:
 		return &Outage{Since: since, Err: err}
-	case apierrors.ReasonForError(err) == apierrors.ReasonForError(o.Err) && (!isOwnError(o.Err) || errors.Is(err, o.Err)):
+	case apierrors.ReasonForError(err) == apierrors.ReasonForError(o.Err) &&
+		(!isOwnError(o.Err) || errors.Is(err, o.Err)):
 		return o
 	default:
 		return &Outage{Since: o.Since, Err: err}
@@ -101,12 +105,14 @@ func isOwnError(err error) bool {
 	return errors.Is(err, errNoAnswer) || errors.Is(err, errWatchEnded) || errors.Is(err, ErrNotServed)
 }
 
-// isAnswer reports whether the error is a fact about the cluster, and not a loss of what was seen before. It needs the mutex.
+// isAnswer reports whether the error is a fact about the cluster, and not a loss of what was seen before.
+// It needs the mutex.
 func (i *informer) isAnswer(err error) bool {
 	seenBefore := i.shelves != nil
 	if errors.Is(err, ErrNotServed) {
 		// The objects of a CRD are deleted with it. Those of an aggregated API are not.
-		return !slices.Contains(i.set.options.Required, i.key.kind) && (!seenBefore || (!i.key.unwatchable && !slices.Contains(i.set.options.Optional, i.key.kind)))
+		return !slices.Contains(i.set.options.Required, i.key.kind) &&
+			(!seenBefore || (!i.key.unwatchable && !slices.Contains(i.set.options.Optional, i.key.kind)))
 	}
 	return apierrors.IsForbidden(err) && !seenBefore
 }

@@ -50,16 +50,31 @@ func TestOutageKeepsTheObjectsAndTheErrorsOwnWords(t *testing.T) {
 		fault fault
 		words string
 	}{
-		"401":                   {refuse(anyCall, 401, metav1.StatusReasonUnauthorized), "the test says Unauthorized"},
-		"403":                   {refuse(anyWidgets, 403, metav1.StatusReasonForbidden), "the test says Forbidden"},
-		"429":                   {refuse(anyCall, 429, metav1.StatusReasonTooManyRequests), "the test says TooManyRequests"},
-		"429 for watches alone": {refuse(isWatch, 429, metav1.StatusReasonTooManyRequests), "the test says TooManyRequests"},
-		"500":                   {refuse(anyCall, 500, metav1.StatusReasonInternalError), "the test says InternalError"},
-		"503":                   {refuse(anyCall, 503, metav1.StatusReasonServiceUnavailable), "the test says ServiceUnavailable"},
-		"connection refused":    {func(*http.Request) (*http.Response, error) { return nil, syscall.ECONNREFUSED }, "connection refused"},
-		"no answer":             {hang, "does not answer"},
-		"silent once open":      {openWith(), "does not answer"},
-		"200 with no list":      {refuse(anyWidgets, 200, ""), "has no items"},
+		"401": {refuse(anyCall, 401, metav1.StatusReasonUnauthorized), "the test says Unauthorized"},
+		"403": {refuse(anyWidgets, 403, metav1.StatusReasonForbidden), "the test says Forbidden"},
+		"429": {
+			refuse(anyCall, 429, metav1.StatusReasonTooManyRequests),
+			"the test says TooManyRequests",
+		},
+		"429 for watches alone": {
+			refuse(isWatch, 429, metav1.StatusReasonTooManyRequests),
+			"the test says TooManyRequests",
+		},
+		"500": {
+			refuse(anyCall, 500, metav1.StatusReasonInternalError),
+			"the test says InternalError",
+		},
+		"503": {
+			refuse(anyCall, 503, metav1.StatusReasonServiceUnavailable),
+			"the test says ServiceUnavailable",
+		},
+		"connection refused": {
+			func(*http.Request) (*http.Response, error) { return nil, syscall.ECONNREFUSED },
+			"connection refused",
+		},
+		"no answer":        {hang, "does not answer"},
+		"silent once open": {openWith(), "does not answer"},
+		"200 with no list": {refuse(anyWidgets, 200, ""), "has no items"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			inScene(t, func(s *scene) {
@@ -110,8 +125,9 @@ func TestReadersLearnOfAnOutageAfterTwoSecondsAndHealthAfterThirty(t *testing.T)
 
 func TestListsThatWorkKeepObjectsCurrentWhileTheWatchIsReportedDown(t *testing.T) {
 	for name, failure := range map[string]fault{
-		"500":                   refuse(anyCall, 500, metav1.StatusReasonInternalError),
-		"429 inside the stream": openWith(`{"type":"ERROR","object":` + status(429, metav1.StatusReasonTooManyRequests) + `}`),
+		"500": refuse(anyCall, 500, metav1.StatusReasonInternalError),
+		"429 inside the stream": openWith(`{"type":"ERROR","object":` +
+			status(429, metav1.StatusReasonTooManyRequests) + `}`),
 	} {
 		inScene(t, func(s *scene) {
 			s.failWith(func(r *http.Request) (*http.Response, error) {

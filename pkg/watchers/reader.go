@@ -37,10 +37,12 @@ type Reader struct {
 func (s *Set) Reader(subject Subject) *Reader { return &Reader{set: s, subject: unique.Make(subject)} }
 
 // List returns the query's objects, which are shared and must not be changed.
-// With an error there may be more: it is ErrLoading, ErrNotServed, the server's Forbidden, an *Outage, or the decoder's own.
+// With an error there may be more: it is ErrLoading, ErrNotServed, the server's Forbidden, an *Outage,
+// or the decoder's own.
 func (r *Reader) List(query Query) ([]metav1.Object, error) { return r.read(keyOf(query), query) }
 
-// Serves returns nil if the cluster serves the kind, and otherwise an error as List does. An empty version stands for any of the group's.
+// Serves returns nil if the cluster serves the kind, and otherwise an error as List does.
+// An empty version stands for any of the group's.
 func (r *Reader) Serves(kind schema.GroupVersionKind) error {
 	_, err := r.read(informerKey{kind: kind, discoverOnly: true}, Query{})
 	return err
@@ -77,7 +79,8 @@ func (r *Reader) read(key informerKey, query Query) ([]metav1.Object, error) {
 	return informer.pick(picked)
 }
 
-// Prefetch is for a Set that does not watch. It runs read, whose reads get ErrLoading and do not wait, and then waits for them all side by side.
+// Prefetch is for a Set that does not watch.
+// It runs read, whose reads get ErrLoading and do not wait, and then waits for them all side by side.
 // It reports whether it waited, which means that read must run again.
 func (r *Reader) Prefetch(read func()) (waited bool) {
 	r.started = map[*informer]bool{}

@@ -110,7 +110,8 @@ func reply(code int, body string) *http.Response {
 }
 
 func status(code int, reason metav1.StatusReason) string {
-	return fmt.Sprintf(`{"apiVersion":"v1","kind":"Status","status":"Failure","code":%d,"reason":%q,"message":"the test says %[2]s"}`, code, reason)
+	return fmt.Sprintf(`{"apiVersion":"v1","kind":"Status","status":"Failure","code":%d,"reason":%q,"message":"the `+
+		`test says %[2]s"}`, code, reason)
 }
 
 // stream is a response that stays open until ctx ends.
@@ -144,11 +145,15 @@ func (s *server) RoundTrip(r *http.Request) (*http.Response, error) {
 	defer s.mutex.Unlock()
 	switch {
 	case r.URL.Path == "/apis":
-		return reply(http.StatusOK, `{"apiVersion":"v1","kind":"APIGroupList","groups":[{"name":"example.com","versions":[{"groupVersion":"example.com/v1"}]}]}`), nil
+		return reply(http.StatusOK,
+			`{"apiVersion":"v1","kind":"APIGroupList","groups":[{"name":"example.com",`+
+				`"versions":[{"groupVersion":"example.com/v1"}]}]}`), nil
 	case s.unserved:
 		return reply(http.StatusNotFound, status(http.StatusNotFound, metav1.StatusReasonNotFound)), nil
 	case r.URL.Path != widgetsPath:
-		return reply(http.StatusOK, `{"apiVersion":"v1","kind":"APIResourceList","resources":[{"name":"widgets","kind":"Widget","namespaced":true}]}`), nil
+		return reply(http.StatusOK,
+			`{"apiVersion":"v1","kind":"APIResourceList","resources":[{"name":"widgets","kind":"Widget",`+
+				`"namespaced":true}]}`), nil
 	case isWatch(r):
 		seconds, _ := strconv.Atoi(r.URL.Query().Get("timeoutSeconds"))
 		ctx, end := context.WithTimeout(r.Context(), time.Duration(seconds)*time.Second)
@@ -168,5 +173,6 @@ func (s *server) page(r *http.Request) string {
 		to = from + s.pageSize
 		next = strconv.Itoa(to)
 	}
-	return fmt.Sprintf(`{"items":[%s],"metadata":{"resourceVersion":"%d","continue":%q}}`, strings.Join(s.widgets[from:to], ","), s.version, next)
+	return fmt.Sprintf(`{"items":[%s],"metadata":{"resourceVersion":"%d","continue":%q}}`,
+		strings.Join(s.widgets[from:to], ","), s.version, next)
 }

@@ -42,7 +42,9 @@ func (i *informer) decode(raw []byte) *entry {
 type shelf []metav1.Object
 
 func (s shelf) named(name string) (from, to int) {
-	from, _ = slices.BinarySearchFunc(s, name, func(o metav1.Object, name string) int { return cmp.Compare(o.GetName(), name) })
+	from, _ = slices.BinarySearchFunc(s, name, func(o metav1.Object, name string) int {
+		return cmp.Compare(o.GetName(), name)
+	})
 	for to = from; to < len(s) && s[to].GetName() == name; {
 		to++
 	}
@@ -138,9 +140,13 @@ func (i *informer) replace(shelves map[string]shelf, err error) (touched []*topi
 		return nil, nil
 	}
 	if !sameObjects {
-		for _, objects := range slices.Concat(slices.Collect(maps.Values(i.shelves)), slices.Collect(maps.Values(shelves))) {
+		for _, objects := range slices.Concat(slices.Collect(maps.Values(i.shelves)),
+			slices.Collect(maps.Values(shelves))) {
 			for _, object := range objects {
-				changed = append(changed, types.NamespacedName{Namespace: object.GetNamespace(), Name: object.GetName()})
+				changed = append(changed, types.NamespacedName{
+					Namespace: object.GetNamespace(),
+					Name:      object.GetName(),
+				})
 			}
 		}
 	}

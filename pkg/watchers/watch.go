@@ -45,7 +45,8 @@ func (i *informer) watch(ctx context.Context, options metav1.ListOptions) (watch
 		events.Close()
 		return nil, watchError{errListFirst}
 	}
-	return watch.NewStreamWatcher(events, apierrors.NewClientErrorReporter(http.StatusInternalServerError, http.MethodGet, "ClientWatchDecoding")), nil
+	return watch.NewStreamWatcher(events,
+		apierrors.NewClientErrorReporter(http.StatusInternalServerError, http.MethodGet, "ClientWatchDecoding")), nil
 }
 
 type eventDecoder struct {

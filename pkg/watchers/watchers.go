@@ -42,9 +42,11 @@ type Query struct {
 	ClusterWide bool
 	// Unwatchable is for an API that can only be listed. It is listed again every few minutes.
 	Unwatchable bool
-	// Revision, if set on an Unwatchable query, has it listed only once. The caller changes it when the objects may have changed.
+	// Revision, if set on an Unwatchable query, has it listed only once.
+	// The caller changes it when the objects may have changed.
 	Revision string
-	// RelistFor, with a Revision, has it listed again at growing intervals for that long. It is for a server that is slow to show a change.
+	// RelistFor, with a Revision, has it listed again at growing intervals for that long.
+	// It is for a server that is slow to show a change.
 	RelistFor time.Duration
 }
 
@@ -57,7 +59,8 @@ type Options struct {
 	Wake func([]Subject)
 	// Required lists the kinds for which ErrNotServed is an Outage, and not an answer.
 	Required []schema.GroupVersionKind
-	// Optional lists the kinds that many clusters never serve. Such a kind is looked for again when it is read again, and otherwise rarely.
+	// Optional lists the kinds that many clusters never serve.
+	// Such a kind is looked for again when it is read again, and otherwise rarely.
 	// Once it has been listed, it counts as required.
 	Optional []schema.GroupVersionKind
 	// MayBeForbidden, if set, accepts the kinds that Health leaves out for as long as they have always been forbidden.

@@ -38,13 +38,17 @@ func inScene(t *testing.T, test func(*scene), required ...schema.GroupVersionKin
 		s := &scene{T: t, server: &server{}}
 		s.put("a", "one", "")
 		var err error
-		s.set, err = watchers.New(t.Context(), s.config(), watchers.Options{Decode: decodeMetadata, Required: required, Wake: func(subjects []watchers.Subject) {
-			s.wokenMutex.Lock()
-			defer s.wokenMutex.Unlock()
-			for _, subject := range subjects {
-				s.woken = append(s.woken, subject.Name)
-			}
-		}})
+		s.set, err = watchers.New(t.Context(), s.config(), watchers.Options{
+			Decode:   decodeMetadata,
+			Required: required,
+			Wake: func(subjects []watchers.Subject) {
+				s.wokenMutex.Lock()
+				defer s.wokenMutex.Unlock()
+				for _, subject := range subjects {
+					s.woken = append(s.woken, subject.Name)
+				}
+			},
+		})
 		require.NoError(t, err)
 		test(s)
 	})
@@ -168,7 +172,10 @@ func TestListsCarryTheLimitAndTheResourceVersion(t *testing.T) {
 		names, err := s.load("reader", allWidgets)
 		require.NoError(s, err)
 		assert.Len(s, names, 2)
-		assert.Subset(s, s.takeCalls(), []string{widgetsPath + "?limit=500&resourceVersion=0", widgetsPath + "?continue=1&limit=500"})
+		assert.Subset(s, s.takeCalls(), []string{
+			widgetsPath + "?limit=500&resourceVersion=0",
+			widgetsPath + "?continue=1&limit=500",
+		})
 
 		pass(time.Hour)
 		assert.Empty(s, s.takeCalls(), "a watch that the server ends in time is resumed")
@@ -229,7 +236,8 @@ func TestCallsDoNotGrowWithTheKindsThatAreNotServed(t *testing.T) {
 
 func TestForbiddenRetriesAreLimitedTogether(t *testing.T) {
 	inScene(t, func(s *scene) {
-		s.failWith(refuse(func(r *http.Request) bool { return r.URL.Query().Has("labelSelector") }, http.StatusForbidden, metav1.StatusReasonForbidden))
+		s.failWith(refuse(func(r *http.Request) bool { return r.URL.Query().Has("labelSelector") },
+			http.StatusForbidden, metav1.StatusReasonForbidden))
 		for i := range 500 {
 			_, _ = s.read(fmt.Sprint(i), watchers.Query{Kind: widgetKind, Labels: fmt.Sprint("n=", i)})
 		}

@@ -75,14 +75,17 @@ func TestChartRendersWhatConfigHolds(t *testing.T) {
 }
 
 func TestChartValues(t *testing.T) {
-	objects := render(t, "image.repository=registry.example.com/m", "image.digest=sha256:"+strings.Repeat("a", 64), "imagePullSecrets[0].name=pull",
-		"flags.grace=1m", "flags.max-hold=0", "flags.olm=false", "resources.limits.memory=1Gi", "tolerations[0].operator=Exists",
+	objects := render(t, "image.repository=registry.example.com/m", "image.digest=sha256:"+strings.Repeat("a", 64),
+		"imagePullSecrets[0].name=pull",
+		"flags.grace=1m", "flags.max-hold=0", "flags.olm=false",
+		"resources.limits.memory=1Gi", "tolerations[0].operator=Exists",
 		"extraOperands[0].apiGroup=db.example.com", "extraOperands[0].resources={tables}",
 		"tenant.namespaces={services}", "tenant.ibmOperands=true",
 		"monitoring.stack=openshift", "monitoring.labels.release=metrics", "monitoring.dashboard=true")
 	for selector, parts := range map[string][]string{
 		"Deployment": {
-			`"registry.example.com/m@sha256:aaa`, `"imagePullSecrets":[{"name":"pull"}]`, `"memory":"1Gi"`, `"tolerations":[{"operator":"Exists"}]`,
+			`"registry.example.com/m@sha256:aaa`, `"imagePullSecrets":[{"name":"pull"}]`, `"memory":"1Gi"`,
+			`"tolerations":[{"operator":"Exists"}]`,
 			`"--namespaces=$(POD_NAMESPACE),services"`, `"--grace=1m","--max-hold=0","--olm=false"`,
 		},
 		"Role/opreq-status":     {`"resources":["tables"],"verbs":["get","list","watch"]`, `"namespace":"services"`},
@@ -103,8 +106,12 @@ func TestChartValues(t *testing.T) {
 
 func TestChartRefusesWrongValues(t *testing.T) {
 	for values, named := range map[string]string{
-		"imag.tag=1": "imag", "flags.grace=soon": "grace", "flags.grace=30": "grace", "flags.namespaces=a": "namespaces",
-		"tenant.namespaces={Big}": "namespaces", "monitoring.stack=yes": "stack",
+		"imag.tag=1":              "imag",
+		"flags.grace=soon":        "grace",
+		"flags.grace=30":          "grace",
+		"flags.namespaces=a":      "namespaces",
+		"tenant.namespaces={Big}": "namespaces",
+		"monitoring.stack=yes":    "stack",
 		"extraOperands[0].apiGroup=* extraOperands[0].resources={a}":      "apiGroup",
 		"extraOperands[0].apiGroup= extraOperands[0].resources={secrets}": "resources",
 		"tenant.namespaces={a} flags.write-conditions=true":               "tenant.conditions",

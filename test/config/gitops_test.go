@@ -48,7 +48,8 @@ func storedRequests(t *testing.T) (all []stored) {
 			encoded, err := json.Marshal(report.Conditions)
 			require.NoError(t, err)
 			require.NoError(t, json.Unmarshal(encoded, &ours))
-			require.NoError(t, unstructured.SetNestedSlice(request.Object, append(theirs, ours...), "status", "conditions"))
+			require.NoError(t, unstructured.SetNestedSlice(request.Object,
+				append(theirs, ours...), "status", "conditions"))
 			want := progressing
 			if report.Worst() == diagnose.Error {
 				want = degraded
@@ -73,7 +74,11 @@ func withUnjudged(all []stored) []stored {
 		edited := s.request.DeepCopy()
 		edited.SetGeneration(10 * s.request.GetGeneration())
 		rolledOver := fixture.Objects{s.request}.Replace("Generation 1: ", "Generation 12: ")[0]
-		more = append(more, stored{s.name + ", edited", edited, progressing}, stored{s.name + ", another generation", rolledOver, progressing})
+		more = append(more, stored{s.name + ", edited", edited, progressing}, stored{
+			s.name + ", another generation",
+			rolledOver,
+			progressing,
+		})
 	}
 	return append(all, more...)
 }
@@ -100,7 +105,11 @@ func toLua(state *lua.LState, value any) lua.LValue {
 }
 
 func TestArgoCD(t *testing.T) {
-	blank := stored{"no status", fixture.Load("healthy").Objects.Only("OperandRequest").Patch("OperandRequest", "status: null")[0], progressing}
+	blank := stored{
+		"no status",
+		fixture.Load("healthy").Objects.Only("OperandRequest").Patch("OperandRequest", "status: null")[0],
+		progressing,
+	}
 	for _, s := range append(withUnjudged(storedRequests(t)), blank) {
 		// As in Argo CD, the string library stays closed.
 		state := lua.NewState(lua.Options{SkipOpenLibs: true})
@@ -168,7 +177,11 @@ func plainStatus(t *testing.T, request *fixture.Object) kstatus.Status {
 
 func TestKstatusFollowsOurConditions(t *testing.T) {
 	for _, s := range storedRequests(t) {
-		want := map[health]kstatus.Status{healthy: kstatus.CurrentStatus, progressing: kstatus.InProgressStatus, degraded: kstatus.FailedStatus}[s.want]
+		want := map[health]kstatus.Status{
+			healthy:     kstatus.CurrentStatus,
+			progressing: kstatus.InProgressStatus,
+			degraded:    kstatus.FailedStatus,
+		}[s.want]
 		// With neither of our two conditions True, ODLM's first Ready decides.
 		entries, _, _ := unstructured.NestedSlice(s.request.Object, "status", "conditions")
 		ready := slices.IndexFunc(entries, func(c any) bool { return c.(map[string]any)["type"] == "Ready" })
@@ -184,12 +197,18 @@ func TestKstatusFollowsOurConditions(t *testing.T) {
 
 // These are the limits that docs/gitops.md states.
 func TestKstatusLimits(t *testing.T) {
-	assert.Equal(t, kstatus.CurrentStatus, plainStatus(t, fixture.Load("image-pull").Objects.Only("OperandRequest")[0]), "broken, before our first write")
-	assert.Equal(t, kstatus.CurrentStatus, plainStatus(t, fixture.Load("registry-not-found").Objects.Only("OperandRequest")[0]), "broken, with no condition at all")
+	assert.Equal(t, kstatus.CurrentStatus, plainStatus(t, fixture.Load("image-pull").Objects.Only("OperandRequest")[0]),
+		"broken, before our first write")
+	assert.Equal(t, kstatus.CurrentStatus,
+		plainStatus(t, fixture.Load("registry-not-found").Objects.Only("OperandRequest")[0]),
+		"broken, with no condition at all")
 
 	all := storedRequests(t)
 	fine := fixture.Objects{all[slices.IndexFunc(all, func(s stored) bool { return s.name == "healthy" })].request}
-	assert.Equal(t, kstatus.CurrentStatus, plainStatus(t, fine.Patch("OperandRequest", "metadata: {generation: 2}")[0]), "edited, and not yet judged")
-	staleReady := fine.Replace(`"reason":"operator is ready","status":"True"`, `"reason":"operator is ready","status":"False"`)
-	assert.Equal(t, kstatus.InProgressStatus, plainStatus(t, staleReady[0]), "healthy, with a stale Ready=False of ODLM's first")
+	assert.Equal(t, kstatus.CurrentStatus, plainStatus(t, fine.Patch("OperandRequest", "metadata: {generation: 2}")[0]),
+		"edited, and not yet judged")
+	staleReady := fine.Replace(`"reason":"operator is ready","status":"True"`,
+		`"reason":"operator is ready","status":"False"`)
+	assert.Equal(t, kstatus.InProgressStatus, plainStatus(t, staleReady[0]),
+		"healthy, with a stale Ready=False of ODLM's first")
 }

@@ -22,7 +22,8 @@ var (
 
 func anchorsOf(page []byte) (anchors []string) {
 	for _, m := range heading.FindAllSubmatch(page, -1) {
-		anchors = append(anchors, strings.ReplaceAll(punctuation.ReplaceAllString(strings.ToLower(string(m[1])), ""), " ", "-"))
+		anchors = append(anchors,
+			strings.ReplaceAll(punctuation.ReplaceAllString(strings.ToLower(string(m[1])), ""), " ", "-"))
 	}
 	return anchors
 }

@@ -37,13 +37,21 @@ func TestRolesWriteLittleAndReadNoSecrets(t *testing.T) {
 				assert.Equal(t, []string{wake.ConfigMapName}, rule.ResourceNames)
 				assert.Equal(t, []string{"create", "patch"}, rule.Verbs)
 			}
-			if slices.ContainsFunc(rule.Verbs, func(verb string) bool { return verb != "get" && verb != "list" && verb != "watch" }) {
+			if slices.ContainsFunc(rule.Verbs,
+				func(verb string) bool { return verb != "get" && verb != "list" && verb != "watch" }) {
 				writable = append(writable, rule.Resources...)
 			}
 		}
 	}
 	slices.Sort(writable)
-	assert.Equal(t, []string{"configmaps", "events", "leases", "operandrequests/status", "subjectaccessreviews", "tokenreviews"}, slices.Compact(writable))
+	assert.Equal(t, []string{
+		"configmaps",
+		"events",
+		"leases",
+		"operandrequests/status",
+		"subjectaccessreviews",
+		"tokenreviews",
+	}, slices.Compact(writable))
 }
 
 func TestOverlays(t *testing.T) {

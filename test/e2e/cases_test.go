@@ -61,12 +61,14 @@ func TestRecordedCases(t *testing.T) {
 		for _, report := range live.Requests {
 			var want []string
 			for _, row := range report.Rows {
-				if row.Status == "Error" || row.Status == "Pending" || (row.Status == "UpgradeBlocked" && !row.AwaitsUpgradeApproval()) {
+				if row.Status == "Error" || row.Status == "Pending" ||
+					(row.Status == "UpgradeBlocked" && !row.AwaitsUpgradeApproval()) {
 					want = append(want, row.Reason+" "+row.Culprit.String()+" "+row.Link)
 				}
 			}
 			w.sub(t).eventually(func(t *assert.CollectT) {
-				assert.Equal(t, timeless(report.Conditions), timeless(ours(t, w.request(t, report.Namespace, report.Name))))
+				assert.Equal(t, timeless(report.Conditions),
+					timeless(ours(t, w.request(t, report.Namespace, report.Name))))
 				var got []string
 				for _, event := range w.events(t, report.Namespace, "type=Warning,involvedObject.name="+report.Name) {
 					_, culprit, _ := strings.Cut(event.Message, " Culprit: ")
@@ -88,7 +90,10 @@ func TestRecordedCases(t *testing.T) {
 
 	t.Run("each command that needs a cluster prints them all", func(t *testing.T) {
 		w := w.sub(t)
-		for _, command := range []string{"wait --timeout=0", "wait --timeout=0 --for=delete", "fix --apply --timeout=0", "status", "tree", "timeline", "check"} {
+		for _, command := range []string{
+			"wait --timeout=0",
+			"wait --timeout=0 --for=delete", "fix --apply --timeout=0", "status", "tree", "timeline", "check",
+		} {
 			got := w.kubectl(slices.Concat([]string{"opreq"}, strings.Fields(command), []string{"-A"}, shortWaits)...)
 			assert.NotContains(t, got.errors, "panic", command)
 			assert.NotEmpty(t, got.out, "%s: %s", command, got.errors)

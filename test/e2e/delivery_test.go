@@ -14,7 +14,10 @@ import (
 )
 
 func TestNextManagerSendsAWarningThatWasNotDelivered(t *testing.T) {
-	for name, end := range map[string]func(*testbed.Process) error{"SIGTERM": (*testbed.Process).Stop, "SIGKILL": (*testbed.Process).Kill} {
+	for name, end := range map[string]func(*testbed.Process) error{
+		"SIGTERM": (*testbed.Process).Stop,
+		"SIGKILL": (*testbed.Process).Kill,
+	} {
 		t.Run(name, func(t *testing.T) {
 			w := inSharedCluster(t)
 			objects := fixture.Installed(w.namespace, "a", "b")
@@ -32,7 +35,8 @@ func TestNextManagerSendsAWarningThatWasNotDelivered(t *testing.T) {
 			})
 			fail("b")
 			w.eventually(func(t *assert.CollectT) {
-				assert.Contains(t, fmt.Sprint(ours(t, w.request(t, w.namespace, "services"))), "Culprit: InstallPlan "+w.namespace+"/install-b")
+				assert.Contains(t, fmt.Sprint(ours(t, w.request(t, w.namespace, "services"))),
+					"Culprit: InstallPlan "+w.namespace+"/install-b")
 			})
 			require.NoError(t, end(first))
 

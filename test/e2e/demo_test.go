@@ -34,7 +34,9 @@ func envtestMirror(t *testing.T) string {
 
 	server := httptest.NewServer(http.FileServer(http.Dir(folder)))
 	t.Cleanup(server.Close)
-	index := fmt.Sprintf("releases: {v1.34.0: {envtest-v1.34.0-%s-%s.tar.gz: {hash: '%x', selfLink: '%s/envtest.tar.gz'}}}", runtime.GOOS, runtime.GOARCH, hash.Sum(nil), server.URL)
+	index := fmt.Sprintf(
+		"releases: {v1.34.0: {envtest-v1.34.0-%s-%s.tar.gz: {hash: '%x', selfLink: '%s/envtest.tar.gz'}}}",
+		runtime.GOOS, runtime.GOARCH, hash.Sum(nil), server.URL)
 	require.NoError(t, os.WriteFile(filepath.Join(folder, "index.yaml"), []byte(index), 0o600))
 	return server.URL + "/index.yaml"
 }
@@ -51,7 +53,8 @@ func TestDemoWithoutMicromamba(t *testing.T) {
 	// setup-envtest leaves its folder read-only.
 	t.Cleanup(func() { assert.NoError(t, exec.Command("chmod", "-R", "u+w", tools).Run()) })
 	demo := exec.Command("make", "-C", fixture.Path(), "demo")
-	demo.Env = append(os.Environ(), "PATH="+path, "TOOLS="+tools, "KUBEBUILDER_ASSETS=", "ENVTEST_INDEX="+envtestMirror(t))
+	demo.Env = append(os.Environ(), "PATH="+path, "TOOLS="+tools,
+		"KUBEBUILDER_ASSETS=", "ENVTEST_INDEX="+envtestMirror(t))
 	got := run(t, demo)
 	require.Zero(t, got.status, got.errors)
 	assert.FileExists(t, filepath.Join(tools, "k8s", "1.34.0-"+runtime.GOOS+"-"+runtime.GOARCH, "kube-apiserver"))

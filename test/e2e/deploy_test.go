@@ -29,11 +29,13 @@ func (w *world) overlay(name string) fixture.Objects {
 
 func TestPodIsRestrictedAndItsFlagsParse(t *testing.T) {
 	w := inSharedCluster(t)
-	deployment, err := w.Client.AppsV1().Deployments("opreq-status").Get(t.Context(), "opreq-status", metav1.GetOptions{})
+	deployment, err := w.Client.AppsV1().Deployments("opreq-status").
+		Get(t.Context(), "opreq-status", metav1.GetOptions{})
 	require.NoError(t, err)
 	admit := func(spec corev1.PodSpec) error {
 		pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: "manager"}, Spec: spec}
-		_, err := w.Client.CoreV1().Pods("opreq-status").Create(t.Context(), pod, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}})
+		_, err := w.Client.CoreV1().Pods("opreq-status").
+			Create(t.Context(), pod, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}})
 		return err
 	}
 	spec := deployment.Spec.Template.Spec
@@ -53,7 +55,10 @@ func TestMetricsAreSecuredAndFollowTheRequest(t *testing.T) {
 	address := w.address()
 	w.manager("--metrics-bind-address=" + address)
 	as := func(token string) func(require.TestingT) (int, string) {
-		client, err := rest.HTTPClientFor(&rest.Config{BearerToken: token, TLSClientConfig: rest.TLSClientConfig{Insecure: true}})
+		client, err := rest.HTTPClientFor(&rest.Config{
+			BearerToken:     token,
+			TLSClientConfig: rest.TLSClientConfig{Insecure: true},
+		})
 		require.NoError(t, err)
 		return func(t require.TestingT) (int, string) { return get(t, client, "https://"+address+"/metrics") }
 	}
@@ -70,10 +75,14 @@ func TestMetricsAreSecuredAndFollowTheRequest(t *testing.T) {
 	}
 	expect([]string{
 		`opreq_condition{request="services",request_namespace="NS",status="True",type="Stalled"} 1`,
-		`opreq_service_status{operand="db",operator_namespace="NS",reason="InstallPlanFailed",request="second",request_namespace="NS",status="Error"} 1`,
+		`opreq_service_status{operand="db",operator_namespace="NS",reason="InstallPlanFailed",request="second",` +
+			`request_namespace="NS",status="Error"} 1`,
 		`opreq_service_status_since_timestamp_seconds{operand="db",request="services",request_namespace="NS"} 1.`,
 	}, "opreq_operator_install_duration_seconds")
-	for token, want := range map[string]int{"": http.StatusUnauthorized, w.managerConfig().BearerToken: http.StatusForbidden} {
+	for token, want := range map[string]int{
+		"":                            http.StatusUnauthorized,
+		w.managerConfig().BearerToken: http.StatusForbidden,
+	} {
 		status, _ := as(token)(t)
 		assert.Equal(t, want, status)
 	}
@@ -94,9 +103,11 @@ func TestTenantWithRolesAlone(t *testing.T) {
 	w.scope = []string{"--namespaces=" + w.namespace + "," + forbidden}
 	// The catalog is a global one, which the tenant may not read, and nor may it read the operands.
 	ownCatalog := `"sourceNamespace":"` + w.namespace + `"`
-	w.apply(w.recorded("operand-failed").Without("CatalogSource").Replace(ownCatalog, `"sourceNamespace":"`+fixture.GlobalNamespace+`"`).With(
+	w.apply(w.recorded("operand-failed").Without("CatalogSource").
+		Replace(ownCatalog, `"sourceNamespace":"`+fixture.GlobalNamespace+`"`).With(
 		fixture.Registry(w.namespace, "broken"),
-		fixture.Operator(w.namespace, "broken").Applying().PlanFailed("no").Replace(ownCatalog, `"sourceNamespace":"`+fixture.GlobalNamespace+`"`),
+		fixture.Operator(w.namespace, "broken").Applying().PlanFailed("no").
+			Replace(ownCatalog, `"sourceNamespace":"`+fixture.GlobalNamespace+`"`),
 		fixture.Request(w.namespace, "broken", w.namespace, "broken"),
 		fixture.Request(w.namespace, "unwatched", "elsewhere", "db"),
 		fixture.Request(w.namespace, "forbidden", forbidden, "db"),
@@ -107,7 +118,8 @@ func TestTenantWithRolesAlone(t *testing.T) {
 	for name, want := range map[string]string{
 		"broken":    "False InstallPlanFailed .*/install-broken",
 		"unwatched": "Unknown NotObservable .* in namespace elsewhere are not watched",
-		"forbidden": "Unknown NotObservable .* permission to list and watch operandregistries.operator.ibm.com in namespace " + forbidden,
+		"forbidden": "Unknown NotObservable .* permission to list and watch operandregistries.operator.ibm.com in " +
+			"namespace " + forbidden,
 	} {
 		w.eventually(func(t *assert.CollectT) {
 			stored := ours(t, w.request(t, w.namespace, name))
@@ -120,6 +132,8 @@ func TestTenantWithRolesAlone(t *testing.T) {
 	kubeconfig, err := w.WriteKubeconfig(config, w.namespace)
 	require.NoError(t, err)
 	assert.Equal(t, 3, w.kubectl("opreq", "status", "forbidden", "--kubeconfig", kubeconfig).status)
-	assert.Regexp(t, `Postgre/example-postgre +Installed +Created`, w.kubectl("opreq", "status", "services", "--kubeconfig", kubeconfig).out)
-	assert.Contains(t, w.kubectl("opreq", "status", "-A", "--kubeconfig", kubeconfig).errors, "error: permission to list and watch operandrequests")
+	assert.Regexp(t, `Postgre/example-postgre +Installed +Created`,
+		w.kubectl("opreq", "status", "services", "--kubeconfig", kubeconfig).out)
+	assert.Contains(t, w.kubectl("opreq", "status", "-A", "--kubeconfig", kubeconfig).errors,
+		"error: permission to list and watch operandrequests")
 }

@@ -22,7 +22,8 @@ func TestChangeOfLeaderRepeatsNothingAndKeepsTheTime(t *testing.T) {
 	w.apply(w.recorded("channel-not-found"))
 	start := func(proxy *testbed.Proxy) (*testbed.Process, string) {
 		address := w.address()
-		return w.managerAs(proxy.Config, "--leader-elect", "--metrics-secure=false", "--metrics-bind-address="+address), address
+		return w.managerAs(proxy.Config, "--leader-elect", "--metrics-secure=false",
+			"--metrics-bind-address="+address), address
 	}
 	since := func(address string) (series string) {
 		w.eventually(func(t *assert.CollectT) {

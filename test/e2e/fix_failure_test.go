@@ -24,13 +24,16 @@ func TestInterruptedFixSaysHowToRestore(t *testing.T) {
 		restored := w.kubectl(strings.Fields(restore[1])...)
 		assert.Zero(t, restored.status, restored.errors)
 	}
-	assert.Equal(t, "1Gi", w.kubectl("get", "subscription/pager-operator", "-n", w.namespace, "-o=jsonpath={.spec.config.resources.limits.memory}").out)
+	assert.Equal(t, "1Gi",
+		w.kubectl("get", "subscription/pager-operator", "-n", w.namespace,
+			"-o=jsonpath={.spec.config.resources.limits.memory}").out)
 }
 
 func TestFixStopsAtADeletionThatDoesNotFinish(t *testing.T) {
 	w := inSharedCluster(t)
 	w.apply(w.recorded("csv-deleted"))
-	require.Zero(t, w.kubectl("patch", "subscription/pager-operator", "-n", w.namespace, "--type=merge", "-p", `{"metadata":{"finalizers":["example.com/hold"]}}`).status)
+	require.Zero(t, w.kubectl("patch", "subscription/pager-operator", "-n", w.namespace, "--type=merge", "-p",
+		`{"metadata":{"finalizers":["example.com/hold"]}}`).status)
 	got := w.kubectl(w.fixArgs("--apply", "--yes", "--timeout=0", "--grace=0s")...)
 	assert.Equal(t, 1, got.status)
 	assert.Contains(t, got.errors, "is not gone after 1m0s")
@@ -45,16 +48,19 @@ func TestFixFailsEarlyOnTheStatusThatItIsGiven(t *testing.T) {
 	fixing := w.background(w.fixArgs("--apply", "--yes", "--fail-on=Pending")...)
 	w.awaitOutput(fixing, "ApplyingInstallPlan")
 	// Without the flag, a fault that is older than the steps gets three minutes to clear.
-	w.apply(objects.Only("InstallPlan").Patch("InstallPlan", "{spec: {approved: false}, status: {phase: RequiresApproval}}"))
+	w.apply(objects.Only("InstallPlan").
+		Patch("InstallPlan", "{spec: {approved: false}, status: {phase: RequiresApproval}}"))
 	assert.Equal(t, 1, w.awaitExit(fixing))
 	assert.Contains(t, fixing.Output(), "ApprovalRequired")
 }
 
 func TestFixChecksThePermissionsOfWhatMustFollow(t *testing.T) {
 	w := inSharedCluster(t)
-	w.apply(w.recorded("orphaned-csv").Without("Subscription").Replace(`"packageName":"page`, `"installPlanApproval":"Manual","packageName":"page`).
+	w.apply(w.recorded("orphaned-csv").Without("Subscription").
+		Replace(`"packageName":"page`, `"installPlanApproval":"Manual","packageName":"page`).
 		Patch("OperandRequest", "status: {phase: Running}"))
 	readOnly, err := w.WriteKubeconfig(w.managerConfig(), "default")
 	require.NoError(t, err)
-	assert.Contains(t, w.kubectl(w.fixArgs("--apply", "--yes", "--kubeconfig="+readOnly)...).errors, "patch subscriptions.operators.coreos.com/status")
+	assert.Contains(t, w.kubectl(w.fixArgs("--apply", "--yes", "--kubeconfig="+readOnly)...).errors,
+		"patch subscriptions.operators.coreos.com/status")
 }

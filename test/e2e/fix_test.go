@@ -31,7 +31,8 @@ func (w *world) failedPlan() (objects fixture.Objects, api schema.GroupVersionKi
 }
 
 func (w *world) fixArgs(flags ...string) []string {
-	return slices.Concat([]string{"opreq", "fix", "services", "-n", w.namespace, "--backup-dir=" + w.backups()}, shortWaits, flags)
+	return slices.Concat([]string{"opreq", "fix", "services", "-n", w.namespace, "--backup-dir=" + w.backups()},
+		shortWaits, flags)
 }
 
 func (w *world) backups() string {
@@ -51,7 +52,9 @@ func (w *world) through() (*testbed.Proxy, string) {
 }
 
 func changesThrough(proxy *testbed.Proxy) []string {
-	return slices.DeleteFunc(proxy.Writes(), func(call string) bool { return strings.Contains(call, "selfsubjectaccessreviews") })
+	return slices.DeleteFunc(proxy.Writes(), func(call string) bool {
+		return strings.Contains(call, "selfsubjectaccessreviews")
+	})
 }
 
 func TestFixRetriesAPlanOnlyOnceItsCauseIsGone(t *testing.T) {
@@ -80,7 +83,8 @@ func TestFixRetriesAPlanOnlyOnceItsCauseIsGone(t *testing.T) {
 	require.NoError(t, err)
 	assert.Contains(t, string(content), "phase: Failed")
 
-	w.apply(objects.Only("InstallPlan", "ClusterServiceVersion").Patch("InstallPlan", "status: {phase: Complete}").Patch("ClusterServiceVersion", "status: {phase: Succeeded}"))
+	w.apply(objects.Only("InstallPlan", "ClusterServiceVersion").Patch("InstallPlan", "status: {phase: Complete}").
+		Patch("ClusterServiceVersion", "status: {phase: Succeeded}"))
 	assert.Zero(t, w.awaitExit(fixing), fixing.Output())
 	assert.Len(t, changesThrough(proxy), 1)
 	assert.Equal(t, result{out: "Nothing to fix.\n"}, w.kubectl(w.fixArgs("--apply")...))
@@ -92,7 +96,8 @@ func TestFixHasAPlanCreateItsDeletedCSVAgain(t *testing.T) {
 	w.remove(objects.Only("ClusterServiceVersion"))
 	require.NoError(t, w.InstallOperandKind(t.Context(), api, false))
 	w.awaitOutput(w.background(w.fixArgs("--apply", "--yes")...), "ApplyingInstallPlan")
-	status := w.kubectl("get", "installplan/install-ldd74", "-n", w.namespace, "-o=jsonpath={.status.phase} {.status.plan[:2].status} [{.status.startTime}{.status.conditions}]")
+	status := w.kubectl("get", "installplan/install-ldd74", "-n", w.namespace,
+		"-o=jsonpath={.status.phase} {.status.plan[:2].status} [{.status.startTime}{.status.conditions}]")
 	assert.Equal(t, "Installing Unknown Present []", status.out)
 }
 
@@ -116,7 +121,9 @@ func TestFixChecksItsPermissionsFirst(t *testing.T) {
 	require.NoError(t, err)
 	got := w.kubectl(w.fixArgs("--apply", "--yes", "--kubeconfig="+readOnly)...)
 	assert.Equal(t, 2, got.status)
-	assert.Regexp(t, "nothing was changed: you have no permission to delete subscriptions.* or to patch operandregistries", got.errors)
+	assert.Regexp(t,
+		"nothing was changed: you have no permission to delete subscriptions.* or to patch operandregistries",
+		got.errors)
 }
 
 func TestFixStopsIfTheClusterMovesWhileItAsks(t *testing.T) {
@@ -148,7 +155,8 @@ func TestFixStopsIfTheClusterMovesWhileItAsks(t *testing.T) {
 	}{
 		"no": {"n", "nothing was changed", func() {}},
 		"an annotation that the step would drop": {"y", "cluster has changed", func() {
-			require.Zero(t, w.kubectl("annotate", "subscription/pager-operator", "-n", w.namespace, "example.com/note=1").status)
+			require.Zero(t, w.kubectl("annotate",
+				"subscription/pager-operator", "-n", w.namespace, "example.com/note=1").status)
 		}},
 		"another object of the same name": {"y", "cluster has changed", func() {
 			w.remove(objects.Only("Subscription"))
@@ -160,7 +168,8 @@ func TestFixStopsIfTheClusterMovesWhileItAsks(t *testing.T) {
 		assert.Contains(t, screen, test.says, name)
 	}
 	_, screen := answer("y", func() {
-		w.apply(fixture.Operator(w.namespace, "pager-operator").Only("ClusterServiceVersion").Replace("pager-operator.v1", "pager-operator.v1.0.0"))
+		w.apply(fixture.Operator(w.namespace, "pager-operator").Only("ClusterServiceVersion").
+			Replace("pager-operator.v1", "pager-operator.v1.0.0"))
 	})
 	assert.Contains(t, screen, "cluster has changed", "the fault went away")
 	assert.Empty(t, changesThrough(proxy))
@@ -168,7 +177,9 @@ func TestFixStopsIfTheClusterMovesWhileItAsks(t *testing.T) {
 
 func TestFixGoesOnAfterAnInterruption(t *testing.T) {
 	w := inSharedCluster(t)
-	w.apply(w.recorded("csv-deleted").With(fixture.Request(w.namespace, "other", w.namespace, "pager-operator").Replace(`"registry":"registry"`, `"registry":"common-service"`)))
+	w.apply(w.recorded("csv-deleted").
+		With(fixture.Request(w.namespace, "other", w.namespace, "pager-operator").
+			Replace(`"registry":"registry"`, `"registry":"common-service"`)))
 	proxy, kubeconfig := w.through()
 	proxy.Refuse(func(r *http.Request) int {
 		if r.Method == http.MethodPatch {
@@ -185,7 +196,9 @@ func TestFixGoesOnAfterAnInterruption(t *testing.T) {
 	second := w.kubectl(w.fixArgs("--apply", "--yes", "--timeout=2s")...)
 	assert.Equal(t, 1, second.status, "no ODLM answers here")
 	assert.Equal(t, 1, strings.Count(second.out, "Running: "), second.out)
-	assert.Equal(t, "1", w.kubectl("get", "operandregistry/common-service", "-n", w.namespace, "-o", "jsonpath={.metadata.annotations.opreq-status/wake}").out)
+	assert.Equal(t, "1",
+		w.kubectl("get", "operandregistry/common-service", "-n", w.namespace, "-o",
+			"jsonpath={.metadata.annotations.opreq-status/wake}").out)
 }
 
 func TestFixActsOnTheSubscriptionThatODLMCreates(t *testing.T) {
@@ -193,9 +206,13 @@ func TestFixActsOnTheSubscriptionThatODLMCreates(t *testing.T) {
 		edit       func(fixture.Objects) fixture.Objects
 		path, want string
 	}{
-		"orphaned-csv": {path: "{.status.installedCSV}", want: "page-operator.v1.0.0", edit: func(o fixture.Objects) fixture.Objects {
-			return o.Without("Subscription").Patch("OperandRequest", "status: {phase: Running}")
-		}},
+		"orphaned-csv": {
+			path: "{.status.installedCSV}",
+			want: "page-operator.v1.0.0",
+			edit: func(o fixture.Objects) fixture.Objects {
+				return o.Without("Subscription").Patch("OperandRequest", "status: {phase: Running}")
+			},
+		},
 		"csv-deleted": {path: "{.metadata.labels.team}", want: "blue", edit: func(o fixture.Objects) fixture.Objects {
 			return o.Patch("Subscription", "metadata: {labels: {team: blue}}")
 		}},
@@ -204,10 +221,13 @@ func TestFixActsOnTheSubscriptionThatODLMCreates(t *testing.T) {
 			w := inSharedCluster(t)
 			objects := w.recorded(name)
 			w.apply(test.edit(objects))
-			w.awaitOutput(w.background(w.fixArgs("--apply", "--yes")...), "Running: kubectl annotate(?s:.*)Running: kubectl patch subscriptions")
+			w.awaitOutput(w.background(w.fixArgs("--apply", "--yes")...),
+				"Running: kubectl annotate(?s:.*)Running: kubectl patch subscriptions")
 			w.apply(objects.Only("Subscription"))
 			w.eventually(func(t *assert.CollectT) {
-				assert.Equal(t, test.want, w.kubectl("get", "subscription", objects.Only("Subscription")[0].GetName(), "-n", w.namespace, "-o=jsonpath="+test.path).out)
+				assert.Equal(t, test.want,
+					w.kubectl("get", "subscription", objects.Only("Subscription")[0].GetName(),
+						"-n", w.namespace, "-o=jsonpath="+test.path).out)
 			})
 		})
 	}
@@ -218,7 +238,8 @@ func TestFixEndsWithTheStepThatIsLeftToAPerson(t *testing.T) {
 	objects := w.recorded("old-olm-unapproved-plan-deleted")
 	w.apply(objects)
 	abandoned := w.currentCSV(t, objects.Only("Subscription"))
-	w.apply(fixture.Operator(w.namespace, "helper").Only("Deployment").Patch("Deployment", "metadata: {labels: {olm.owner: %s}}", abandoned))
+	w.apply(fixture.Operator(w.namespace, "helper").Only("Deployment").
+		Patch("Deployment", "metadata: {labels: {olm.owner: %s}}", abandoned))
 	got := w.kubectl(w.fixArgs("--apply", "--yes", "--timeout=2s", "--grace=0s")...)
 	assert.Regexp(t, `Running: (?s:.*)Left to you: Delete Deployment helper`, got.out)
 	assert.Zero(t, w.kubectl("get", "deployment/helper", "-n", w.namespace).status)

@@ -97,7 +97,8 @@ func TestBacklogRetriesAndARestartHarmNoRequest(t *testing.T) {
 				w := inSharedCluster(t)
 				w.apply(fixture.Installed(w.namespace, "db").Without("OperandRequest"))
 				for _, name := range fourRequests {
-					w.apply(fixture.Request(w.namespace, name, w.namespace, "db").Patch("OperandRequest", "spec: {requests: [{registry: registry, operands: [{name: db}]}]}"))
+					w.apply(fixture.Request(w.namespace, name, w.namespace, "db").
+						Patch("OperandRequest", "spec: {requests: [{registry: registry, operands: [{name: db}]}]}"))
 				}
 				o := w.startODLM(1, 3500*time.Millisecond)
 				manager := w.workingManager(flags...)

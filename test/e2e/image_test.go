@@ -36,7 +36,8 @@ func TestImageIsPushedPulledAndRun(t *testing.T) {
 	defer server.Close()
 	reference, err := name.NewTag(server.Listener.Addr().String() + "/opreq-status:v1.2.3")
 	require.NoError(t, err)
-	push := exec.Command("make", "-C", fixture.Path(), "image-push", "IMAGE="+reference.Name(), "VERSION=v1.2.3", "DIST="+t.TempDir(), "ARCHITECTURES="+runtime.GOARCH)
+	push := exec.Command("make", "-C", fixture.Path(), "image-push", "IMAGE="+reference.Name(),
+		"VERSION=v1.2.3", "DIST="+t.TempDir(), "ARCHITECTURES="+runtime.GOARCH)
 	push.Env = append(os.Environ(), "DOCKER_CONFIG="+t.TempDir())
 	pushed := run(t, push)
 	require.Zero(t, pushed.status, pushed.errors)
@@ -55,7 +56,12 @@ func TestImageIsPushedPulledAndRun(t *testing.T) {
 
 	w.apply(fixture.Installed(w.namespace, "db"))
 	command := w.container(root, file.Config.Entrypoint[0])
-	command.Args = slices.Concat(command.Args, w.scope, []string{"--health-probe-bind-address=0", "--max-hold=0", "--leader-elect", "--metrics-bind-address=" + w.address()})
+	command.Args = slices.Concat(command.Args, w.scope, []string{
+		"--health-probe-bind-address=0",
+		"--max-hold=0",
+		"--leader-elect",
+		"--metrics-bind-address=" + w.address(),
+	})
 	manager, err := testbed.Run(command)
 	require.NoError(t, err)
 	defer func() { assert.NoError(t, manager.Stop(), manager.Output()) }()
@@ -66,7 +72,8 @@ func TestImageIsPushedPulledAndRun(t *testing.T) {
 	assert.Regexp(t, `Uid:\s+[1-9]`, string(status))
 }
 
-// container runs a program of an unpacked image. If the test is root, the program sees only the image and a pod's credentials, under a UID such as OpenShift assigns.
+// container runs a program of an unpacked image. If the test is root,
+// the program sees only the image and a pod's credentials, under a UID such as OpenShift assigns.
 func (w *world) container(root, program string) *exec.Cmd {
 	// The lease is in the namespace of the account, so this one needs an account of its own.
 	require.Zero(w, w.kubectl("apply", "-k", fixture.Path("config", "tenant"), "-n", w.namespace).status)
@@ -84,7 +91,10 @@ func (w *world) container(root, program string) *exec.Cmd {
 	require.NoError(w, err)
 	return &exec.Cmd{
 		Path: program, Args: []string{program}, Dir: "/",
-		Env:         []string{"KUBERNETES_SERVICE_HOST=" + server.Hostname(), "KUBERNETES_SERVICE_PORT=" + server.Port()},
+		Env: []string{
+			"KUBERNETES_SERVICE_HOST=" + server.Hostname(),
+			"KUBERNETES_SERVICE_PORT=" + server.Port(),
+		},
 		SysProcAttr: &syscall.SysProcAttr{Chroot: root, Credential: &syscall.Credential{Uid: 1000680000}},
 	}
 }

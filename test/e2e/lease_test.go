@@ -21,7 +21,8 @@ func TestManagerOutlastsAnAPIServerThatDoesNotAnswer(t *testing.T) {
 	admin, _ := w.through()
 	probes := w.address()
 	admin.Refuse(refusing(http.StatusServiceUnavailable, "/"))
-	manager := w.managerAs(admin.Config, "--leader-elect", "--leader-election-namespace="+w.namespace, "--health-probe-bind-address="+probes)
+	manager := w.managerAs(admin.Config, "--leader-elect",
+		"--leader-election-namespace="+w.namespace, "--health-probe-bind-address="+probes)
 	w.awaitOutput(manager, "will keep trying.*"+admin.Config.Host)
 	w.awaitProbe(probes, "/healthz", http.StatusOK)
 	admin.Refuse(nil)
@@ -41,8 +42,10 @@ func TestManagerExitsOnceItHasLostTheLease(t *testing.T) {
 	w := inSharedCluster(t)
 	w.apply(fixture.Installed(w.namespace, "db"))
 	admin, _ := w.through()
-	manager, err := w.RunManager(filepath.Join(binaries, "manager"), admin.Config, append(w.scope, "--max-hold=0", "--leader-elect", "--leader-election-namespace="+w.namespace,
-		"--leader-elect-lease-duration=8s", "--leader-elect-renew-deadline=6s", "--leader-elect-retry-period=1s")...)
+	manager, err := w.RunManager(filepath.Join(binaries, "manager"), admin.Config,
+		append(w.scope, "--max-hold=0", "--leader-elect", "--leader-election-namespace="+w.namespace,
+			"--leader-elect-lease-duration=8s", "--leader-elect-renew-deadline=6s",
+			"--leader-elect-retry-period=1s")...)
 	require.NoError(t, err)
 	w.await(conditions.Available, "True/Succeeded")
 	admin.Refuse(refusing(http.StatusServiceUnavailable, "/leases"))

@@ -118,7 +118,8 @@ func (w *world) remove(objects fixture.Objects) {
 // recorded moves a case of one namespace, and its catalog, into the test's.
 func (w *world) recorded(name string) fixture.Objects {
 	objects := fixture.Load(name).Objects.InNamespaces("moved")
-	return objects.Replace(objects.Only("OperandRequest")[0].GetNamespace(), w.namespace).Replace(fixture.GlobalNamespace, w.namespace)
+	return objects.Replace(objects.Only("OperandRequest")[0].GetNamespace(), w.namespace).
+		Replace(fixture.GlobalNamespace, w.namespace)
 }
 
 func (w *world) managerConfig() *rest.Config {
@@ -149,7 +150,8 @@ func (w *world) manager(flags ...string) *testbed.Process {
 
 // managerAs fails the test unless the manager stops cleanly on SIGTERM, which it does not after a data race.
 func (w *world) managerAs(config *rest.Config, flags ...string) *testbed.Process {
-	manager, err := w.RunManager(filepath.Join(binaries, "manager"), config, slices.Concat(shortWaits, []string{"--max-hold=0"}, w.scope, flags)...)
+	manager, err := w.RunManager(filepath.Join(binaries, "manager"), config,
+		slices.Concat(shortWaits, []string{"--max-hold=0"}, w.scope, flags)...)
 	require.NoError(w, err)
 	w.Cleanup(func() {
 		if !manager.Killed() {

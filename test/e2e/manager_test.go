@@ -23,21 +23,27 @@ func TestFaultIsNamedAndFixed(t *testing.T) {
 	w.scope = []string{"--namespaces=" + w.namespace + "," + operators}
 	installed := fixture.Installed(operators, "db").Without("OperandRequest")
 	w.apply(installed.Only("OperandRegistry", "CatalogSource", "Subscription").Patch("Subscription", "status: null").
-		With(fixture.Request(w.namespace, "services", operators, "db"), fixture.Request(w.namespace, "second", operators, "db")))
+		With(fixture.Request(w.namespace, "services", operators, "db"),
+			fixture.Request(w.namespace, "second", operators, "db")))
 	manager := w.manager("--report-interval=1s")
 
 	w.await(conditions.Stalled, "True/OperatorGroupMissing")
 	w.awaitEvents("reason=OperatorGroupMissing", 2)
-	assert.Regexp(t, `Warning +OperatorGroupMissing .* Culprit: Namespace `+operators+`.* https://`, w.kubectl("describe", "opreq/services", "-n", w.namespace).out)
+	assert.Regexp(t, `Warning +OperatorGroupMissing .* Culprit: Namespace `+operators+`.* https://`,
+		w.kubectl("describe", "opreq/services", "-n", w.namespace).out)
 	assert.Contains(t, w.kubectl("get", "opreq/services", "-n", w.namespace, "-o", "wide").out, "OperatorGroupMissing")
-	w.awaitOutput(manager, `OperandRequest `+w.namespace+`/services\nSERVICE +STATUS +REASON +TIME ELAPSED\ndb +Error +OperatorGroupMissing +~\d+s\n`)
+	w.awaitOutput(manager,
+		`OperandRequest `+w.namespace+
+			`/services\nSERVICE +STATUS +REASON +TIME ELAPSED\ndb +Error +OperatorGroupMissing +~\d+s\n`)
 	w.awaitOutput(manager, `Unfinished, by cause\n.*\ndb +Error +OperatorGroupMissing +\S+ +2, such as `)
 
-	waiting := w.background("wait", "--for=condition=Available", "opreq/services", "opreq/second", "-n", w.namespace, "--timeout=90s")
+	waiting := w.background("wait",
+		"--for=condition=Available", "opreq/services", "opreq/second", "-n", w.namespace, "--timeout=90s")
 	w.apply(installed)
 	assert.Zero(t, w.awaitExit(waiting))
 	w.awaitEvents("reason=InstallCompleted", 2)
-	w.awaitOutput(manager, `services is available\nSERVICE +STATUS +REASON +INSTALL TIME\ndb +Installed +Succeeded +\d+s\n`)
+	w.awaitOutput(manager,
+		`services is available\nSERVICE +STATUS +REASON +INSTALL TIME\ndb +Installed +Succeeded +\d+s\n`)
 }
 
 func TestStepsThatPassQuicklyMakeNoNoise(t *testing.T) {
@@ -59,7 +65,8 @@ func TestStepsThatPassQuicklyMakeNoNoise(t *testing.T) {
 func TestPodsAreWatchedOnlyWhileTheyMatter(t *testing.T) {
 	w := inSharedCluster(t)
 	crashing := w.recorded("crash-after-healthy").EndingAt(time.Now())
-	healthy := crashing.Patch("Deployment", `status: {availableReplicas: 1, readyReplicas: 1, unavailableReplicas: 0}`).Patch("ClusterServiceVersion", "status: {phase: Succeeded}")
+	healthy := crashing.Patch("Deployment", `status: {availableReplicas: 1, readyReplicas: 1, unavailableReplicas: 0}`).
+		Patch("ClusterServiceVersion", "status: {phase: Succeeded}")
 	w.apply(healthy)
 	proxy := w.proxy()
 	w.managerAs(proxy.Config)
@@ -67,7 +74,8 @@ func TestPodsAreWatchedOnlyWhileTheyMatter(t *testing.T) {
 	calls := proxy.Calls()
 	assert.NotContains(t, strings.Join(calls, "\n"), "/pods")
 
-	w.apply(crashing.Only("CatalogSource").Patch("CatalogSource", `status: {connectionState: {lastConnect: "2030-01-01T00:00:00Z"}}`))
+	w.apply(crashing.Only("CatalogSource").
+		Patch("CatalogSource", `status: {connectionState: {lastConnect: "2030-01-01T00:00:00Z"}}`))
 	time.Sleep(quiet)
 	for _, call := range proxy.Calls()[len(calls):] {
 		assert.Contains(t, call, "/events", "only the last Events of the install may follow")
@@ -90,7 +98,8 @@ func TestPodsLastWarningIsQuoted(t *testing.T) {
 	w.apply(objects)
 	w.manager()
 	w.await(conditions.Available, "False/PodNotReady")
-	w.apply(fixture.Parse("apiVersion: v1\nkind: Event\nmetadata: {name: probe, namespace: %[1]s}\ntype: Warning\nreason: Unhealthy\nmessage: Readiness probe failed\n"+
+	w.apply(fixture.Parse("apiVersion: v1\nkind: Event\nmetadata: {name: probe, namespace: %[1]s}\ntype: Warning\n"+
+		"reason: Unhealthy\nmessage: Readiness probe failed\n"+
 		"involvedObject: {kind: Pod, namespace: %[1]s, name: %[2]s}", w.namespace, objects.Only("Pod")[0].GetName()))
 	w.eventually(func(t *assert.CollectT) {
 		assert.Contains(t, ours(t, w.request(t, w.namespace, "services"))[7].Message, "Readiness probe failed")
@@ -106,7 +115,8 @@ func TestBadInputGivesValidConditions(t *testing.T) {
   {registry: "", operands: [{name: ""}]}, {registry: a/b, registryNamespace: "../x", operands: [{name: far}]}]}`))
 	manager := w.manager()
 	w.awaitEvents("reason=RegistryNotFound", 1)
-	assert.Contains(t, w.await(conditions.Stalled, "True/RegistryNotFound").Message, `un\x1bknown (OperandNotInRegistry)`)
+	assert.Contains(t, w.await(conditions.Stalled, "True/RegistryNotFound").Message,
+		`un\x1bknown (OperandNotInRegistry)`)
 	for _, event := range w.awaitEvents("type=Warning", 4) {
 		assert.LessOrEqual(t, len(event.Message), 1024)
 		assert.NotContains(t, event.Message, "%!")
@@ -117,8 +127,10 @@ func TestBadInputGivesValidConditions(t *testing.T) {
 func TestPasswordsAreMaskedEverywhere(t *testing.T) {
 	w := inSharedCluster(t)
 	const words = "Get https://mirror/v2?token=hunter2: proxy http://me:hunter2@proxy refused"
-	w.apply(w.recorded("operand-failed").Patch("Postgre", `status: {conditions: [{type: Failed, status: "True", message: %q}]}`, words).With(
-		fixture.Registry(w.namespace, "db"), fixture.Operator(w.namespace, "db").Applying().PlanFailed(words), fixture.Request(w.namespace, "second", w.namespace, "db")))
+	w.apply(w.recorded("operand-failed").
+		Patch("Postgre", `status: {conditions: [{type: Failed, status: "True", message: %q}]}`, words).With(
+		fixture.Registry(w.namespace, "db"), fixture.Operator(w.namespace, "db").
+			Applying().PlanFailed(words), fixture.Request(w.namespace, "second", w.namespace, "db")))
 	manager := w.manager("--log-format=json")
 	w.await(conditions.Stalled, "True/OperandFailed")
 	w.awaitEvents("type=Warning", 2)
@@ -143,7 +155,8 @@ func TestEachGenerationIsWrittenOnce(t *testing.T) {
 	proxy := w.proxy()
 	manager := w.managerAs(proxy.Config)
 	w.awaitGeneration(1, []string{"services"})
-	w.apply(installed.Only("OperandRequest").Patch("OperandRequest", "{status: null, spec: {requests: [{registry: registry, operands: [{name: db}]}]}}"))
+	w.apply(installed.Only("OperandRequest").
+		Patch("OperandRequest", "{status: null, spec: {requests: [{registry: registry, operands: [{name: db}]}]}}"))
 	w.awaitGeneration(2, []string{"services"})
 	require.NoError(t, manager.Stop())
 	assert.Equal(t, 2, strings.Count(strings.Join(proxy.Writes(), "\n"), "/services/status"))
@@ -160,7 +173,8 @@ func TestUnreachableServerAndBadFlagsAreNamed(t *testing.T) {
 		"--log-format=xml":                 {status: 2, errors: "must be text or json"},
 		"--docs-base-url=wiki":             {status: 2, errors: "absolute URL"},
 	} {
-		got := run(t, exec.Command(filepath.Join(binaries, "manager"), "--kubeconfig", kubeconfig, "--health-probe-bind-address=0", flag))
+		got := run(t, exec.Command(filepath.Join(binaries, "manager"), "--kubeconfig", kubeconfig,
+			"--health-probe-bind-address=0", flag))
 		assert.Equal(t, want.status, got.status, flag)
 		assert.Contains(t, got.errors, want.errors)
 	}
@@ -216,12 +230,15 @@ func TestWithoutOLMAndUntilItArrives(t *testing.T) {
 
 func TestSubscriptionEventsWithNoODLM(t *testing.T) {
 	w := inOwnCluster(t, withOLM)
-	objects := w.recorded("no-operatorgroup").Only("Subscription", "CatalogSource").Replace(w.namespace+"-operators", w.namespace)
+	objects := w.recorded("no-operatorgroup").Only("Subscription", "CatalogSource").
+		Replace(w.namespace+"-operators", w.namespace)
 	w.apply(objects)
 	w.manager("--subscription-events")
 	w.awaitEvents("type=Warning,involvedObject.kind=Subscription", 1)
-	assert.Regexp(t, `Warning +OperatorGroupMissing`, w.kubectl("describe", "subscriptions.operators.coreos.com", "-n", w.namespace).out)
-	assert.Regexp(t, `invoice-operator +Error +OperatorGroupMissing`, w.kubectl("opreq", "status", "--subscriptions", "-A", "--grace=0s").out)
+	assert.Regexp(t, `Warning +OperatorGroupMissing`,
+		w.kubectl("describe", "subscriptions.operators.coreos.com", "-n", w.namespace).out)
+	assert.Regexp(t, `invoice-operator +Error +OperatorGroupMissing`,
+		w.kubectl("opreq", "status", "--subscriptions", "-A", "--grace=0s").out)
 	assert.Contains(t, w.kubectl("opreq", "status", "-A").errors, "does not serve operandrequests.operator.ibm.com")
 }
 
@@ -235,7 +252,11 @@ func TestApprovalWarnsUntilTheAPIIsServed(t *testing.T) {
 	assert.Contains(t, w.kubectl("opreq", "status", "-n", w.namespace, "-o", "json").out, warning)
 	assert.Contains(t, w.statusOf(w.kubectl("opreq", "dump", "-n", w.namespace).out, "-o", "json").out, warning)
 
-	require.NoError(t, w.InstallOperandKind(t.Context(), schema.GroupVersionKind{Group: "monitoring.coreos.com", Version: "v1", Kind: "PrometheusRule"}, false))
+	require.NoError(t, w.InstallOperandKind(t.Context(), schema.GroupVersionKind{
+		Group:   "monitoring.coreos.com",
+		Version: "v1",
+		Kind:    "PrometheusRule",
+	}, false))
 	w.eventually(func(t *assert.CollectT) {
 		assert.NotContains(t, ours(t, w.request(t, w.namespace, "services"))[7].Message, warning)
 	})

@@ -26,7 +26,8 @@ import (
 	"github.com/opreqstatus/opreq-status/internal/timeline"
 )
 
-// TestGoldenPublicNames lists what programs may rely on. Lines may be added to the file. A line that changes or goes is a break.
+// TestGoldenPublicNames lists what programs may rely on. Lines may be added to the file.
+// A line that changes or goes is a break.
 func TestGoldenPublicNames(t *testing.T) {
 	t.Parallel()
 	names := slices.Concat(
@@ -58,7 +59,11 @@ func pluginNames(t *testing.T) (names []string) {
 	for _, m := range commandLine.FindAllStringSubmatch(run(t, offline(nil, "--help")).out, -1) {
 		names = append(names, flagsIn("kubectl opreq "+m[1], run(t, offline(nil, m[1], "--help")).out)...)
 	}
-	for _, command := range [][]string{{"status", "--subscriptions"}, {"status", "deployment/login-operator"}, {"timeline"}} {
+	for _, command := range [][]string{
+		{"status", "--subscriptions"},
+		{"status", "deployment/login-operator"},
+		{"timeline"},
+	} {
 		output := run(t, offline(nil, append(command, "-o", "json", "-f", fixture.Load("healthy").File())...)).out
 		for key := range gjson.Parse(output).Map() {
 			if name := "json: " + command[0] + " ." + key; !slices.Contains(names, name) {
@@ -108,7 +113,8 @@ func metricNames() (names []string) {
 func conditionConstants(t *testing.T) (names []string) {
 	files, err := filepath.Glob(fixture.Path("pkg", "conditions", "*.go"))
 	require.NoError(t, err)
-	for _, path := range slices.DeleteFunc(files, func(path string) bool { return strings.HasSuffix(path, "_test.go") }) {
+	for _, path := range slices.DeleteFunc(files,
+		func(path string) bool { return strings.HasSuffix(path, "_test.go") }) {
 		file, err := parser.ParseFile(token.NewFileSet(), path, nil, 0)
 		require.NoError(t, err)
 		ast.FileExports(file)

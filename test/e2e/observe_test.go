@@ -78,7 +78,8 @@ func (w *world) await(conditionType, state string) (condition metav1.Condition) 
 }
 
 func (w *world) events(t require.TestingT, namespace, fields string) []corev1.Event {
-	list, err := w.Client.CoreV1().Events(namespace).List(w.Context(), metav1.ListOptions{FieldSelector: "source=opreq-status," + fields})
+	list, err := w.Client.CoreV1().Events(namespace).
+		List(w.Context(), metav1.ListOptions{FieldSelector: "source=opreq-status," + fields})
 	require.NoError(t, err)
 	return list.Items
 }

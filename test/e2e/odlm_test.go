@@ -23,7 +23,8 @@ import (
 )
 
 // odlmStandIn treats requests as ODLM does. Each reconcile reads, works, and then writes the whole
-// status once. A write that conflicts is dropped, and an inline operand is recorded only by the reconcile that creates it.
+// status once. A write that conflicts is dropped, and an inline operand is recorded only by the reconcile
+// that creates it.
 type odlmStandIn struct {
 	*world
 	work  time.Duration
@@ -42,7 +43,14 @@ type odlmStandIn struct {
 }
 
 func (w *world) startODLM(workers int, work time.Duration) *odlmStandIn {
-	o := &odlmStandIn{world: w, work: work, queue: workqueue.NewTyped[string](), failNext: map[string]bool{}, queued: map[string]bool{}, created: map[string]bool{}}
+	o := &odlmStandIn{
+		world:    w,
+		work:     work,
+		queue:    workqueue.NewTyped[string](),
+		failNext: map[string]bool{},
+		queued:   map[string]bool{},
+		created:  map[string]bool{},
+	}
 	require.NoError(w, w.InstallOperandKindsOf(w.Context(), o.table("any")))
 	w.Cleanup(o.queue.ShutDown)
 	for range workers {
@@ -58,16 +66,20 @@ func (w *world) startODLM(workers int, work time.Duration) *odlmStandIn {
 }
 
 func (o *odlmStandIn) table(name string) fixture.Objects {
-	return fixture.Parse("apiVersion: db.example.com/v1\nkind: Table\nmetadata: {name: %s, namespace: %s}\nstatus: {phase: Ready}", name, o.namespace)
+	return fixture.Parse(
+		"apiVersion: db.example.com/v1\nkind: Table\nmetadata: {name: %s, namespace: %s}\nstatus: {phase: Ready}",
+		name, o.namespace)
 }
 
 // ask creates or edits a request for the operator db and those inline operands. ODLM does not see it before wake.
 func (o *odlmStandIn) ask(name string, inline ...string) {
 	operands := "{name: db}"
 	for _, instance := range inline {
-		operands += fmt.Sprintf(", {name: db, apiVersion: db.example.com/v1, kind: Table, instanceName: %s-%s}", name, instance)
+		operands += fmt.Sprintf(", {name: db, apiVersion: db.example.com/v1, kind: Table, instanceName: %s-%s}",
+			name, instance)
 	}
-	o.apply(fixture.Request(o.namespace, name, o.namespace).Patch("OperandRequest", "{status: null, spec: {requests: [{registry: registry, operands: [%s]}]}}", operands))
+	o.apply(fixture.Request(o.namespace, name, o.namespace).
+		Patch("OperandRequest", "{status: null, spec: {requests: [{registry: registry, operands: [%s]}]}}", operands))
 }
 
 func (o *odlmStandIn) wake(name string, failFirst bool) {
@@ -82,12 +94,17 @@ func (o *odlmStandIn) wake(name string, failFirst bool) {
 	}
 }
 
-// followConfigMaps wakes every request as ODLM does: for new data or a deletion, if the ConfigMap names the registry before or after that.
+// followConfigMaps wakes every request as ODLM does: for new data or a deletion,
+// if the ConfigMap names the registry before or after that.
 func (o *odlmStandIn) followConfigMaps() {
-	changes, err := o.Client.CoreV1().ConfigMaps(o.namespace).Watch(o.Context(), metav1.ListOptions{LabelSelector: "operator.ibm.com/watched-by-odlm=true", ResourceVersion: "0"})
+	changes, err := o.Client.CoreV1().ConfigMaps(o.namespace).Watch(o.Context(), metav1.ListOptions{
+		LabelSelector:   "operator.ibm.com/watched-by-odlm=true",
+		ResourceVersion: "0",
+	})
 	require.NoError(o, err)
 	namesRegistry := func(configMap *corev1.ConfigMap) bool {
-		return configMap.Annotations["operator.ibm.com/referenced-by-odlm-resource"] == "OperandRegistry."+o.namespace+".registry"
+		return configMap.Annotations["operator.ibm.com/referenced-by-odlm-resource"] == "OperandRegistry."+
+			o.namespace+".registry"
 	}
 	go func() {
 		before := &corev1.ConfigMap{}
@@ -96,7 +113,8 @@ func (o *odlmStandIn) followConfigMaps() {
 			if !ok {
 				return
 			}
-			if (change.Type == watch.Deleted || !maps.Equal(before.Data, after.Data)) && (namesRegistry(before) || namesRegistry(after)) {
+			if (change.Type == watch.Deleted || !maps.Equal(before.Data, after.Data)) &&
+				(namesRegistry(before) || namesRegistry(after)) {
 				o.wakeAll()
 			}
 			before = after
@@ -175,7 +193,10 @@ func stamp(status map[string]any, phase string, listed []string) {
 	status["phase"] = phase
 	status["members"] = []any{map[string]any{"name": "db", "operandCRList": list}}
 	status["conditions"] = append(entries, map[string]any{
-		"type": "Ready", "status": "True", "message": fmt.Sprint("write ", len(entries)), "lastUpdateTime": time.Now().Format(time.RFC3339),
+		"type":           "Ready",
+		"status":         "True",
+		"message":        fmt.Sprint("write ", len(entries)),
+		"lastUpdateTime": time.Now().Format(time.RFC3339),
 	})
 }
 

@@ -21,9 +21,11 @@ func (w *world) reconstructed(name string) fixture.Objects {
 func TestUnpackJobIsNamed(t *testing.T) {
 	w := inSharedCluster(t)
 	w.apply(w.reconstructed("unpack-pod-fails-after-pull").Patch("Job", `status: {conditions: [
-  {type: FailureTarget, status: "True", reason: BackoffLimitExceeded}, {type: Failed, status: "True", reason: BackoffLimitExceeded}]}`))
+  {type: FailureTarget, status: "True", reason: BackoffLimitExceeded},
+      {type: Failed, status: "True", reason: BackoffLimitExceeded}]}`))
 	w.manager()
-	assert.Regexp(t, `Container extract .* Culprit: Job `+w.namespace+`/8d5baa5b`, w.await(conditions.Stalled, "True/BundleUnpackFailed").Message)
+	assert.Regexp(t, `Container extract .* Culprit: Job `+w.namespace+`/8d5baa5b`,
+		w.await(conditions.Stalled, "True/BundleUnpackFailed").Message)
 }
 
 func TestOLMsOwnPodIsNamed(t *testing.T) {
@@ -36,7 +38,8 @@ func TestOLMsOwnPodIsNamed(t *testing.T) {
 
 func TestPackageServerThatIsDownIsNamed(t *testing.T) {
 	w := inOwnCluster(t, withOLM, withODLM)
-	w.apply(w.reconstructed("olm-operator-crashing").Without("Subscription", "InstallPlan", "ClusterServiceVersion").Replace("olm-operator", "packageserver"))
+	w.apply(w.reconstructed("olm-operator-crashing").Without("Subscription", "InstallPlan", "ClusterServiceVersion").
+		Replace("olm-operator", "packageserver"))
 	w.manager()
 	assert.Contains(t, w.await(conditions.Stalled, "True/OLMNotRunning").Message, "Culprit: Pod olm/packageserver-")
 }
@@ -58,7 +61,8 @@ func TestPackageManifestIsReadOnlyWhenItMayHaveChanged(t *testing.T) {
 	reads := func() int { return strings.Count(strings.Join(proxy.Calls(), " "), "/packagemanifests") }
 	before := reads()
 
-	w.apply(objects.Only("PackageManifest", "CatalogSource").Patch("CatalogSource", `status: {connectionState: {lastConnect: "2030-01-01T00:00:00Z"}}`))
+	w.apply(objects.Only("PackageManifest", "CatalogSource").
+		Patch("CatalogSource", `status: {connectionState: {lastConnect: "2030-01-01T00:00:00Z"}}`))
 	time.Sleep(quiet)
 	assert.Equal(t, before, reads())
 

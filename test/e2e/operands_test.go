@@ -17,7 +17,11 @@ import (
 // Helm makes no view roles, so only the shipped rules let the manager read the database.
 func TestClaimIsFollowedUpThroughANestedRequestOfAHelmTenant(t *testing.T) {
 	w := inSharedCluster(t)
-	require.NoError(t, w.InstallOperandKind(t.Context(), schema.GroupVersionKind{Group: "pg.ibm.com", Version: "v1", Kind: "Cluster"}, false))
+	require.NoError(t, w.InstallOperandKind(t.Context(), schema.GroupVersionKind{
+		Group:   "pg.ibm.com",
+		Version: "v1",
+		Kind:    "Cluster",
+	}, false))
 	place := func(objects fixture.Objects) fixture.Objects {
 		for _, namespace := range []string{"shop-app", "shop-services", "shop-operators"} {
 			objects = objects.Replace(namespace, w.namespace)
@@ -45,13 +49,16 @@ func TestClaimIsFollowedUpThroughANestedRequestOfAHelmTenant(t *testing.T) {
 
 func TestOtherObjectsOfAnOperandsKindAreNotListed(t *testing.T) {
 	w := inSharedCluster(t)
-	const widget = `{apiVersion: widgets.example.com/v1, kind: Widget, metadata: {name: %s, namespace: %s, labels: {%s}}, status: {phase: Ready}}`
-	widgets := fixture.Parse("---\n"+widget, "made", w.namespace, odlm.ControlLabel+`: "true"`).With(fixture.Parse("---\n"+widget, "adopted", w.namespace, ""))
+	const widget = `{apiVersion: widgets.example.com/v1, kind: Widget, metadata: {name: %s, namespace: %s, ` +
+		`labels: {%s}}, status: {phase: Ready}}`
+	widgets := fixture.Parse("---\n"+widget, "made", w.namespace, odlm.ControlLabel+`: "true"`).
+		With(fixture.Parse("---\n"+widget, "adopted", w.namespace, ""))
 	w.apply(fixture.Installed(w.namespace, "db").With(widgets, fixture.Parse(`
 apiVersion: operator.ibm.com/v1alpha1
 kind: OperandConfig
 metadata: {name: registry, namespace: %s}
-spec: {services: [{name: db, resources: [{apiVersion: widgets.example.com/v1, kind: Widget, name: made}, {apiVersion: widgets.example.com/v1, kind: Widget, name: adopted}]}]}`, w.namespace)))
+spec: {services: [{name: db, resources: [{apiVersion: widgets.example.com/v1, kind: Widget, name: made},
+    {apiVersion: widgets.example.com/v1, kind: Widget, name: adopted}]}]}`, w.namespace)))
 	proxy := w.proxy()
 	w.managerAs(proxy.Config)
 	w.await(conditions.Available, "True/Succeeded")

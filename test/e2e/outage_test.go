@@ -42,14 +42,16 @@ func TestManagerSaysWhenItCannotSee(t *testing.T) {
 	proxy := w.proxy()
 	metrics := w.address()
 	probes := w.address()
-	manager := w.managerAs(proxy.Config, "--metrics-secure=false", "--metrics-bind-address="+metrics, "--health-probe-bind-address="+probes, "--error-after=8s")
+	manager := w.managerAs(proxy.Config, "--metrics-secure=false", "--metrics-bind-address="+metrics,
+		"--health-probe-bind-address="+probes, "--error-after=8s")
 	w.await(conditions.Available, "True/Succeeded")
 	w.awaitMetric(metrics, `opreq_watch_up{resource="deployments.apps"} 1`)
 
 	proxy.Refuse(refusing(http.StatusTooManyRequests, "/deployments", "/clusterserviceversions"))
 	proxy.EndWatches()
 	w.awaitOutput(manager, `Cannot watch.* resource=deployments.apps .*HTTP 429`)
-	w.apply(installed.Only("ClusterServiceVersion").Patch("ClusterServiceVersion", "status: {phase: Failed, reason: UnsupportedOperatorGroup}"))
+	w.apply(installed.Only("ClusterServiceVersion").
+		Patch("ClusterServiceVersion", "status: {phase: Failed, reason: UnsupportedOperatorGroup}"))
 	w.apply(installed.Only("OperandRequest").Patch("OperandRequest", "spec: {edited: true}"))
 	w.awaitMetric(metrics, `opreq_watch_up{resource="deployments.apps"} 0`)
 	w.awaitMetric(metrics, `opreq_watch_up{resource="subscriptions.operators.coreos.com"} 1`)
@@ -92,9 +94,11 @@ func TestOperandBehindADeadAPIServiceIsUnknown(t *testing.T) {
 apiVersion: apiregistration.k8s.io/v1
 kind: APIService
 metadata: {name: v1.dead.test}
-spec: {group: dead.test, version: v1, groupPriorityMinimum: 100, versionPriority: 10, service: {namespace: default, name: absent}}`))
+spec: {group: dead.test, version: v1, groupPriorityMinimum: 100, versionPriority: 10,
+    service: {namespace: default, name: absent}}`))
 	w.apply(fixture.Installed(w.namespace, "db").Patch("OperandRequest", `{
-  spec: {requests: [{registry: registry, operands: [{name: db, apiVersion: dead.test/v1, kind: Table, instanceName: t}]}]},
+  spec: {requests: [{registry: registry, operands: [{name: db, apiVersion: dead.test/v1, kind: Table,
+      instanceName: t}]}]},
   status: {members: [{name: db, operandCRList: [{kind: Table, name: t}]}]}}`))
 	w.eventually(func(t *assert.CollectT) {
 		status := w.kubectl("opreq", "status", "--all", "-n", w.namespace)
@@ -111,9 +115,14 @@ func TestRequiredCRDIsRemovedWhileTheManagerRuns(t *testing.T) {
 	w.apply(fixture.Installed(w.namespace, "db"))
 	manager := w.manager()
 	w.await(conditions.Available, "True/Succeeded")
-	crds := w.Dynamic.Resource(schema.GroupVersionResource{Group: "apiextensions.k8s.io", Version: "v1", Resource: "customresourcedefinitions"})
+	crds := w.Dynamic.Resource(schema.GroupVersionResource{
+		Group:    "apiextensions.k8s.io",
+		Version:  "v1",
+		Resource: "customresourcedefinitions",
+	})
 	require.NoError(t, crds.Delete(t.Context(), "installplans.operators.coreos.com", metav1.DeleteOptions{}))
-	assert.Contains(t, w.await(conditions.Available, "Unknown/NotObservable").Message, "does not serve installplans.operators.coreos.com")
+	assert.Contains(t, w.await(conditions.Available, "Unknown/NotObservable").Message,
+		"does not serve installplans.operators.coreos.com")
 	w.awaitOutput(manager, "Cannot watch.* resource=installplans")
 }
 
@@ -123,7 +132,8 @@ func TestForbiddenDeploymentsLeaveTheOperatorUnknown(t *testing.T) {
 	proxy := w.proxy()
 	proxy.Refuse(refusing(http.StatusForbidden, "/deployments"))
 	w.managerAs(proxy.Config)
-	assert.Contains(t, w.await(conditions.Available, "Unknown/NotObservable").Message, "permission to list and watch deployments.apps")
+	assert.Contains(t, w.await(conditions.Available, "Unknown/NotObservable").Message,
+		"permission to list and watch deployments.apps")
 }
 
 func TestRequestThatCannotBeReadIsUnknown(t *testing.T) {
@@ -131,7 +141,8 @@ func TestRequestThatCannotBeReadIsUnknown(t *testing.T) {
 	w.apply(fixture.Installed(w.namespace, "db"))
 	w.manager()
 	w.await(conditions.Available, "True/Succeeded")
-	if _, err := w.requests(w.namespace).Patch(t.Context(), "services", types.MergePatchType, []byte(`{"spec":{"requests":"db"}}`), metav1.PatchOptions{}); apierrors.IsInvalid(err) {
+	if _, err := w.requests(w.namespace).Patch(t.Context(), "services", types.MergePatchType,
+		[]byte(`{"spec":{"requests":"db"}}`), metav1.PatchOptions{}); apierrors.IsInvalid(err) {
 		t.Skip("the CRD from ODLM_CRDS refuses this spec")
 	}
 	assert.Contains(t, w.await(conditions.Available, "Unknown/NotObservable").Message, "spec cannot be read")
@@ -151,8 +162,11 @@ func TestWaitGivesNoVerdictOnStaleData(t *testing.T) {
 		lose  func(*testbed.Proxy)
 		words string
 	}{
-		"a revoked token": {func(p *testbed.Proxy) { p.Refuse(refusing(http.StatusUnauthorized, "/")); p.EndWatches() }, "HTTP 401"},
-		"a lost server":   {(*testbed.Proxy).Close, "connection refused"},
+		"a revoked token": {
+			func(p *testbed.Proxy) { p.Refuse(refusing(http.StatusUnauthorized, "/")); p.EndWatches() },
+			"HTTP 401",
+		},
+		"a lost server": {(*testbed.Proxy).Close, "connection refused"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := inSharedCluster(t)

@@ -54,26 +54,31 @@ func TestFoldersArchivesAndPastes(t *testing.T) {
 	archive := filepath.Join(t.TempDir(), "must-gather.tar.gz")
 	require.NoError(t, os.WriteFile(filepath.Join(folder, "all.json"), c.Objects.JSON(), 0o644))
 	require.NoError(t, exec.Command("tar", "-czf", archive, "-C", folder, ".").Run())
-	pasted, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().Bytes(append([]byte("PS C:\\> oc get opreq\r\n"), c.Objects.YAML()...))
+	pasted, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).
+		NewEncoder().Bytes(append([]byte("PS C:\\> oc get opreq\r\n"), c.Objects.YAML()...))
 	require.NoError(t, err)
 	for _, path := range []string{folder, archive, "-"} {
 		assert.Equal(t, want, run(t, offline(pasted, "status", "-f", path)), path)
 	}
-	assert.Regexp(t, `^error: standard input: line \d+: .*cut off`, run(t, offline(c.Objects.YAML()[:5000], "status", "-f", "-")).errors)
+	assert.Regexp(t, `^error: standard input: line \d+: .*cut off`,
+		run(t, offline(c.Objects.YAML()[:5000], "status", "-f", "-")).errors)
 }
 
 func TestInputWithNoRequestShowsSubscriptions(t *testing.T) {
 	t.Parallel()
-	got := run(t, offline(fixture.Load("installplan-api-missing").Objects.Without("OperandRequest").YAML(), "status", "-f", "-", "-o", "json"))
+	got := run(t, offline(fixture.Load("installplan-api-missing").Objects.Without("OperandRequest").YAML(),
+		"status", "-f", "-", "-o", "json"))
 	assert.Contains(t, got.errors, "kubectl opreq dump -A")
 	row := got.parsed(t).Subscriptions[0]
-	assert.Equal(t, []string{"metrics", "probe-operator", "InstallPlanAPIMissing"}, []string{row.Namespace, row.Service, row.Reason})
+	assert.Equal(t, []string{"metrics", "probe-operator", "InstallPlanAPIMissing"},
+		[]string{row.Namespace, row.Service, row.Reason})
 }
 
 // The saved dump is a promise to users: never change it, nor what is expected of it.
 func TestDumpOfFormatV1StillOpens(t *testing.T) {
 	t.Parallel()
-	got := run(t, offline(nil, "status", "-f", fixture.Path("testdata", "dumps", "v1.yaml"), "-o", "json", "--grace=0s", "--error-after=0s"))
+	got := run(t, offline(nil, "status", "-f", fixture.Path("testdata", "dumps", "v1.yaml"),
+		"-o", "json", "--grace=0s", "--error-after=0s"))
 	assert.Empty(t, got.errors)
 	var rows []string
 	for _, request := range got.parsed(t).Requests {
@@ -97,14 +102,16 @@ func TestDumpOfFormatV1StillOpens(t *testing.T) {
 // The same promise holds for this one.
 func TestDumpOfFormatV2StillOpens(t *testing.T) {
 	t.Parallel()
-	got := run(t, offline(nil, "status", "-f", fixture.Path("testdata", "dumps", "v2.yaml"), "-o", "json", "--grace=0s", "--error-after=0s"))
+	got := run(t, offline(nil, "status", "-f", fixture.Path("testdata", "dumps", "v2.yaml"),
+		"-o", "json", "--grace=0s", "--error-after=0s"))
 	assert.Empty(t, got.errors)
 	var rows []string
 	for _, request := range got.parsed(t).Requests {
 		rows = append(rows, request.Namespace+" "+string(request.Rows[0].Status)+" "+request.Rows[0].Reason)
 	}
 	assert.ElementsMatch(t, []string{
-		"search Error ImagePullFailed", "shop-app Error VolumeNotBound", "shop-services Error VolumeNotBound", "travel UpgradeBlocked ImagePullFailed",
+		"search Error ImagePullFailed", "shop-app Error VolumeNotBound",
+		"shop-services Error VolumeNotBound", "travel UpgradeBlocked ImagePullFailed",
 	}, rows)
 }
 
@@ -112,7 +119,8 @@ func TestTerminalGetsColourButNoControlCharacterOfTheClusters(t *testing.T) {
 	t.Parallel()
 	file := filepath.Join(t.TempDir(), "hostile.json")
 	require.NoError(t, os.WriteFile(file, fixture.Load("container-config").Objects.
-		Replace("license-key", `lic\u001b]0;x\u0007\u009bense-key`).Replace("22ggc", `\u001b[2J`).Replace("install-vrrlt", `\u001b[2J`).JSON(), 0o644))
+		Replace("license-key", `lic\u001b]0;x\u0007\u009bense-key`).Replace("22ggc", `\u001b[2J`).
+		Replace("install-vrrlt", `\u001b[2J`).JSON(), 0o644))
 	onTerminal := func(env ...string) string {
 		command := offline(nil, "status", "-f", file, "-o", "wide")
 		command.Env = append(command.Env, env...)
@@ -125,7 +133,8 @@ func TestTerminalGetsColourButNoControlCharacterOfTheClusters(t *testing.T) {
 		return string(screen)
 	}
 	assert.Contains(t, onTerminal(), "\x1b[1mOperandRequest legal/services\x1b[0m")
-	piped := run(t, offline(nil, "status", "-f", file)).out + run(t, offline(nil, "status", "-f", file, "-o", "json")).out + run(t, offline(nil, "timeline", "-f", file)).out
+	piped := run(t, offline(nil, "status", "-f", file)).out +
+		run(t, offline(nil, "status", "-f", file, "-o", "json")).out + run(t, offline(nil, "timeline", "-f", file)).out
 	for _, plain := range []string{onTerminal("NO_COLOR=1"), piped} {
 		assert.Contains(t, plain, `lic\x1b]0;x\a\u009bense-key`)
 		assert.False(t, strings.ContainsAny(plain, "\x1b\a\u009b"))
@@ -134,7 +143,8 @@ func TestTerminalGetsColourButNoControlCharacterOfTheClusters(t *testing.T) {
 
 func TestExplainVersionAndTimeline(t *testing.T) {
 	t.Parallel()
-	assert.Regexp(t, `(?s)^ImagePullFailed .*air-gapped.*https://`, run(t, offline(nil, "explain", "imagepullfailed")).out)
+	assert.Regexp(t, `(?s)^ImagePullFailed .*air-gapped.*https://`,
+		run(t, offline(nil, "explain", "imagepullfailed")).out)
 	assert.Regexp(t, `\nOrphanedCSV +subscription +short\n +A CSV `, run(t, offline(nil, "explain")).out)
 	for reason, want := range map[string]string{
 		"AsExpected": "all is well", "StageNotReached": "earlier stage", "InstallCompleted": "once for each generation",
@@ -152,6 +162,8 @@ func TestExplainVersionAndTimeline(t *testing.T) {
 	assert.Regexp(t, `^kubectl-opreq \S+ \(go1\.`, run(t, offline(nil, "version")).out)
 
 	var figures struct{ Requests []timeline.Request }
-	require.NoError(t, json.Unmarshal([]byte(run(t, offline(nil, "timeline", "-f", fixture.Load("healthy").File(), "-o", "json")).out), &figures))
+	require.NoError(t,
+		json.Unmarshal([]byte(run(t, offline(nil, "timeline", "-f", fixture.Load("healthy").File(), "-o", "json")).out),
+			&figures))
 	assert.EqualValues(t, 10, *figures.Requests[0].Services[0].Stages[0].Seconds)
 }

@@ -21,23 +21,32 @@ import (
 func TestStatusTakesKubectlsFlags(t *testing.T) {
 	w := inSharedCluster(t)
 	w.apply(fixture.Installed(w.namespace, "db").With(
-		fixture.Request(w.namespace, "typo", w.namespace, "bd").Patch("OperandRequest", "metadata: {labels: {team: %s}}", w.namespace)))
+		fixture.Request(w.namespace, "typo", w.namespace, "bd").
+			Patch("OperandRequest", "metadata: {labels: {team: %s}}", w.namespace)))
 	status := func(args ...string) result {
-		return w.kubectl(append([]string{"opreq", "status", "--grace=0s", "--context=testbed", "-n", w.namespace}, args...)...)
+		return w.kubectl(append([]string{"opreq", "status", "--grace=0s", "--context=testbed", "-n", w.namespace},
+			args...)...)
 	}
 	all := status()
 	assert.Equal(t, 1, all.status)
-	assert.Regexp(t, `(?s)^OperandNotInRegistry .*Culprit: OperandRegistry .*Link: +https://.*/typo\nbd +Error +OperandNotInRegistry.*Healthy services: 1\.`, all.out)
+	assert.Regexp(t, `(?s)^OperandNotInRegistry .*Culprit: OperandRegistry .*Link: +https://.*/typo\nbd +Error `+
+		`+OperandNotInRegistry.*Healthy services: 1\.`, all.out)
 	assert.Regexp(t, `(?s)/typo\n.*bd +Error +OperandNotInRegistry.*/services\n.*db +Installed`, status("--all").out)
 	assert.Zero(t, status("services").status)
 	assert.NotContains(t, status("--problems").out, "/services")
-	assert.Regexp(t, `db +Installed +Succeeded +\S+ +1.0.0 +Succeeded +install-db +v1 `, status("services", "-o", "wide").out)
-	assert.Regexp(t, `\ntypo +Error +Running +0/1 +OperandNotInRegistry\nservices +Installed +Running +1/1 +-\n$`, w.kubectl("opreq", "get", "--grace=0s", "-n", w.namespace).out)
-	assert.Regexp(t, `(?s)OperandRegistry \S+ +<- culprit.*CSV db.v1 +Succeeded\n\W+Deployment db +1/1 ready`, w.kubectl("opreq", "tree", "--all", "--grace=0s", "-n", w.namespace).out)
+	assert.Regexp(t, `db +Installed +Succeeded +\S+ +1.0.0 +Succeeded +install-db +v1 `,
+		status("services", "-o", "wide").out)
+	assert.Regexp(t, `\ntypo +Error +Running +0/1 +OperandNotInRegistry\nservices +Installed +Running +1/1 +-\n$`,
+		w.kubectl("opreq", "get", "--grace=0s", "-n", w.namespace).out)
+	assert.Regexp(t, `(?s)OperandRegistry \S+ +<- culprit.*CSV db.v1 +Succeeded\n\W+Deployment db +1/1 ready`,
+		w.kubectl("opreq", "tree", "--all", "--grace=0s", "-n", w.namespace).out)
 	assert.Contains(t, status("-o", "yaml").out, "\n    reason: OperandNotInRegistry\n")
 	assert.Len(t, status("-A", "-l", "team="+w.namespace, "-o", "json").parsed(t).Requests, 1)
 	assert.Equal(t, w.namespace, status("--subscriptions", "-o", "json").parsed(t).Subscriptions[0].Namespace)
-	assert.Equal(t, result{status: 2, errors: "error: found no OperandRequest named absent in namespace " + w.namespace + "; -A looks in all\n"}, status("absent"))
+	assert.Equal(t, result{
+		status: 2,
+		errors: "error: found no OperandRequest named absent in namespace " + w.namespace + "; -A looks in all\n",
+	}, status("absent"))
 	assert.Contains(t, w.kubectl("opreq", "timeline", "services", "-n", w.namespace).out, "resolving |#")
 }
 
@@ -80,12 +89,14 @@ func TestWaitAndWatch(t *testing.T) {
 
 func TestWaitGatesAnUpgrade(t *testing.T) {
 	w := inSharedCluster(t)
-	old := fixture.Installed(w.namespace, "db").Patch("Subscription", "metadata: {annotations: {%s.services.db/request: v1}}", w.namespace)
+	old := fixture.Installed(w.namespace, "db").
+		Patch("Subscription", "metadata: {annotations: {%s.services.db/request: v1}}", w.namespace)
 	w.apply(old.EndingAt(time.Now().Add(-time.Minute)))
 	wait := []string{"opreq", "wait", "services", "-n", w.namespace, "--grace=1s"}
 	require.Zero(t, w.kubectl(wait...).status)
 
-	moved := old.Only("OperandRegistry", "Subscription").Replace(`"channel":"v1"`, `"channel":"v2"`).Replace(`/request":"v1"`, `/request":"v2"`)
+	moved := old.Only("OperandRegistry", "Subscription").Replace(`"channel":"v1"`, `"channel":"v2"`).
+		Replace(`/request":"v1"`, `/request":"v2"`)
 	for _, kind := range []string{"OperandRegistry", "Subscription"} {
 		w.apply(moved.Only(kind))
 		early := w.kubectl(append(wait, "--timeout=0")...)
@@ -97,8 +108,10 @@ func TestWaitGatesAnUpgrade(t *testing.T) {
 	strict := w.background(append(wait, "--fail-on=UpgradeBlocked")...)
 	w.awaitOutput(patient, "Upgrading")
 	upgraded := moved.Only("Subscription").With(old.Only("InstallPlan", "ClusterServiceVersion")).
-		Replace("db.v1", "db.v2").Replace("1.0.0", "2.0.0").Replace("install-db", "install-db2").Patch("ClusterServiceVersion", "spec: {replaces: db.v1}")
-	w.apply(upgraded.Only("Subscription", "InstallPlan").PlanFailed("no").Patch("Subscription", "status: {state: UpgradePending, installedCSV: db.v1}"))
+		Replace("db.v1", "db.v2").Replace("1.0.0", "2.0.0").Replace("install-db", "install-db2").
+		Patch("ClusterServiceVersion", "spec: {replaces: db.v1}")
+	w.apply(upgraded.Only("Subscription", "InstallPlan").PlanFailed("no").
+		Patch("Subscription", "status: {state: UpgradePending, installedCSV: db.v1}"))
 	assert.Equal(t, 1, w.awaitExit(strict))
 	assert.Contains(t, strict.Output(), "UpgradeBlocked")
 	assert.Zero(t, w.awaitExit(patient), "a blocked upgrade leaves the request Available")
@@ -107,7 +120,8 @@ func TestWaitGatesAnUpgrade(t *testing.T) {
 
 func TestWaitForDeleteNamesWhatHoldsItUp(t *testing.T) {
 	w := inSharedCluster(t)
-	request := fixture.Request(w.namespace, "services", w.namespace, "db").Patch("OperandRequest", "metadata: {finalizers: [finalizer.request.ibm.com]}")
+	request := fixture.Request(w.namespace, "services", w.namespace, "db").
+		Patch("OperandRequest", "metadata: {finalizers: [finalizer.request.ibm.com]}")
 	w.apply(request)
 	wait := []string{"opreq", "wait", "services", "-n", w.namespace, "--for=delete"}
 	waiting := w.background(wait...)
@@ -118,7 +132,8 @@ func TestWaitForDeleteNamesWhatHoldsItUp(t *testing.T) {
 
 	_, exited := waiting.Exited()
 	assert.False(t, exited)
-	require.Zero(t, w.kubectl("patch", "operandrequest/services", "-n", w.namespace, "--type=merge", "-p", `{"metadata":{"finalizers":null}}`).status)
+	require.Zero(t, w.kubectl("patch", "operandrequest/services", "-n", w.namespace, "--type=merge", "-p",
+		`{"metadata":{"finalizers":null}}`).status)
 	assert.Zero(t, w.awaitExit(waiting), waiting.Output())
 	assert.Zero(t, w.kubectl(wait...).status)
 }
@@ -142,5 +157,6 @@ func TestWaitRedrawsOnATerminal(t *testing.T) {
 	const erase = "[3A\r\x1b[J"
 	assert.Equal(t, 3, strings.Count(frame, "\n"))
 	assert.True(t, strings.HasPrefix(string(rest), erase), "%q", rest)
-	assert.Regexp(t, `^\s*OperandRequest \S+ is available`, string(rest[bytes.LastIndex(rest, []byte(erase))+len(erase):]))
+	assert.Regexp(t, `^\s*OperandRequest \S+ is available`,
+		string(rest[bytes.LastIndex(rest, []byte(erase))+len(erase):]))
 }

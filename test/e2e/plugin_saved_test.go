@@ -63,17 +63,25 @@ func TestSavedFormsGiveTheSameRows(t *testing.T) {
 	want := whole.status(t).out
 	require.Contains(t, want, "ImagePullFailed")
 	for name, saved := range map[string]files{
-		"an archive in a folder":  {"case/gather.tgz": whole.tgz(t)},
-		"two archives deep":       {"case.zip": files{"a.tar.gz": files{"b.zip": whole.zip(t)}.tgz(t)}.zip(t)},
-		"objects in text files":   {"rest.log": rest, "pods.txt": objects.Only("Pod").JSON()},
-		"objects after a fence":   {"ticket.yaml": slices.Concat([]byte("```yaml\n"), rest, []byte("```\nAnd the pods:\n"), pods)},
-		"headings of a script":    {"out.yaml": slices.Concat([]byte("=== all ===\n"), rest, []byte("=== pods ===\n"), pods)},
-		"pods that are put off":   {"g.tgz": files{"rest.yaml": rest, "namespaces/search/core/pods.yaml": pods}.tgz(t)},
-		"broken pods, not needed": {"all.yaml": objects.YAML(), "namespaces/other/core/pods.yaml": bytes.ReplaceAll(pods[:len(pods)/2], []byte("search"), []byte("other"))},
+		"an archive in a folder": {"case/gather.tgz": whole.tgz(t)},
+		"two archives deep":      {"case.zip": files{"a.tar.gz": files{"b.zip": whole.zip(t)}.tgz(t)}.zip(t)},
+		"objects in text files":  {"rest.log": rest, "pods.txt": objects.Only("Pod").JSON()},
+		"objects after a fence": {
+			"ticket.yaml": slices.Concat([]byte("```yaml\n"), rest, []byte("```\nAnd the pods:\n"), pods),
+		},
+		"headings of a script": {
+			"out.yaml": slices.Concat([]byte("=== all ===\n"), rest, []byte("=== pods ===\n"), pods),
+		},
+		"pods that are put off": {"g.tgz": files{"rest.yaml": rest, "namespaces/search/core/pods.yaml": pods}.tgz(t)},
+		"broken pods, not needed": {
+			"all.yaml":                        objects.YAML(),
+			"namespaces/other/core/pods.yaml": bytes.ReplaceAll(pods[:len(pods)/2], []byte("search"), []byte("other")),
+		},
 	} {
 		assert.Equal(t, want, saved.status(t).out, name)
 	}
-	assert.Contains(t, files{"all.yaml": objects.YAML(), "a.log": []byte("started"), "b.png": {0}}.status(t).errors, "passed over 2 file(s)")
+	assert.Contains(t, files{"all.yaml": objects.YAML(), "a.log": []byte("started"), "b.png": {0}}.status(t).errors,
+		"passed over 2 file(s)")
 }
 
 func TestWhatIsNotReadIsNamed(t *testing.T) {
@@ -98,8 +106,10 @@ func TestWhatIsNotReadIsNamed(t *testing.T) {
 	for want, text := range map[string]string{
 		"lacks apiVersion or kind: give the whole output": "status:\n  phase: Failed\n",
 		"colour codes: save the output":                   "\x1b[36mapiVersion\x1b[0m: v1\n",
-		"line 3315: an object has more than":              "apiVersion: v1\nkind: Pod\nx:\n" + strings.Repeat(strings.Repeat("- ", 150)+"a\n", 26000),
-		"more than the limit of 400000":                   "apiVersion: v1\nkind: Pod\nmetadata: {name: a}\nx: [" + strings.Repeat("1,", 4<<20-100) + "1]\n",
+		"line 3315: an object has more than": "apiVersion: v1\nkind: Pod\nx:\n" +
+			strings.Repeat(strings.Repeat("- ", 150)+"a\n", 26000),
+		"more than the limit of 400000": "apiVersion: v1\nkind: Pod\nmetadata: {name: a}\nx: [" +
+			strings.Repeat("1,", 4<<20-100) + "1]\n",
 	} {
 		got := run(t, offline([]byte(text), "status", "-f", "-"))
 		assert.Equal(t, 2, got.status, want)
@@ -118,10 +128,15 @@ func TestNewerCopyWinsInEitherOrder(t *testing.T) {
 	}
 	installed := fixture.Installed("ns", "db")
 	broken := fixture.Load("image-pull").Objects
-	ready := broken.Only("Pod").Patch("Pod", `{metadata: {resourceVersion: "99999999"}, status: {phase: Running, containerStatuses: null, conditions: [{type: Ready, status: "True"}]}}`)
+	ready := broken.Only("Pod").
+		Patch("Pod", `{metadata: {resourceVersion: "99999999"}, status: {phase: Running, containerStatuses: null, `+
+			`conditions: [{type: Ready, status: "True"}]}}`)
 	for fault, copies := range map[string][2][]byte{
-		"InstallPlanFailed": {dumped(installed.Applying().PlanFailed("no"), time.Now()), dumped(installed, time.Now().Add(time.Hour))},
-		"ImagePullFailed":   {broken.YAML(), ready.YAML()},
+		"InstallPlanFailed": {
+			dumped(installed.Applying().PlanFailed("no"), time.Now()),
+			dumped(installed, time.Now().Add(time.Hour)),
+		},
+		"ImagePullFailed": {broken.YAML(), ready.YAML()},
 	} {
 		older := copies[0]
 		newer := copies[1]

@@ -26,8 +26,11 @@ func shown(t *testing.T, objects fixture.Objects, args ...string) string {
 
 func TestTreeInTheReadmeIsReal(t *testing.T) {
 	t.Parallel()
-	drawing, _, _ := strings.Cut(shown(t, fixture.Load("operand-waits-for-nested-database").Objects, "tree", "--grace=0s", "--error-after=0s"), "\n\n")
-	assert.Regexp(t, `(?s)OperandRequest shop-app/services.*OperandRequest login-database.*PVC ledger-db-1 +Pending <- culprit`, drawing)
+	drawing, _, _ := strings.Cut(shown(t, fixture.Load("operand-waits-for-nested-database").Objects,
+		"tree", "--grace=0s", "--error-after=0s"), "\n\n")
+	assert.Regexp(t,
+		`(?s)OperandRequest shop-app/services.*OperandRequest login-database.*PVC ledger-db-1 +Pending <- culprit`,
+		drawing)
 	readme, err := os.ReadFile(fixture.Path("README.md"))
 	require.NoError(t, err)
 	assert.Contains(t, string(readme), drawing)
@@ -35,7 +38,8 @@ func TestTreeInTheReadmeIsReal(t *testing.T) {
 
 func TestTreeShowsBothVersionsAndFoldsWhatIsHealthy(t *testing.T) {
 	t.Parallel()
-	assert.Regexp(t, `InstallPlan \S+ +Complete\n\W+InstallPlan \S+ +Complete\n\W+CSV \S+v1.0.0 +Replacing\n\W+CSV \S+v1.1.0 +Installing\n.*rolling out\n.*ImagePullBackOff <- culprit`,
+	assert.Regexp(t, `InstallPlan \S+ +Complete\n\W+InstallPlan \S+ +Complete\n\W+CSV \S+v1.0.0 +Replacing\n\W+CSV `+
+		`\S+v1.1.0 +Installing\n.*rolling out\n.*ImagePullBackOff <- culprit`,
 		shown(t, fixture.Load("upgrade-rolled-back").Objects, "tree"))
 	healthy := fixture.Installed("ns", "db")
 	assert.Regexp(t, `\n└─db +Installed \(4 folded\)\n$`, shown(t, healthy, "tree"))
@@ -48,7 +52,8 @@ func TestTreeMarksTheCulpritOfAnyKind(t *testing.T) {
 	for i, c := range fixture.Cases() {
 		if report := c.Judge()[0]; report.Worst() == diagnose.Error && len(c.Judge()) == 1 && i%5 == 0 {
 			faulty++
-			assert.Contains(t, shown(t, c.Objects, append([]string{"tree", "--now=" + c.Now.Format(time.RFC3339)}, c.Flags...)...), "<- culprit", c.Name)
+			assert.Contains(t, shown(t, c.Objects,
+				append([]string{"tree", "--now=" + c.Now.Format(time.RFC3339)}, c.Flags...)...), "<- culprit", c.Name)
 		}
 	}
 	assert.Greater(t, faulty, 10)
@@ -57,9 +62,11 @@ func TestTreeMarksTheCulpritOfAnyKind(t *testing.T) {
 func TestWideAndJSONTellTheRunningVersionFromTheWanted(t *testing.T) {
 	t.Parallel()
 	objects := fixture.Load("upgrade-rolled-back").Objects
-	assert.Regexp(t, `version: 1.0.0 -> 1.1.0, csv phase: Installing, installplan: install-7b6qx,\s+channel: v1.0,`, shown(t, objects, "status", "-o", "wide"))
+	assert.Regexp(t, `version: 1.0.0 -> 1.1.0, csv phase: Installing, installplan: install-7b6qx,\s+channel: v1.0,`,
+		shown(t, objects, "status", "-o", "wide"))
 	assert.JSONEq(t, `["Running", "1.0.0", "1.1.0", "v1.0"]`,
-		gjson.Get(shown(t, objects, "status", "-o", "json"), "requests.0.[phase,services.0.runningVersion,services.0.wantedVersion,services.0.channel]").Raw)
+		gjson.Get(shown(t, objects, "status", "-o", "json"),
+			"requests.0.[phase,services.0.runningVersion,services.0.wantedVersion,services.0.channel]").Raw)
 }
 
 func TestHealthyStepIsNoProblem(t *testing.T) {
@@ -71,7 +78,8 @@ func TestHealthyStepIsNoProblem(t *testing.T) {
 
 func TestCausesAreMergedOnlyIfTheirMessagesAreEqual(t *testing.T) {
 	t.Parallel()
-	objects := fixture.Registry("ns").With(fixture.Request("ns", "one", "ns", "a", "b"), fixture.Request("ns", "two", "ns", "a"))
+	objects := fixture.Registry("ns").
+		With(fixture.Request("ns", "one", "ns", "a", "b"), fixture.Request("ns", "two", "ns", "a"))
 	got := shown(t, objects, "status", "--grace=0s")
 	assert.Equal(t, 2, strings.Count(got, "Culprit: "), got)
 	assert.Contains(t, got, "Blocks:  ns/one, ns/two (a)")

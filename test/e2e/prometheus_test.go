@@ -20,7 +20,8 @@ import (
 	"github.com/opreqstatus/opreq-status/internal/testbed/fixture"
 )
 
-// prometheus runs the shipped alerts, without their waits, and scrapes as the shipped ServiceMonitor says. It returns the URL.
+// prometheus runs the shipped alerts, without their waits, and scrapes as the shipped ServiceMonitor says.
+// It returns the URL.
 func (w *world) prometheus(target string) string {
 	shipped := w.overlay("prometheus")
 	w.apply(shipped.Only("ServiceAccount", "ClusterRoleBinding"))
@@ -37,11 +38,13 @@ func (w *world) prometheus(target string) string {
 global: {scrape_interval: 2s, evaluation_interval: 1s}
 rule_files: [rules.yaml]
 scrape_configs:
-  - {job_name: %s, scheme: %s, tls_config: {insecure_skip_verify: %s}, authorization: {credentials: %s}, static_configs: [{targets: [%q]}]}`,
+  - {job_name: %s, scheme: %s, tls_config: {insecure_skip_verify: %s}, authorization: {credentials: %s},
+      static_configs: [{targets: [%q]}]}`,
 			job, endpoint.Get("scheme"), endpoint.Get("tlsConfig.insecureSkipVerify"), scraper.BearerToken, target),
 	}.tree()))
 	address := w.address()
-	server, err := testbed.Run(exec.Command("prometheus", "--config.file="+filepath.Join(folder, "prometheus.yaml"), "--storage.tsdb.path="+folder, "--web.listen-address="+address))
+	server, err := testbed.Run(exec.Command("prometheus", "--config.file="+filepath.Join(folder, "prometheus.yaml"),
+		"--storage.tsdb.path="+folder, "--web.listen-address="+address))
 	require.NoError(w, err)
 	w.Cleanup(func() { assert.NoError(w, server.Stop(), server.Output()) })
 	return "http://" + address
@@ -58,7 +61,8 @@ func TestAlertsAndDashboardOnARealPrometheus(t *testing.T) {
 	expect := func(query, want string) {
 		t.Helper()
 		w.eventually(func(t *assert.CollectT) {
-			status, body := get(t, http.DefaultClient, server+"/api/v1/query?query="+url.QueryEscape(strings.ReplaceAll(query, "$namespace", ".+")))
+			status, body := get(t, http.DefaultClient,
+				server+"/api/v1/query?query="+url.QueryEscape(strings.ReplaceAll(query, "$namespace", ".+")))
 			require.Equal(t, http.StatusOK, status, body)
 			var lines []string
 			for _, series := range gjson.Get(body, "data.result").Array() {
@@ -80,7 +84,9 @@ func TestAlertsAndDashboardOnARealPrometheus(t *testing.T) {
 	const firing, zero, none = `max by (alertname, operand) (ALERTS{alertstate="firing"})`, "{} 0", ""
 
 	expect(firing, `{"alertname":"OperandRequestStalled","operand":"db"} 1`)
-	expectPanels("{} 1", zero, zero, zero, `{"operand":"db","reason":"InstallPlanFailed",.*"status":"Error"} 3[6-9]\d\d\S*`, `{"reason":"InstallPlanFailed"} 1`, none)
+	expectPanels("{} 1", zero, zero, zero,
+		`{"operand":"db","reason":"InstallPlanFailed",.*"status":"Error"} 3[6-9]\d\d\S*`,
+		`{"reason":"InstallPlanFailed"} 1`, none)
 
 	const firingSince = `ALERTS_FOR_STATE{alertname="OperandRequestStalled"}`
 	_, before := get(t, http.DefaultClient, server+"/api/v1/query?query="+url.QueryEscape(firingSince))

@@ -39,9 +39,11 @@ func TestManagerAndPluginDoNotBelieveAReadyOperand(t *testing.T) {
 			w.await(conditions.Stalled, "True/CrashLooping")
 			w.eventually(func(t *assert.CollectT) {
 				plugin := w.opreq("status", "services", "-o", "json", "--logs=false").parsed(t)
-				assert.Equal(t, timeless(plugin.Requests[0].Conditions), timeless(ours(t, w.request(t, w.namespace, "services"))))
+				assert.Equal(t, timeless(plugin.Requests[0].Conditions),
+					timeless(ours(t, w.request(t, w.namespace, "services"))))
 			})
-			assert.Contains(t, w.awaitEvents("type=Warning,involvedObject.name=services", 1)[0].Message, "Culprit: Pod "+w.namespace+"/store-0")
+			assert.Contains(t, w.awaitEvents("type=Warning,involvedObject.name=services", 1)[0].Message,
+				"Culprit: Pod "+w.namespace+"/store-0")
 		})
 	}
 }
@@ -52,14 +54,18 @@ func TestODLMThatIsDownIsAMetricAndANote(t *testing.T) {
 	w.apply(fixture.Installed(w.namespace, "db").With(machine))
 	address := w.address()
 	w.manager("--metrics-secure=false", "--metrics-bind-address="+address)
-	for up, objects := range []fixture.Objects{machine.Patch("Deployment", "spec: {replicas: 0}"), machine.Patch("Deployment", "spec: {replicas: 1}")} {
+	for up, objects := range []fixture.Objects{
+		machine.Patch("Deployment", "spec: {replicas: 0}"),
+		machine.Patch("Deployment", "spec: {replicas: 1}"),
+	} {
 		w.apply(objects)
 		w.eventually(func(t *assert.CollectT) {
 			assert.Contains(t, scrape(t, address), fmt.Sprintf(`opreq_odlm_up{odlm_namespace=%q} %d`, w.namespace, up))
 		})
 		got := w.opreq("status")
 		assert.Zero(t, got.status)
-		assert.Equal(t, up == 0, strings.Contains(got.errors, "ODLM in namespace "+w.namespace+" does not run"), got.errors)
+		assert.Equal(t, up == 0, strings.Contains(got.errors, "ODLM in namespace "+w.namespace+" does not run"),
+			got.errors)
 	}
 }
 
@@ -72,7 +78,8 @@ func TestCommandsStartFromAnyObjectWithNoODLM(t *testing.T) {
 		assert.Contains(t, w.opreq(command, "widget/top").out, "Pod "+w.namespace+"/store-0", command)
 	}
 	assert.Contains(t, w.opreq("status", "sts/store").out, "CrashLooping")
-	assert.Contains(t, w.statusOf(w.opreq("dump", "widget/top").out, append([]string{"Widget/top"}, shortWaits...)...).out, "CrashLooping")
+	assert.Contains(t, w.statusOf(w.opreq("dump", "widget/top").out, append([]string{"Widget/top"}, shortWaits...)...).
+		out, "CrashLooping")
 	assert.Contains(t, w.kubectl("opreq", "__complete", "status", "-n", w.namespace, "widgets/t").out, "widgets/top\n")
 }
 
@@ -109,8 +116,12 @@ func TestLogIsQuotedByThePluginTheDumpAndTheWarning(t *testing.T) {
 func TestWaitGivesANewContainerTimeToCrash(t *testing.T) {
 	w := inSharedCluster(t)
 	startedAgo := func(age time.Duration) fixture.Objects {
-		return fixture.CrashingSet(w.namespace, "db", "").Only("Pod").Patch("Pod", `{metadata: {ownerReferences: null, labels: {name: db}}, status: {conditions: [{type: Ready, status: "True"}],
-  containerStatuses: [{name: main, image: db, imageID: "", ready: true, restartCount: 0, state: {running: {startedAt: %q}}}]}}`, time.Now().Add(-age).UTC().Format(time.RFC3339))
+		return fixture.CrashingSet(w.namespace, "db", "").Only("Pod").
+			Patch("Pod",
+				`{metadata: {ownerReferences: null, labels: {name: db}},
+				    status: {conditions: [{type: Ready, status: "True"}],
+  containerStatuses: [{name: main, image: db, imageID: "", ready: true, restartCount: 0,
+      state: {running: {startedAt: %q}}}]}}`, time.Now().Add(-age).UTC().Format(time.RFC3339))
 	}
 	w.apply(fixture.Installed(w.namespace, "db").With(startedAgo(0)))
 	young := w.opreq("wait", "--stable-for=1h", "--timeout=1s")

@@ -27,21 +27,32 @@ apiVersion: operator.ibm.com/v1alpha1
 kind: OperandConfig
 metadata: {name: registry, namespace: %s}
 spec: {services: [{name: %s, resources: [{apiVersion: %s, kind: %s, name: %s, namespace: b}]}]}`
-	failed := fixture.Widget("b", "theirs").Patch("Widget", "status: {service: null, phase: Failed, message: hush-widget}")
-	w.apply(fixture.Installed("b", "db", "hush-private", "vault").Without("OperandRequest").Replace(`"scope":"public"`, `"scope":"private"`).With(
-		failed, fixture.PendingClaim("b", "claim").Patch("PersistentVolumeClaim", "spec: {storageClassName: hush-class}"),
-		fixture.WidgetRequest("b", "services", "b", "theirs"), fixture.Parse(config, "b", "vault", "widgets.example.com/v1", "Widget", "theirs"),
+	failed := fixture.Widget("b", "theirs").
+		Patch("Widget", "status: {service: null, phase: Failed, message: hush-widget}")
+	w.apply(fixture.Installed("b", "db", "hush-private", "vault").Without("OperandRequest").
+		Replace(`"scope":"public"`, `"scope":"private"`).With(
+		failed, fixture.PendingClaim("b", "claim").
+			Patch("PersistentVolumeClaim", "spec: {storageClassName: hush-class}"),
+		fixture.WidgetRequest("b", "services", "b", "theirs"), fixture.Parse(config,
+			"b", "vault", "widgets.example.com/v1", "Widget", "theirs"),
 
-		fixture.WithWidget("lists", "kind: PersistentVolumeClaim, namespace: b, objectName: claim", "kind: OperandRequest, namespace: b, objectName: services",
+		fixture.WithWidget("lists", "kind: PersistentVolumeClaim, namespace: b, objectName: claim",
+			"kind: OperandRequest, namespace: b, objectName: services",
 			"apiVersion: widgets.example.com/v1, kind: Widget, namespace: b, objectName: theirs"),
-		fixture.Installed("config", "db"), fixture.Parse(config, "config", "db", "widgets.example.com/v1", "Widget", "theirs"),
-		fixture.Request("a", "private", "b", "vault"), fixture.Request("a", "misspelt", "b", "hush-privat").Replace("hush-privat", "xush-private"),
+		fixture.Installed("config", "db"), fixture.Parse(config, "config",
+			"db", "widgets.example.com/v1", "Widget", "theirs"),
+		fixture.Request("a", "private", "b", "vault"), fixture.Request("a", "misspelt", "b", "hush-privat").
+			Replace("hush-privat", "xush-private"),
 
 		// A Cloud Pak: its operator, services and application namespaces. The operand's claim is beside the operator.
-		fixture.Namespace("operators"), fixture.Operator("operators", "db"), fixture.Scope("operators", "services", "app"),
-		fixture.Registry("services", "db").Replace(`"sourceNamespace":"services"`, `"namespace":"operators","sourceNamespace":"operators"`),
-		fixture.Parse(config, "services", "db", "widgets.example.com/v1", "Widget", "main").Replace(`"namespace":"b"`, `"namespace":"services"`),
-		fixture.Widget("services", "main", "kind: PersistentVolumeClaim, namespace: operators, objectName: hush-claim"), fixture.PendingClaim("operators", "hush-claim"),
+		fixture.Namespace("operators"), fixture.Operator("operators", "db"),
+		fixture.Scope("operators", "services", "app"),
+		fixture.Registry("services", "db").Replace(`"sourceNamespace":"services"`,
+			`"namespace":"operators","sourceNamespace":"operators"`),
+		fixture.Parse(config, "services", "db", "widgets.example.com/v1", "Widget", "main").
+			Replace(`"namespace":"b"`, `"namespace":"services"`),
+		fixture.Widget("services", "main", "kind: PersistentVolumeClaim, namespace: operators, objectName: hush-claim"),
+		fixture.PendingClaim("operators", "hush-claim"),
 		fixture.Request("app", "services", "services", "db"), fixture.Request("a", "outsider", "services", "db")))
 	w.manager()
 
@@ -57,7 +68,8 @@ spec: {services: [{name: %s, resources: [{apiVersion: %s, kind: %s, name: %s, na
 		namespace, name, _ := strings.Cut(request, "/")
 		assert.NotContains(t, w.said(namespace, name, words), "hush", request)
 		if name != "misspelt" {
-			assert.Contains(t, w.kubectl(append([]string{"opreq", "status", name, "-n", namespace}, shortWaits...)...).out, "hush", "the plugin reads as its user: %s", request)
+			assert.Contains(t, w.kubectl(append([]string{"opreq", "status", name, "-n", namespace}, shortWaits...)...).
+				out, "hush", "the plugin reads as its user: %s", request)
 		}
 	}
 

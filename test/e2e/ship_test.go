@@ -20,7 +20,8 @@ func TestArchiveInstallsAsAPlugin(t *testing.T) {
 	w := inSharedCluster(t)
 	dist := t.TempDir()
 	installed := t.TempDir()
-	build := exec.Command("make", "-C", fixture.Path(), "dist", "VERSION=v1.2.3", "DIST="+dist, "PLATFORMS="+runtime.GOOS+"/"+runtime.GOARCH)
+	build := exec.Command("make", "-C", fixture.Path(), "dist", "VERSION=v1.2.3",
+		"DIST="+dist, "PLATFORMS="+runtime.GOOS+"/"+runtime.GOARCH)
 	built := run(t, build)
 	require.Zero(t, built.status, built.errors)
 
@@ -36,7 +37,8 @@ func TestArchiveInstallsAsAPlugin(t *testing.T) {
 	require.NoError(t, exec.Command("tar", "-xzf", filepath.Join(dist, name), "-C", installed).Run())
 	w.apply(fixture.Installed(w.namespace, "db"))
 	assert.Contains(t, run(t, w.Kubectl(t.Context(), installed, "opreq", "version")).out, "kubectl-opreq v1.2.3 ")
-	assert.Regexp(t, `db +Installed`, run(t, w.Kubectl(t.Context(), installed, "opreq", "status", "-n", w.namespace)).out)
+	assert.Regexp(t, `db +Installed`,
+		run(t, w.Kubectl(t.Context(), installed, "opreq", "status", "-n", w.namespace)).out)
 }
 
 func TestKrewManifestLeavesOutWhatItsIndexRefuses(t *testing.T) {
@@ -44,7 +46,8 @@ func TestKrewManifestLeavesOutWhatItsIndexRefuses(t *testing.T) {
 	dist := t.TempDir()
 	tools := t.TempDir()
 	// The compiler is a stand-in, because compiling for each platform takes many minutes.
-	require.NoError(t, os.WriteFile(filepath.Join(tools, "go"), []byte("#!/bin/sh\nwhile [ \"$1\" != -o ]; do shift; done; echo >\"$2\"\n"), 0o755))
+	require.NoError(t, os.WriteFile(filepath.Join(tools, "go"),
+		[]byte("#!/bin/sh\nwhile [ \"$1\" != -o ]; do shift; done; echo >\"$2\"\n"), 0o755))
 	build := exec.Command("make", "-C", fixture.Path(), "dist", "DIST="+dist)
 	build.Env = append(os.Environ(), "PATH="+tools+string(os.PathListSeparator)+os.Getenv("PATH"))
 	built := run(t, build)

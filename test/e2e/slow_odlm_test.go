@@ -47,7 +47,8 @@ func TestSlowODLMLosesNothingForGood(t *testing.T) {
 	o.wake("inline", false)
 	o.ask("plain")
 	o.wake("plain", false)
-	require.Equal(t, []string{"plain"}, o.harmed([]string{"inline", "plain"}), "only the phase may be lost, and this test needs that")
+	require.Equal(t, []string{"plain"}, o.harmed([]string{"inline", "plain"}),
+		"only the phase may be lost, and this test needs that")
 	require.NoError(t, first.Kill())
 
 	w.managerAs(tenant, shortTimers...)
@@ -60,7 +61,9 @@ func TestSlowODLMLosesNothingForGood(t *testing.T) {
 func TestManagerThatCannotWakeODLMWaitsForThePhase(t *testing.T) {
 	unnamed := func(namespace string) fixture.Objects {
 		return fixture.Request(namespace, "unnamed", namespace, "db").
-			Patch("OperandRequest", "spec: {requests: [{registry: registry, operands: [{name: db, apiVersion: db.example.com/v1, kind: Table}]}]}")
+			Patch("OperandRequest",
+				"spec: {requests: [{registry: registry, operands: [{name: db, apiVersion: db.example.com/v1, "+
+					"kind: Table}]}]}")
 	}
 	for obstacle, plant := range map[string]func(*world) (refused string){
 		"it has no instanceName": func(w *world) string {
@@ -68,7 +71,8 @@ func TestManagerThatCannotWakeODLMWaitsForThePhase(t *testing.T) {
 			return "/nothing"
 		},
 		"not every request": func(w *world) string {
-			w.apply(fixture.Registry(w.namespace, "db").Patch("OperandRegistry", "status: {operatorsStatus: {db: {reconcileRequests: [{namespace: unwatched, name: r}]}}}"))
+			w.apply(fixture.Registry(w.namespace, "db").Patch("OperandRegistry",
+				"status: {operatorsStatus: {db: {reconcileRequests: [{namespace: unwatched, name: r}]}}}"))
 			return "/nothing"
 		},
 		"refused by the test": func(*world) string { return "/configmaps/" },

@@ -12,16 +12,19 @@ import (
 )
 
 // namespaceAdmin returns the kubeconfig of someone who has the role admin in those namespaces, and nothing else.
-// The role has what OLM adds to it: reads of its own kinds, and all verbs on the kinds of an operator, which here is ODLM.
+// The role has what OLM adds to it: reads of its own kinds, and all verbs on the kinds of an operator,
+// which here is ODLM.
 func (w *world) namespaceAdmin(namespaces ...string) string {
 	objects := fixture.Parse(`
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata: {name: from-olm, labels: {rbac.authorization.k8s.io/aggregate-to-admin: "true"}}
 rules:
-  - {apiGroups: [operators.coreos.com], resources: [subscriptions, installplans, clusterserviceversions, operatorgroups, catalogsources], verbs: [get, list, watch]}
+  - {apiGroups: [operators.coreos.com], resources: [subscriptions, installplans, clusterserviceversions,
+      operatorgroups, catalogsources], verbs: [get, list, watch]}
   - {apiGroups: [packages.operators.coreos.com], resources: [packagemanifests], verbs: [get, list, watch]}
-  - {apiGroups: [operator.ibm.com], resources: [operandrequests, operandregistries, operandconfigs, operandbindinfos], verbs: ["*"]}
+  - {apiGroups: [operator.ibm.com], resources: [operandrequests, operandregistries, operandconfigs,
+      operandbindinfos], verbs: ["*"]}
 ---
 apiVersion: v1
 kind: ServiceAccount
@@ -61,13 +64,21 @@ func TestNamespaceAdminCanInstall(t *testing.T) {
 		return w.kubectl("apply", "-k", fixture.Path("config", name), "-n", single, "--kubeconfig="+admin)
 	}
 	install := func(values ...string) result {
-		return w.helm(admin, append([]string{"upgrade", "--install", "opreq-status", chart, "--set=tenant.namespaces={" + services + "}"}, values...)...)
+		return w.helm(admin,
+			append([]string{
+				"upgrade",
+				"--install",
+				"opreq-status",
+				chart,
+				"--set=tenant.namespaces={" + services + "}",
+			}, values...)...)
 	}
 	tenant := w.sub(t)
 	tenant.namespace = services
 	w.apply(fixture.Namespace(operators).With(
 		fixture.Operator(operators, "db").Applying().PlanFailed("no"),
-		fixture.Registry(services, "db").Replace(`"sourceNamespace":"`+services+`"`, `"namespace":"`+operators+`","sourceNamespace":"`+operators+`"`),
+		fixture.Registry(services, "db").Replace(`"sourceNamespace":"`+services+`"`,
+			`"namespace":"`+operators+`","sourceNamespace":"`+operators+`"`),
 		fixture.Request(services, "services", services, "db")))
 
 	assert.Empty(t, applyOverlay("tenant-events").errors)

@@ -21,8 +21,10 @@ func TestOperandWhoseVersionIsNoLongerServedIsNotCalledMissing(t *testing.T) {
 	w.manager()
 	w.await(conditions.OperandsReady, "False/OperandNotReady")
 
-	version := `{"name": %q, "served": %t, "storage": %t, "schema": {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": true}}}`
-	patched := w.kubectl("patch", "crd/widgets."+group, "--type=merge", "-p", fmt.Sprintf(`{"spec": {"versions": [`+version+`, `+version+`]}}`, "v1", false, true, "v2", true, false))
+	version := `{"name": %q, "served": %t, "storage": %t, "schema": {"openAPIV3Schema": {"type": "object", ` +
+		`"x-kubernetes-preserve-unknown-fields": true}}}`
+	patched := w.kubectl("patch", "crd/widgets."+group, "--type=merge", "-p",
+		fmt.Sprintf(`{"spec": {"versions": [`+version+`, `+version+`]}}`, "v1", false, true, "v2", true, false))
 	require.Zero(t, patched.status, patched.errors)
 	const says = "serves that kind, but not in version v1"
 	assert.Contains(t, w.await(conditions.Available, "Unknown/NotObservable").Message, says)
@@ -37,17 +39,20 @@ func TestClaimsThatAreForbiddenAreNamed(t *testing.T) {
 	proxy := w.proxy()
 	proxy.Refuse(refusing(http.StatusForbidden, "/persistentvolumeclaims"))
 	w.managerAs(proxy.Config)
-	w.said(w.namespace, "services", "permission to list and watch persistentvolumeclaims in namespace "+w.namespace+" is missing")
+	w.said(w.namespace, "services",
+		"permission to list and watch persistentvolumeclaims in namespace "+w.namespace+" is missing")
 }
 
 func TestKindThatWasNeverGrantedIsNoAlarm(t *testing.T) {
 	w := inSharedCluster(t)
-	w.apply(fixture.WithWidget(w.namespace).Patch("OperandRequest", "status: {members: [{name: db, operandCRList: [{kind: Widget, name: top}]}]}"))
+	w.apply(fixture.WithWidget(w.namespace).
+		Patch("OperandRequest", "status: {members: [{name: db, operandCRList: [{kind: Widget, name: top}]}]}"))
 	proxy := w.proxy()
 	metrics := w.address()
 	proxy.Refuse(refusing(http.StatusForbidden, "/widgets.example.com/v1/", "/namespacescopes"))
 	manager := w.managerAs(proxy.Config, "--metrics-secure=false", "--metrics-bind-address="+metrics)
-	assert.Contains(t, w.await(conditions.OperandsReady, "True/Succeeded").Message, "permission to list and watch widget")
+	assert.Contains(t, w.await(conditions.OperandsReady, "True/Succeeded").Message,
+		"permission to list and watch widget")
 	time.Sleep(watchers.StaleAfter + quiet)
 	assert.NotRegexp(t, `(?m)^opreq_watch_up\S* 0`, scrape(t, metrics))
 	assert.NotContains(t, manager.Output(), "ERROR")

@@ -87,7 +87,8 @@ func (c search) controller(name string, near, served []string) *appsv1.Deploymen
 			return slices.Contains(near, d.Namespace) && c.tenant.Outside(d.Namespace) == nil
 		},
 		func(d *appsv1.Deployment) bool {
-			return slices.ContainsFunc(served, func(namespace string) bool { return c.tenant.Outside(namespace) == nil && c.serves(d, namespace) })
+			return slices.ContainsFunc(served,
+				func(namespace string) bool { return c.tenant.Outside(namespace) == nil && c.serves(d, namespace) })
 		},
 	} {
 		if i := slices.IndexFunc(candidates, fits); i >= 0 {
@@ -104,7 +105,9 @@ func (c search) serves(d *appsv1.Deployment, namespace string) bool {
 	scopes, _ := c.view.Scopes(d.Namespace)
 	tenants, _ := c.view.Operands(commonServiceKind, d.Namespace)
 	return slices.ContainsFunc(scopes, func(scope *odlm.Scope) bool { return scope.Lists(namespace) }) ||
-		slices.ContainsFunc(tenants, func(tenant *view.Operand) bool { return tenant.Spec.ServicesNamespace == namespace })
+		slices.ContainsFunc(tenants, func(tenant *view.Operand) bool {
+			return tenant.Spec.ServicesNamespace == namespace
+		})
 }
 
 var commonServiceKind = schema.GroupVersionKind{Group: odlm.GroupVersion.Group, Version: "v3", Kind: "CommonService"}
@@ -135,7 +138,8 @@ func (s Set) NotWatching(namespace, effect string) *finding.Finding {
 		"ODLM's WATCH_NAMESPACE does not list namespace %s, so %s.", namespace, effect).In(reasons.NotWatched)
 }
 
-// ODLMHasNoPod needs proof. A Deployment that is not found proves nothing, and a pod that is not Ready or is terminating may still reconcile.
+// ODLMHasNoPod needs proof.
+// A Deployment that is not found proves nothing, and a pod that is not Ready or is terminating may still reconcile.
 func (s Set) ODLMHasNoPod(v *view.View) bool {
 	d := s.ODLM
 	if d == nil || (d.Status.AvailableReplicas > 0 && workload.Wanted(d) > 0) {
@@ -185,7 +189,12 @@ func (s Set) Blame(results []finding.Result) []finding.Result {
 			cause.StopsService = r.FailsRequest()
 			cause.ReportOnlyOnEscalation = !cause.Definite()
 			cause.Fallback = r.Finding
-			cause.Site = &finding.Site{Namespace: m.Namespace, Deployment: finding.RefTo(view.DeploymentKind, m.Namespace, m.Name), Registry: r.Site.Registry, ODLM: r.Site.ODLM}
+			cause.Site = &finding.Site{
+				Namespace:  m.Namespace,
+				Deployment: finding.RefTo(view.DeploymentKind, m.Namespace, m.Name),
+				Registry:   r.Site.Registry,
+				ODLM:       r.Site.ODLM,
+			}
 			results[i].Finding = &cause
 		}
 	}

@@ -17,7 +17,8 @@ import (
 	"github.com/opreqstatus/opreq-status/pkg/conditions"
 )
 
-// bundleUnpackFailed reads conditions that OLM sets on every Subscription of the namespace, mostly with no name in them.
+// bundleUnpackFailed reads conditions that OLM sets on every Subscription of the namespace,
+// mostly with no name in them.
 func bundleUnpackFailed(in *subject) *finding.Finding {
 	c := in.Condition(olm.SubscriptionBundleUnpackFailed)
 	gaveUp := true
@@ -29,7 +30,8 @@ func bundleUnpackFailed(in *subject) *finding.Finding {
 		return nil
 	}
 	if c.Reason == "EnsureInstallPlanFailed" {
-		return finding.New(conditions.ReasonInstallPlanFailed, in.SubRef(), "OLM cannot create an InstallPlan for Subscription %s. %s", in.Sub.Name, finding.Quote("OLM", c.Message)).
+		return finding.New(conditions.ReasonInstallPlanFailed, in.SubRef(),
+			"OLM cannot create an InstallPlan for Subscription %s. %s", in.Sub.Name, finding.Quote("OLM", c.Message)).
 			In(reasons.PlanNotCreated)
 	}
 	suspects := in.bundleSuspects(c.Message)
@@ -65,7 +67,11 @@ func bundleUnpackFailed(in *subject) *finding.Finding {
 }
 
 // firstUnpackFault looks at the suspects' Jobs. With no suspect, the unpack is for an upgrade of any Subscription.
-func (in *subject) firstUnpackFault(suspects []*olm.Subscription, olmMessage string, complains bool) (f *finding.Finding, job *batchv1.Job, sure bool) {
+func (in *subject) firstUnpackFault(
+	suspects []*olm.Subscription,
+	olmMessage string,
+	complains bool,
+) (f *finding.Finding, job *batchv1.Job, sure bool) {
 	if len(suspects) == 0 {
 		suspects = in.Neighbours
 	}
@@ -79,7 +85,11 @@ func (in *subject) firstUnpackFault(suspects []*olm.Subscription, olmMessage str
 }
 
 // unpackFaultByMessage is for a Job that cannot be found. Upstream OLM deletes it five minutes after it has failed.
-func (in *subject) unpackFaultByMessage(c *olm.SubscriptionCondition, owner *olm.Subscription, suspects []*olm.Subscription) *finding.Finding {
+func (in *subject) unpackFaultByMessage(
+	c *olm.SubscriptionCondition,
+	owner *olm.Subscription,
+	suspects []*olm.Subscription,
+) *finding.Finding {
 	blamed := in.Sub
 	whose := "an upgrade in namespace " + in.Sub.Namespace + ", and does not say which"
 	switch {
@@ -90,12 +100,15 @@ func (in *subject) unpackFaultByMessage(c *olm.SubscriptionCondition, owner *olm
 		blamed = suspects[0]
 		whose = "one of the Subscriptions " + finding.Names(view.Names(suspects)) + ", and does not say which"
 	}
-	f := finding.New(conditions.ReasonBundleUnpackFailed, finding.RefOf(view.SubscriptionKind, blamed), "OLM cannot unpack the bundle of %s. %s", whose, finding.Quote("OLM", c.Message))
+	f := finding.New(conditions.ReasonBundleUnpackFailed, finding.RefOf(view.SubscriptionKind, blamed),
+		"OLM cannot unpack the bundle of %s. %s", whose, finding.Quote("OLM", c.Message))
 	f.LacksDetail = true
 	if c.Reason == "ErrorPreventedUnpacking" {
 		return f.In(reasons.BundleMalformed)
 	}
-	pull := in.earlierPull(view.CatalogOf(blamed).Namespace, func(image string) bool { return namesPackage(image, blamed.Spec.Package) })
+	pull := in.earlierPull(view.CatalogOf(blamed).Namespace, func(image string) bool {
+		return namesPackage(image, blamed.Spec.Package)
+	})
 	if pull != "" && owner != nil {
 		return f.InheritedIf(blamed.Name != in.Sub.Name).WithNote(pull)
 	}
@@ -104,9 +117,11 @@ func (in *subject) unpackFaultByMessage(c *olm.SubscriptionCondition, owner *olm
 
 // unpackingIsStale reports whether OLM is held up elsewhere, because it then leaves BundleUnpacking as it last was.
 func (in *subject) unpackingIsStale() bool {
-	return in.Condition(olm.SubscriptionResolutionFailed) != nil || slices.ContainsFunc(in.Plans, func(plan *olm.InstallPlan) bool {
-		return plan.Status.Phase == olm.InstallPlanPhaseRequiresApproval || plan.Status.Phase == olm.InstallPlanPhaseInstalling
-	})
+	return in.Condition(olm.SubscriptionResolutionFailed) != nil ||
+		slices.ContainsFunc(in.Plans, func(plan *olm.InstallPlan) bool {
+			return plan.Status.Phase == olm.InstallPlanPhaseRequiresApproval ||
+				plan.Status.Phase == olm.InstallPlanPhaseInstalling
+		})
 }
 
 // bundleSuspects are the Subscriptions whose bundle the message names, or else all that still wait for a plan.
@@ -153,8 +168,10 @@ func planBundleFailed(in *subject) *finding.Finding {
 			}
 		}
 		return finding.New(conditions.ReasonBundleUnpackFailed, object,
-			"InstallPlan %s cannot unpack bundle image %s. %s", in.Plan.Name, lookup.Path, finding.Quote("OLM", failure.Message)).
-			WithSince(in.Plan.CreationTimestamp.Time).In(unpackSituation(failure.Message)).InheritedIf(inherited).Because(cause)
+			"InstallPlan %s cannot unpack bundle image %s. %s", in.Plan.Name,
+			lookup.Path, finding.Quote("OLM", failure.Message)).
+			WithSince(in.Plan.CreationTimestamp.Time).In(unpackSituation(failure.Message)).
+			InheritedIf(inherited).Because(cause)
 	}
 	return nil
 }
@@ -164,7 +181,9 @@ func lookupFailure(lookup olm.BundleLookup) *olm.BundleLookupCondition {
 		func(c olm.BundleLookupCondition) bool { return c.Type == olm.BundleLookupFailed },
 		func(c olm.BundleLookupCondition) bool { return bundlePullFailure.MatchString(c.Message) },
 	} {
-		i := slices.IndexFunc(lookup.Conditions, func(c olm.BundleLookupCondition) bool { return c.Status == corev1.ConditionTrue && isFailure(c) })
+		i := slices.IndexFunc(lookup.Conditions, func(c olm.BundleLookupCondition) bool {
+			return c.Status == corev1.ConditionTrue && isFailure(c)
+		})
 		if i >= 0 {
 			return &lookup.Conditions[i]
 		}

@@ -71,7 +71,8 @@ func catalogNotVisible(in *subject) *finding.Finding {
 		why = "OperatorGroup " + in.Groups[0].Name + " excludes the global catalogs"
 	}
 	return finding.New(conditions.ReasonCatalogSourceNotVisible, CatalogRef(ref),
-		"CatalogSource %s is in namespace %s, which namespace %s cannot use: %s. %s", ref.Name, ref.Namespace, in.Sub.Namespace, why, in.catalogsOnOffer())
+		"CatalogSource %s is in namespace %s, which namespace %s cannot use: %s. %s",
+		ref.Name, ref.Namespace, in.Sub.Namespace, why, in.catalogsOnOffer())
 }
 
 // catalogUnreachable covers OLM that is too old, or too slow, to say so on the Subscription.
@@ -94,7 +95,8 @@ func (in *subject) isDown(catalog *olm.CatalogSource) bool {
 	return CatalogIsDown(in.View, catalog, !in.Steady())
 }
 
-// CatalogIsDown counts CONNECTING too, because a catalog that is down moves between that and TRANSIENT_FAILURE. IDLE only means unused.
+// CatalogIsDown counts CONNECTING too, because a catalog that is down moves between that and TRANSIENT_FAILURE.
+// IDLE only means unused.
 func CatalogIsDown(v *view.View, catalog *olm.CatalogSource, readPods bool) bool {
 	switch view.ConnectionState(catalog) {
 	case "TRANSIENT_FAILURE", "CONNECTING", "SHUTDOWN":
@@ -110,7 +112,8 @@ func unreadyCatalogPods(v *view.View, catalog *olm.CatalogSource) []*corev1.Pod 
 	if catalog.Spec.Image == "" && catalog.Spec.SourceType == olm.SourceTypeGrpc {
 		return nil
 	}
-	pods, _ := v.Pods(catalog.Namespace, &metav1.LabelSelector{MatchLabels: map[string]string{"olm.catalogSource": catalog.Name}})
+	pods, _ := v.Pods(catalog.Namespace,
+		&metav1.LabelSelector{MatchLabels: map[string]string{"olm.catalogSource": catalog.Name}})
 	return workload.UnreadyPods(pods)
 }
 
@@ -128,13 +131,18 @@ func CatalogDownSince(v *view.View, catalog *olm.CatalogSource) time.Time {
 }
 
 // unreachable describes the fault. The catalog is nil if it cannot be read.
-func (in *subject) unreachable(ref types.NamespacedName, catalog *olm.CatalogSource, olmMessage string) *finding.Finding {
+func (in *subject) unreachable(
+	ref types.NamespacedName,
+	catalog *olm.CatalogSource,
+	olmMessage string,
+) *finding.Finding {
 	effect := ""
 	if ref != view.CatalogOf(in.Sub) {
 		effect = ", and that blocks every Subscription that can see it"
 	}
 	detail, evidence := WhyUnreachable(in.View, catalog, olmMessage)
-	f := finding.New(conditions.ReasonCatalogSourceUnreachable, CatalogRef(ref), "OLM cannot reach CatalogSource %s%s. %s", ref, effect, detail)
+	f := finding.New(conditions.ReasonCatalogSourceUnreachable, CatalogRef(ref),
+		"OLM cannot reach CatalogSource %s%s. %s", ref, effect, detail)
 	if catalog != nil {
 		f.NotBefore = CatalogDownSince(in.View, catalog)
 	}
@@ -146,7 +154,11 @@ func (in *subject) unreachable(ref types.NamespacedName, catalog *olm.CatalogSou
 }
 
 // WhyUnreachable prefers the catalog's pod, then its status, to the resolver's message. The catalog may be nil.
-func WhyUnreachable(v *view.View, catalog *olm.CatalogSource, olmMessage string) (detail string, evidence finding.Evidence) {
+func WhyUnreachable(
+	v *view.View,
+	catalog *olm.CatalogSource,
+	olmMessage string,
+) (detail string, evidence finding.Evidence) {
 	if catalog != nil {
 		if pod := catalogPodFault(v, catalog); pod != nil {
 			return pod.Message, finding.Evidence{LacksDetail: pod.LacksDetail, Log: pod.Log}
@@ -192,7 +204,8 @@ func catalogCannotBeListed(in *subject) *finding.Finding {
 		detail = finding.Quote("OLM", strings.Join(sortedMatches(rpcCode, in.resolver.sorted), ", "))
 	}
 	return finding.New(conditions.ReasonCatalogSourceUnreachable, CatalogRef(refs[0]),
-		"OLM cannot list the content of CatalogSource %s, although it is READY. %s", finding.Names(all), detail).In(reasons.CatalogCannotBeListed)
+		"OLM cannot list the content of CatalogSource %s, although it is READY. %s", finding.Names(all), detail).
+		In(reasons.CatalogCannotBeListed)
 }
 
 // PackageOffers names the other catalogs that have the package, or else the packages with a similar name.

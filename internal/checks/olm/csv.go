@@ -11,7 +11,6 @@ import (
 	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/install"
 	"github.com/opreqstatus/opreq-status/internal/reasons"
-	"github.com/opreqstatus/opreq-status/internal/text"
 	"github.com/opreqstatus/opreq-status/internal/view"
 	"github.com/opreqstatus/opreq-status/internal/when"
 	"github.com/opreqstatus/opreq-status/internal/workload"
@@ -34,7 +33,8 @@ func csvNotFound(in *subject) *finding.Finding {
 	case old != nil:
 		why += " CSV " + old.Name + " still waits to be replaced by it."
 	}
-	return finding.New(conditions.ReasonCSVNotFound, in.CSVRef(), "Subscription %s names CSV %s, which does not exist. %s", in.Sub.Name, in.CSVName, why).
+	return finding.New(conditions.ReasonCSVNotFound, in.CSVRef(),
+		"Subscription %s names CSV %s, which does not exist. %s", in.Sub.Name, in.CSVName, why).
 		Because(finding.InstallLost{Attempt: in.Attempt()})
 }
 
@@ -42,7 +42,8 @@ func installModeUnsupported(in *subject) *finding.Finding {
 	if in.CSV.Status.Reason != olm.CSVReasonUnsupportedOperatorGroup || in.groupFaultIsOver() {
 		return nil
 	}
-	return in.installModeMismatch(in.CSVRef(), in.CSV.Spec.InstallModes, in.CSV.Status.Message).WithSince(in.TroubleStart())
+	return in.installModeMismatch(in.CSVRef(), in.CSV.Spec.InstallModes, in.CSV.Status.Message).
+		WithSince(in.TroubleStart())
 }
 
 func (in *subject) installModeMismatch(csv finding.Ref, modes []olm.InstallMode, olmMessage string) *finding.Finding {
@@ -54,14 +55,18 @@ func (in *subject) installModeMismatch(csv finding.Ref, modes []olm.InstallMode,
 	}
 	object := csv
 	group := "its OperatorGroup"
-	cause := finding.InstallModeMismatch{SupportsAllNamespaces: slices.Contains(supported, string(olm.InstallModeTypeAllNamespaces))}
+	cause := finding.InstallModeMismatch{
+		SupportsAllNamespaces: slices.Contains(supported, string(olm.InstallModeTypeAllNamespaces)),
+	}
 	if len(in.Groups) == 1 {
 		object = finding.RefOf(view.OperatorGroupKind, in.Groups[0])
 		group = "OperatorGroup " + in.Groups[0].Name
 		cause.Group = object
 	}
-	return finding.New(conditions.ReasonInstallModeUnsupported, object, "CSV %s supports %s, which does not match the namespaces that %s targets. %s",
-		csv.Name, cmp.Or(finding.Names(supported), "no install mode"), group, finding.Quote("OLM", olmMessage)).Because(cause)
+	return finding.New(conditions.ReasonInstallModeUnsupported, object,
+		"CSV %s supports %s, which does not match the namespaces that %s targets. %s",
+		csv.Name, cmp.Or(finding.Names(supported), "no install mode"), group, finding.Quote("OLM", olmMessage)).
+		Because(cause)
 }
 
 func apiOwnerConflict(in *subject) *finding.Finding {
@@ -78,17 +83,21 @@ func apiOwnerConflict(in *subject) *finding.Finding {
 	if replaced != nil && view.CopiedFrom(replaced) != "" {
 		rival = fmt.Sprintf("%s in namespace %s", replaced.Name, view.CopiedFrom(replaced))
 	}
-	return finding.New(conditions.ReasonAPIOwnerConflict, in.CSVRef(), "%s already provides an API of CSV %s (%s) to this namespace. %s",
-		rival, in.CSVName, cmp.Or(finding.Names(kinds), "an APIService"), finding.Quote("OLM", status.Message)).WithSince(in.TroubleStart())
+	return finding.New(conditions.ReasonAPIOwnerConflict, in.CSVRef(),
+		"%s already provides an API of CSV %s (%s) to this namespace. %s",
+		rival, in.CSVName, cmp.Or(finding.Names(kinds), "an APIService"), finding.Quote("OLM", status.Message)).
+		WithSince(in.TroubleStart())
 }
 
 func deploymentRejected(in *subject) *finding.Finding {
 	failure := in.Failure()
-	if failure == nil || (failure.Reason != olm.CSVReasonComponentFailed && failure.Reason != olm.CSVReasonComponentFailedNoRetry) {
+	if failure == nil ||
+		(failure.Reason != olm.CSVReasonComponentFailed && failure.Reason != olm.CSVReasonComponentFailedNoRetry) {
 		return nil
 	}
 	suspects := deploymentsNamedIn(failure.Message)
-	// An admission webhook need not name the object. OLM creates the Deployments last, so one that is absent or unseen is the refused one.
+	// An admission webhook need not name the object.
+	// OLM creates the Deployments last, so one that is absent or unseen is the refused one.
 	if webhookDenial.MatchString(failure.Message) {
 		for _, absent := range in.Workload.Absent {
 			suspects = append(suspects, absent.Name)
@@ -97,8 +106,10 @@ func deploymentRejected(in *subject) *finding.Finding {
 	}
 	for _, name := range suspects {
 		if slices.Contains(install.DeploymentNames(in.CSV), name) {
-			return finding.New(conditions.ReasonDeploymentRejected, finding.RefTo(view.DeploymentKind, in.CSV.Namespace, name),
-				"The API server refuses Deployment %s of CSV %s. %s", name, in.CSVName, finding.Quote("OLM", failure.Message)).WithSince(in.TroubleStart())
+			return finding.New(conditions.ReasonDeploymentRejected,
+				finding.RefTo(view.DeploymentKind, in.CSV.Namespace, name),
+				"The API server refuses Deployment %s of CSV %s. %s", name, in.CSVName,
+				finding.Quote("OLM", failure.Message)).WithSince(in.TroubleStart())
 		}
 	}
 	return nil
@@ -106,11 +117,14 @@ func deploymentRejected(in *subject) *finding.Finding {
 
 func deploymentNotFound(in *subject) *finding.Finding {
 	status := in.CSV.Status
-	if len(in.Workload.Absent) == 0 || (status.Phase != olm.CSVPhaseInstalling && !install.IsTimeout(install.CSVState{Phase: status.Phase, Reason: status.Reason})) {
+	if len(in.Workload.Absent) == 0 ||
+		(status.Phase != olm.CSVPhaseInstalling &&
+			!install.IsTimeout(install.CSVState{Phase: status.Phase, Reason: status.Reason})) {
 		return nil
 	}
 	absent := in.Workload.Absent[0]
-	return finding.New(conditions.ReasonDeploymentNotFound, absent, "CSV %s waits for Deployment %s, which does not exist.", in.CSVName, absent.Name).
+	return finding.New(conditions.ReasonDeploymentNotFound, absent,
+		"CSV %s waits for Deployment %s, which does not exist.", in.CSVName, absent.Name).
 		WithNotBefore(in.TroubleStart())
 }
 
@@ -119,11 +133,13 @@ func upgradeHeldByOperator(in *subject) *finding.Finding {
 		return nil
 	}
 	message := notUpgradeable.ReplaceAllString(in.CSV.Status.Message, "")
-	return upgradeHeld(in.CSV.Namespace, cmp.Or(in.CSV.Spec.Replaces, in.CSVName), in.CSVName, message).WithSince(in.TroubleStart())
+	return upgradeHeld(in.CSV.Namespace, cmp.Or(in.CSV.Spec.Replaces, in.CSVName), in.CSVName, message).
+		WithSince(in.TroubleStart())
 }
 
 func upgradeHeld(namespace, holder, next, message string) *finding.Finding {
-	return finding.New(conditions.ReasonUpgradeHeldByOperator, finding.RefTo(view.OperatorConditionKind, namespace, holder),
+	return finding.New(conditions.ReasonUpgradeHeldByOperator,
+		finding.RefTo(view.OperatorConditionKind, namespace, holder),
 		"%s holds its upgrade to %s. %s", holder, next, finding.Quote("It", message))
 }
 
@@ -138,7 +154,8 @@ func requirementsNotMet(in *subject) *finding.Finding {
 		switch {
 		case minKubeVersion.MatchString(r.Message):
 			return finding.New(conditions.ReasonKubernetesVersionUnsupported, in.CSVRef(),
-				"CSV %s needs a newer Kubernetes. %s", in.CSVName, finding.Quote("OLM", r.Message)).WithSince(since).BlamingVersion()
+				"CSV %s needs a newer Kubernetes. %s", in.CSVName, finding.Quote("OLM", r.Message)).
+				WithSince(since).BlamingVersion()
 		case r.Kind == "ServiceAccount":
 			accounts = append(accounts, line)
 		case r.Status == olm.RequirementStatusReasonNotPresent && !in.bringsItself(r):
@@ -150,7 +167,8 @@ func requirementsNotMet(in *subject) *finding.Finding {
 	slices.Sort(absentAPIs)
 	if len(absentAPIs) > 0 {
 		return finding.New(conditions.ReasonRequiredAPIMissing, in.CSVRef(),
-			"CSV %s requires an API that the cluster does not serve: %s.", in.CSVName, finding.Names(absentAPIs)).WithSince(since)
+			"CSV %s requires an API that the cluster does not serve: %s.", in.CSVName, finding.Names(absentAPIs)).
+			WithSince(since)
 	}
 	// The ServiceAccount is listed as missing together with any other unmet requirement.
 	if len(unmet) == 0 {
@@ -158,9 +176,11 @@ func requirementsNotMet(in *subject) *finding.Finding {
 	}
 	slices.Sort(unmet)
 	f := finding.New(conditions.ReasonRequirementsNotMet, in.CSVRef(),
-		"CSV %s has unmet requirements: %s.", in.CSVName, cmp.Or(finding.Names(unmet), in.CSV.Status.Message)).WithSince(since)
+		"CSV %s has unmet requirements: %s.", in.CSVName, cmp.Or(finding.Names(unmet), in.CSV.Status.Message)).
+		WithSince(since)
 	if len(accounts) > 0 && in.planDeletedEarly() && !in.HeldByPrevious() {
-		f.In(reasons.PlanDeleted).Because(finding.InstallLost{Attempt: in.Attempt()}).Message += text.Clean(" InstallPlan " + in.PlanName() + " should have provided that, but is gone, and OLM makes no new one.")
+		f.In(reasons.PlanDeleted).Because(finding.InstallLost{Attempt: in.Attempt()})
+		f.Append("InstallPlan " + in.PlanName() + " should have provided that, but is gone, and OLM makes no new one.")
 	}
 	return f
 }
@@ -168,7 +188,9 @@ func requirementsNotMet(in *subject) *finding.Finding {
 // planDeletedEarly reports whether the plan is gone, although its CSV has never been more than Pending.
 func (in *subject) planDeletedEarly() bool {
 	return in.Plan == nil && in.PlanGap == nil && in.PlanName() != "" &&
-		!slices.ContainsFunc(in.CSV.Status.Conditions, func(c olm.ClusterServiceVersionCondition) bool { return c.Phase != olm.CSVPhasePending })
+		!slices.ContainsFunc(in.CSV.Status.Conditions, func(c olm.ClusterServiceVersionCondition) bool {
+			return c.Phase != olm.CSVPhasePending
+		})
 }
 
 // unservedVersion names the version that the CSV needs of a CRD that exists without it.
@@ -184,7 +206,9 @@ func (in *subject) unservedVersion(r olm.RequirementStatus) string {
 // bringsItself reports whether a requirement is a CRD of the CSV's own first install, which OLM can be slow to notice.
 func (in *subject) bringsItself(r olm.RequirementStatus) bool {
 	return in.TroubleStart().Equal(in.CSV.CreationTimestamp.Time) &&
-		slices.ContainsFunc(in.CSV.Spec.CustomResourceDefinitions.Owned, func(crd olm.CRDDescription) bool { return crd.Name == r.Name })
+		slices.ContainsFunc(in.CSV.Spec.CustomResourceDefinitions.Owned, func(crd olm.CRDDescription) bool {
+			return crd.Name == r.Name
+		})
 }
 
 func apiServiceUnavailable(in *subject) *finding.Finding {
@@ -200,13 +224,15 @@ func apiServiceUnavailable(in *subject) *finding.Finding {
 	}
 	slices.Sort(services)
 	return finding.New(conditions.ReasonAPIServiceUnavailable, in.CSVRef(),
-		"The pod of CSV %s is ready, but APIService %s is not available.", in.CSVName, finding.Names(slices.Compact(services))).
+		"The pod of CSV %s is ready, but APIService %s is not available.",
+		in.CSVName, finding.Names(slices.Compact(services))).
 		WithSince(when.Latest(in.TroubleStart(), in.Workload.AvailableSince()))
 }
 
 func csvFailed(in *subject) *finding.Finding {
 	failed := func(state install.CSVState) *finding.Finding {
-		return finding.New(conditions.ReasonCSVFailed, in.CSVRef(), "CSV %s failed with reason %s. %s", in.CSVName, state.Reason, finding.Quote("OLM", state.Message))
+		return finding.New(conditions.ReasonCSVFailed, in.CSVRef(),
+			"CSV %s failed with reason %s. %s", in.CSVName, state.Reason, finding.Quote("OLM", state.Message))
 	}
 	if failure := in.Failure(); failure != nil && !install.IsTimeout(*failure) && !in.groupFaultIsOver() {
 		return failed(*failure).WithSince(in.TroubleStart()).BlamingVersion()
@@ -214,10 +240,12 @@ func csvFailed(in *subject) *finding.Finding {
 	if !in.Workload.KnownHealthy() {
 		return nil
 	}
-	// A timeout that no Deployment explains is left undated: the CSV may be a moment behind a pod that has just become ready.
+	// A timeout that no Deployment explains is left undated: the CSV may be a moment behind a pod that has
+	// just become ready.
 	available := in.Workload.AvailableSince()
 	for _, state := range slices.Backward(in.RecentHistory()) {
-		if install.IsTimeout(state) && (in.CSV.Status.Phase == olm.CSVPhaseFailed || when.Of(state.LastTransitionTime).After(available)) {
+		if install.IsTimeout(state) &&
+			(in.CSV.Status.Phase == olm.CSVPhaseFailed || when.Of(state.LastTransitionTime).After(available)) {
 			return failed(state).WithNotBefore(when.Latest(in.TroubleStart(), available))
 		}
 	}
@@ -250,7 +278,8 @@ func rolloutFault(in *subject) *finding.Finding {
 	return in.Workload.RolloutFault()
 }
 
-// repeatedComplaint quotes a message with which OLM has sent the CSV back more than once. Such a CSV loops, and never fails.
+// repeatedComplaint quotes a message with which OLM has sent the CSV back more than once.
+// Such a CSV loops, and never fails.
 func (in *subject) repeatedComplaint() string {
 	var complaints []string
 	history := in.RecentHistory()
@@ -265,7 +294,8 @@ func (in *subject) repeatedComplaint() string {
 	return finding.Quote("OLM", complaints[len(complaints)-1])
 }
 
-// groupFaultIsOver reports whether the CSV still shows a fault of its OperatorGroup that is gone. OLM can take a minute to notice.
+// groupFaultIsOver reports whether the CSV still shows a fault of its OperatorGroup that is gone.
+// OLM can take a minute to notice.
 func (in *subject) groupFaultIsOver() bool {
 	if len(in.Groups) != 1 || in.CSV.Namespace != in.Sub.Namespace {
 		return false

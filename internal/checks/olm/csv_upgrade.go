@@ -8,7 +8,6 @@ import (
 	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/install"
 	"github.com/opreqstatus/opreq-status/internal/reasons"
-	"github.com/opreqstatus/opreq-status/internal/text"
 	"github.com/opreqstatus/opreq-status/pkg/conditions"
 )
 
@@ -27,7 +26,8 @@ func replacedVersionDown(in *subject) *finding.Finding {
 	old.Plan = nil
 	f := finding.First(&old, csvChecks())
 	if f != nil {
-		f.Message += text.Clean(" CSV " + in.CSVName + " is installed, but OLM keeps it Pending until " + old.CSVName + " is healthy or gone.")
+		f.Append("CSV " + in.CSVName + " is installed, but OLM keeps it Pending until " +
+			old.CSVName + " is healthy or gone.")
 		f.Cause = nil
 		if (f.VersionIsAtFault || in.onlyPreviousLacksAPI(f)) && !in.PlanUnfinished() {
 			f.Cause = finding.BrokenPredecessor{Attempt: in.Attempt()}
@@ -38,27 +38,39 @@ func replacedVersionDown(in *subject) *finding.Finding {
 
 // onlyPreviousLacksAPI reports whether the new version can do without every API that the old one misses.
 func (in *subject) onlyPreviousLacksAPI(f *finding.Finding) bool {
-	return f.Is(conditions.ReasonRequiredAPIMissing) && !slices.ContainsFunc(in.Previous.Status.RequirementStatus, func(unmet olm.RequirementStatus) bool {
-		return unmet.Kind != "ServiceAccount" && (slices.ContainsFunc(in.CSV.Status.RequirementStatus, func(r olm.RequirementStatus) bool { return r.Name == unmet.Name }) ||
-			slices.ContainsFunc(in.CSV.Spec.CustomResourceDefinitions.Required, func(crd olm.CRDDescription) bool { return crd.Name == unmet.Name }))
-	})
+	return f.Is(conditions.ReasonRequiredAPIMissing) &&
+		!slices.ContainsFunc(in.Previous.Status.RequirementStatus, func(unmet olm.RequirementStatus) bool {
+			return unmet.Kind != "ServiceAccount" &&
+				(slices.ContainsFunc(in.CSV.Status.RequirementStatus, func(r olm.RequirementStatus) bool {
+					return r.Name == unmet.Name
+				}) ||
+					slices.ContainsFunc(in.CSV.Spec.CustomResourceDefinitions.Required,
+						func(crd olm.CRDDescription) bool {
+							return crd.Name == unmet.Name
+						}))
+		})
 }
 
-// successorGone finds a running CSV that waits for a replacement that was deleted. OLM no longer repairs or upgrades it.
+// successorGone finds a running CSV that waits for a replacement that was deleted.
+// OLM no longer repairs or upgrades it.
 func successorGone(in *subject) *finding.Finding {
 	if in.CSV.Status.Phase != olm.CSVPhaseReplacing || in.CSVGap != nil || in.CSV.Namespace != in.Sub.Namespace {
 		return nil
 	}
-	return finding.New(conditions.ReasonCSVNotFound, in.CSVRef(), "CSV %s stays in phase Replacing, but the CSV that should replace it does not exist.", in.CSVName).
+	return finding.New(conditions.ReasonCSVNotFound, in.CSVRef(),
+		"CSV %s stays in phase Replacing, but the CSV that should replace it does not exist.", in.CSVName).
 		Because(finding.InstallLost{Attempt: finding.Attempt{Old: in.CSV}})
 }
 
-// csvStuckInDeletion comes first, because such a CSV keeps its last phase, and the operator goes as soon as the finalizer does.
+// csvStuckInDeletion comes first, because such a CSV keeps its last phase,
+// and the operator goes as soon as the finalizer does.
 func csvStuckInDeletion(in *subject) *finding.Finding {
 	if in.CSV == nil || in.CSV.DeletionTimestamp == nil || len(in.CSV.Finalizers) == 0 {
 		return nil
 	}
-	f := finding.New(conditions.ReasonDeletionBlocked, in.CSVRef(), "CSV %s was deleted, and waits for the finalizer %s. The operator is removed when that is done.", in.CSVName, finding.Names(in.CSV.Finalizers)).
+	f := finding.New(conditions.ReasonDeletionBlocked, in.CSVRef(),
+		"CSV %s was deleted, and waits for the finalizer %s. The operator is removed when that is done.",
+		in.CSVName, finding.Names(in.CSV.Finalizers)).
 		WithSince(in.CSV.DeletionTimestamp.Time).In(reasons.CSVDeleted)
 	if down := install.OLMFault(in.View, "olm-operator"); down != nil {
 		f = f.WithNote(down.Message)

@@ -17,7 +17,8 @@ import (
 // Dependents lists the Subscriptions that have led here, because dependencies can form a circle.
 func (in *subject) addDependency(result *finding.Result, dependents []string) {
 	csv := cmp.Or(in.Serving, in.CSV)
-	mayLackDependency := result.Is(conditions.ReasonRequirementsNotMet) || result.Is(conditions.ReasonRequiredAPIMissing)
+	mayLackDependency := result.Is(conditions.ReasonRequirementsNotMet) ||
+		result.Is(conditions.ReasonRequiredAPIMissing)
 	if csv == nil || (!result.Serves() && !mayLackDependency) || !view.HasDependencies(csv) {
 		return
 	}
@@ -28,7 +29,8 @@ func (in *subject) addDependency(result *finding.Result, dependents []string) {
 	result.Finding = f.Each(func(f *finding.Finding) { f.StopsService = true })
 }
 
-// dependencyDown looks only at what OLM has installed by itself. Whoever made any other Subscription also watches over it.
+// dependencyDown looks only at what OLM has installed by itself.
+// Whoever made any other Subscription also watches over it.
 func (in *subject) dependencyDown(csv *olm.ClusterServiceVersion, dependents []string) *finding.Finding {
 	dependents = append(slices.Clone(dependents), in.Sub.Name)
 	for _, sub := range in.Neighbours {
@@ -40,7 +42,8 @@ func (in *subject) dependencyDown(csv *olm.ClusterServiceVersion, dependents []s
 			continue
 		}
 		return dependency.Each(func(f *finding.Finding) {
-			f.Message = text.Clean("CSV "+csv.Name+" needs operator "+sub.Spec.Package+", which does not run. ") + f.Message
+			f.Message = text.Clean("CSV "+csv.Name+" needs operator "+sub.Spec.Package+", which does not run. ") +
+				f.Message
 			f.Site = cmp.Or(f.Site, dependency.Site)
 		})
 	}
@@ -55,20 +58,26 @@ func (in *subject) needs(csv *olm.ClusterServiceVersion, sub *olm.Subscription) 
 	return view.Requires(csv, sub.Spec.Package, provided)
 }
 
-// dependencyNotSubscribed finds a plan that has installed this operator, and has failed before it created the Subscription of a dependency.
+// dependencyNotSubscribed finds a plan that has installed this operator,
+// and has failed before it created the Subscription of a dependency.
 func (in *subject) dependencyNotSubscribed(csv *olm.ClusterServiceVersion) *finding.Finding {
 	if !in.Steady() || !in.PlanHasFailed() || in.NeighboursGap != nil {
 		return nil
 	}
 	for _, step := range in.Plan.Status.Plan {
-		if step.Resource.Kind != view.SubscriptionKind.Kind || step.Status == olm.StepStatusCreated || step.Status == olm.StepStatusPresent {
+		if step.Resource.Kind != view.SubscriptionKind.Kind || step.Status == olm.StepStatusCreated ||
+			step.Status == olm.StepStatusPresent {
 			continue
 		}
 		// A step does not name its package, but most CSVs are named PACKAGE.VERSION.
 		pkg, _, _ := strings.Cut(step.Resolving, ".")
-		subscribed := slices.ContainsFunc(in.Neighbours, func(sub *olm.Subscription) bool { return sub.Name == step.Resource.Name || sub.Spec.Package == pkg })
+		subscribed := slices.ContainsFunc(in.Neighbours, func(sub *olm.Subscription) bool {
+			return sub.Name == step.Resource.Name || sub.Spec.Package == pkg
+		})
 		if !subscribed && view.Requires(csv, pkg, in.plannedCRDs(step.Resolving)) {
-			return planFault(in).WithNote("CSV " + csv.Name + " needs " + step.Resolving + ", which that plan has not finished installing.")
+			return planFault(in).
+				WithNote("CSV " + csv.Name + " needs " + step.Resolving +
+					", which that plan has not finished installing.")
 		}
 	}
 	return nil

@@ -62,10 +62,13 @@ func Foresee(v *view.View, sub *olm.Subscription, sight Foresight) Verdict {
 			verdict.Details.Outcome = finding.Upgrade
 		}
 		if changed && verdict.OutcomeOr(finding.Unchanged) == finding.Unchanged {
-			verdict.Finding = unforeseeable(in.SubRef(), "OLM finishes the install of %s before it acts on the change.", in.CSVName)
+			verdict.Finding = unforeseeable(in.SubRef(),
+				"OLM finishes the install of %s before it acts on the change.", in.CSVName)
 		}
 		return verdict
-	case !changed && (verdict.OutcomeOr(finding.Unchanged) != finding.Unchanged || (verdict.Running && !verdict.Upgrading)), verdict.Running && verdict.StopsService:
+	case !changed &&
+		(verdict.OutcomeOr(finding.Unchanged) != finding.Unchanged || (verdict.Running && !verdict.Upgrading)),
+		verdict.Running && verdict.StopsService:
 		verdict.Details.Outcome = finding.Unchanged
 		return verdict
 	}
@@ -94,7 +97,9 @@ func Foresee(v *view.View, sub *olm.Subscription, sight Foresight) Verdict {
 }
 
 func (o *outlook) movesToHead() bool {
-	return o.head != nil && (o.CSV == nil || (o.head.Head != o.CSVName && (o.head.Version() == nil || o.head.NewerThan(o.CSV.Spec.Version.Version))))
+	return o.head != nil &&
+		(o.CSV == nil ||
+			(o.head.Head != o.CSVName && (o.head.Version() == nil || o.head.NewerThan(o.CSV.Spec.Version.Version))))
 }
 
 // startsBeforeHead reports whether a first install begins with an older version.
@@ -126,7 +131,8 @@ func (o *outlook) success() (*finding.Finding, finding.Outcome) {
 		return says("OLM would install %s in namespace %s, from %s, and then upgrade it to %s.",
 			o.Sub.Spec.StartingCSV, o.Sub.Namespace, from, o.head.Head), finding.Install
 	case o.CSV == nil:
-		return says("OLM would install %s in namespace %s, from %s.", o.head.Head, o.Sub.Namespace, from), finding.Install
+		return says("OLM would install %s in namespace %s, from %s.",
+			o.head.Head, o.Sub.Namespace, from), finding.Install
 	default:
 		return says("OLM would upgrade %s to %s, from %s.", o.CSVName, o.head.Head, from), finding.Upgrade
 	}
@@ -184,11 +190,13 @@ func notOffered(o *outlook) *finding.Finding {
 	case !o.offer.Offers(spec.Channel):
 		return o.catalogLacks(missingChannel)
 	case o.head == nil:
-		return unforeseeable(o.SubRef(), "The PackageManifest of %s does not name the channel's newest version.", spec.Package)
+		return unforeseeable(o.SubRef(),
+			"The PackageManifest of %s does not name the channel's newest version.", spec.Package)
 	case o.startsBeforeHead() && o.head.Lacks(spec.StartingCSV):
 		return o.catalogLacks(missingStartingCSV)
 	case o.startsBeforeHead() && len(o.head.Entries) == 0:
-		return unforeseeable(o.SubRef(), "The install would start at %s, and the PackageManifest lists only %s.", spec.StartingCSV, o.head.Head)
+		return unforeseeable(o.SubRef(),
+			"The install would start at %s, and the PackageManifest lists only %s.", spec.StartingCSV, o.head.Head)
 	default:
 		return nil
 	}

@@ -28,15 +28,19 @@ func headUndescribed(o *outlook) *finding.Finding {
 	return unforeseeable(o.SubRef(), "The PackageManifest does not describe what %s needs.", o.head.Head)
 }
 
-// upgradeEdgeUnseen can prove an edge, and never its absence, because the PackageManifest does not show replaces or skips.
+// upgradeEdgeUnseen can prove an edge, and never its absence,
+// because the PackageManifest does not show replaces or skips.
 func upgradeEdgeUnseen(o *outlook) *finding.Finding {
 	if o.CSV == nil || slices.Contains(o.head.Entries, view.ChannelEntry{Name: o.CSVName}) {
 		return nil
 	}
-	if skips, err := semver.ParseRange(o.head.Description.Annotations.SkipRange); err == nil && skips(o.CSV.Spec.Version.Version) {
+	if skips, err := semver.ParseRange(o.head.Description.Annotations.SkipRange); err == nil &&
+		skips(o.CSV.Spec.Version.Version) {
 		return nil
 	}
-	return unforeseeable(o.SubRef(), "Nothing shows an upgrade from %s to %s: channel %s does not list it, and no skipRange covers it. If no version replaces or skips it, the reason will be %s.",
+	return unforeseeable(o.SubRef(),
+		"Nothing shows an upgrade from %s to %s: channel %s does not list it, and no skipRange covers it. "+
+			"If no version replaces or skips it, the reason will be %s.",
 		o.CSVName, o.head.Head, o.head.Name, conditions.ReasonNoUpgradePath)
 }
 
@@ -58,7 +62,8 @@ func headNeedsNewerKubernetes(o *outlook) *finding.Finding {
 	case err != nil:
 		return nil
 	case o.Kubernetes == nil:
-		return unforeseeable(o.SubRef(), "CSV %s needs Kubernetes %s, and the input does not give the cluster's version.", o.head.Head, needed)
+		return unforeseeable(o.SubRef(),
+			"CSV %s needs Kubernetes %s, and the input does not give the cluster's version.", o.head.Head, needed)
 	case needed.GT(*o.Kubernetes):
 		return finding.New(conditions.ReasonKubernetesVersionUnsupported, o.headRef(),
 			"CSV %s needs Kubernetes %s, and the cluster has %s.", o.head.Head, needed, o.Kubernetes)
@@ -73,7 +78,8 @@ func headNeedsNativeAPI(o *outlook) *finding.Finding {
 			return finding.New(conditions.ReasonRequiredAPIMissing, o.headRef(),
 				"CSV %s requires an API that the cluster does not serve: %s.", o.head.Head, finding.DescribeAPI(api))
 		} else if !o.View.Has(api) {
-			return unforeseeable(o.SubRef(), "CSV %s requires %s, and the input does not list the cluster's APIs.", o.head.Head, finding.DescribeAPI(api))
+			return unforeseeable(o.SubRef(), "CSV %s requires %s, and the input does not list the cluster's APIs.",
+				o.head.Head, finding.DescribeAPI(api))
 		}
 	}
 	return nil
@@ -90,7 +96,9 @@ func headNeedsDependency(o *outlook) *finding.Finding {
 		need := "bundle " + o.head.Head + " needs an operator that provides " + finding.DescribeAPI(api)
 		switch {
 		case slices.Contains(provided, api):
-		case gap != nil, o.View.Has(api), slices.ContainsFunc(provided, func(other schema.GroupVersionKind) bool { return other.GroupKind() == api.GroupKind() }):
+		case gap != nil, o.View.Has(api), slices.ContainsFunc(provided, func(other schema.GroupVersionKind) bool {
+			return other.GroupKind() == api.GroupKind()
+		}):
 			return unforeseeable(o.SubRef(), "The %s. No newest version of a channel does, but an older one may.", need)
 		default:
 			return o.dependenciesMissing(need)
@@ -107,7 +115,8 @@ func (o *outlook) providedAPIs() (provided []schema.GroupVersionKind, gap *view.
 	manifests, gap := o.View.Packages(o.Sub.Namespace, "")
 	for _, manifest := range manifests {
 		for _, channel := range manifest.Status.Channels {
-			provided = append(provided, view.KindsOf(channel.Description.CRDs.Owned, channel.Description.APIServices.Owned)...)
+			provided = append(provided,
+				view.KindsOf(channel.Description.CRDs.Owned, channel.Description.APIServices.Owned)...)
 		}
 	}
 	return provided, gap
@@ -124,7 +133,8 @@ func operatorWouldHold(o *outlook) *finding.Finding {
 	return upgradeHeld(o.CSV.Namespace, o.CSVName, o.head.Head, hold)
 }
 
-// headAPIHasOtherProvider finds an operator of another namespace that watches one of ours, or that is in one that ours watches.
+// headAPIHasOtherProvider finds an operator of another namespace that watches one of ours,
+// or that is in one that ours watches.
 func headAPIHasOtherProvider(o *outlook) *finding.Finding {
 	owned := view.KindsOf(o.head.Description.CRDs.Owned, o.head.Description.APIServices.Owned)
 	if len(o.Groups) != 1 || len(owned) == 0 {
@@ -152,7 +162,8 @@ func headAPIHasOtherProvider(o *outlook) *finding.Finding {
 // sharedAPI names one of the APIs that the CSV provides too. A copy does not list its APIs, so its original is read.
 func (o *outlook) sharedAPI(owned []schema.GroupVersionKind, csv *olm.ClusterServiceVersion, home string) string {
 	if home != csv.Namespace {
-		// Every namespace has copies of operators whose own namespace a tenant may not read. So that gap does not count.
+		// Every namespace has copies of operators whose own namespace a tenant may not read.
+		// So that gap does not count.
 		quiet := &view.View{Source: o.View.Source}
 		originals, gap := quiet.CSVs(home)
 		original := view.Named(originals, csv.Name)

@@ -11,7 +11,8 @@ import (
 	"github.com/opreqstatus/opreq-status/internal/view"
 )
 
-// BeforeUpgrade adds to an operator's finding what its catalog offers, what would hold an upgrade, and what is deprecated.
+// BeforeUpgrade adds to an operator's finding what its catalog offers, what would hold an upgrade,
+// and what is deprecated.
 func BeforeUpgrade(v *view.View, verdict Verdict) *finding.Finding {
 	f := verdict.Finding
 	in := verdict.Install

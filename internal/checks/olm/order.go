@@ -105,7 +105,8 @@ func planErrorChecks() []finding.Check[*planError] {
 	}
 }
 
-// forecastChecks are in the order in which OLM would meet the faults. Here a definite finding wins over what cannot be foreseen.
+// forecastChecks are in the order in which OLM would meet the faults.
+// Here a definite finding wins over what cannot be foreseen.
 func forecastChecks() []finding.Check[*outlook] {
 	ifItMoves := func(check finding.Check[*outlook]) finding.Check[*outlook] {
 		return finding.OnlyIf((*outlook).movesToHead, check)

@@ -40,7 +40,10 @@ func Duplicates(subs []*olm.Subscription) *finding.Finding {
 	return finding.New(conditions.ReasonDuplicateSubscription, finding.RefOf(view.SubscriptionKind, extra),
 		"Package %s has more than one Subscription: %s.", extra.Spec.Package, finding.Names(all)).
 		WithSince(slices.MaxFunc(subs, view.ByCreation[*olm.Subscription]).CreationTimestamp.Time).
-		Because(finding.Duplicate{Extra: extra, Others: slices.DeleteFunc(slices.Clone(subs), func(sub *olm.Subscription) bool { return sub == extra })})
+		Because(finding.Duplicate{
+			Extra:  extra,
+			Others: slices.DeleteFunc(slices.Clone(subs), func(sub *olm.Subscription) bool { return sub == extra }),
+		})
 }
 
 // unreferenced sorts out a CSV that the resolver says no Subscription references. It may
@@ -86,7 +89,8 @@ func orphanedCSV(in *subject) *finding.Finding {
 
 func (in *subject) orphaned(csvName string) *finding.Finding {
 	return finding.New(conditions.ReasonOrphanedCSV, finding.RefTo(view.CSVKind, in.Sub.Namespace, csvName),
-		"CSV %s belongs to no Subscription, and OLM does not resolve Subscription %s while it exists.", csvName, in.Sub.Name).Because(finding.Orphan{CSV: csvName})
+		"CSV %s belongs to no Subscription, and OLM does not resolve Subscription %s while it exists.",
+		csvName, in.Sub.Name).Because(finding.Orphan{CSV: csvName})
 }
 
 func blockedByUnreferencedCSV(in *subject) *finding.Finding {

@@ -11,7 +11,8 @@ import (
 	"github.com/opreqstatus/opreq-status/internal/finding"
 )
 
-// These patterns read OLM's messages. Where none matches, the caller gives its stage's general reason and quotes the message.
+// These patterns read OLM's messages.
+// Where none matches, the caller gives its stage's general reason and quotes the message.
 
 const (
 	lastWord = `([^\s,\]]+)`
@@ -21,22 +22,32 @@ const (
 )
 
 var (
-	noCatalog = regexp.MustCompile(`no operators found from catalog (\S*) in namespace (\S*) referenced by subscription ` + lastWord)
-	noPackage = regexp.MustCompile(`no operators found in package (\S*) in the catalog referenced by subscription ` + lastWord)
-	noChannel = regexp.MustCompile(`no operators found in channel (\S*) of package \S+ in the catalog referenced by subscription ` + lastWord)
-	noStart   = regexp.MustCompile(`no operators found with name (\S+) in channel \S* of package \S+ in the catalog referenced by subscription ` + lastWord)
+	noCatalog = regexp.MustCompile(
+		`no operators found from catalog (\S*) in namespace (\S*) referenced by subscription ` + lastWord)
+	noPackage = regexp.MustCompile(`no operators found in package (\S*) in the catalog referenced by subscription ` +
+		lastWord)
+	noChannel = regexp.MustCompile(
+		`no operators found in channel (\S*) of package \S+ in the catalog referenced by subscription ` + lastWord)
+	noStart = regexp.MustCompile(
+		`no operators found with name (\S+) in channel \S* of package \S+ in the catalog referenced by ` +
+			`subscription ` + lastWord)
 
 	subscriptionClause = regexp.MustCompile(`\bsubscription (\S+) (?:exists|requires)\b`)
-	orphanClause       = regexp.MustCompile(`clusterserviceversion (\S+) exists and is not referenced by a subscription`)
-	rivalAPIClause     = regexp.MustCompile(` provide (\S+ \([^\s)]*\))`)
-	conflictClause     = regexp.MustCompile(`originate from package|conflicts with|permits at most`)
-	dependencyClause   = regexp.MustCompile(`bundle (\S+) requires an operator (with constraint: ` + quoted + ` and message: ` + quoted + `|(?:providing an API with group: \S*, version: \S*, kind: )?[^,]+)`)
-	deprecatedClause   = regexp.MustCompile(`bundle (\S+) is deprecated`)
-	brokenChannel      = regexp.MustCompile(`(?:no channel heads|a cycle exists|replacement chains?|multiple channel heads).* in channel "[^"]*" of package "([^"]*)"`)
-	unreadableCSV      = regexp.MustCompile(`@existing.* csv "([^"]+)"`)
-	rpcCode            = regexp.MustCompile(`rpc error: code = (\w+)`)
-	noCandidateClause  = regexp.MustCompile(`has a dependency without any candidates`)
-	clauseStart        = regexp.MustCompile(`, (subscription |bundle |clusterserviceversion |no operators |[^\s,]+/[^\s,]+ and )`)
+	orphanClause       = regexp.MustCompile(
+		`clusterserviceversion (\S+) exists and is not referenced by a subscription`)
+	rivalAPIClause   = regexp.MustCompile(` provide (\S+ \([^\s)]*\))`)
+	conflictClause   = regexp.MustCompile(`originate from package|conflicts with|permits at most`)
+	dependencyClause = regexp.MustCompile(`bundle (\S+) requires an operator (with constraint: ` + quoted +
+		` and message: ` + quoted + `|(?:providing an API with group: \S*, version: \S*, kind: )?[^,]+)`)
+	deprecatedClause = regexp.MustCompile(`bundle (\S+) is deprecated`)
+	brokenChannel    = regexp.MustCompile(
+		`(?:no channel heads|a cycle exists|replacement chains?|multiple channel heads).* in channel "[^"]*" of ` +
+			`package "([^"]*)"`)
+	unreadableCSV     = regexp.MustCompile(`@existing.* csv "([^"]+)"`)
+	rpcCode           = regexp.MustCompile(`rpc error: code = (\w+)`)
+	noCandidateClause = regexp.MustCompile(`has a dependency without any candidates`)
+	clauseStart       = regexp.MustCompile(
+		`, (subscription |bundle |clusterserviceversion |no operators |[^\s,]+/[^\s,]+ and )`)
 
 	catalogByNamespace = regexp.MustCompile(`error using catalogsource ([^\s/]+)/([^\s:]+)`)
 	catalogByName      = regexp.MustCompile(`failed to populate resolver cache from source ([^\s/]+)/([^\s:]+)`)
@@ -45,22 +56,26 @@ var (
 	bundlePullFailure = regexp.MustCompile(`(?i)pull failed|failed to pull|ImagePullBackOff|ErrImagePull`)
 	unpackFailure     = regexp.MustCompile(`(?i)bundle unpacking failed`)
 
-	planNamesAPI       = regexp.MustCompile(`GroupVersionKind (\S*), Kind=(\w+) not found on the cluster`)
-	planNamesKind      = regexp.MustCompile(`(?i)Unable to find GVK in discovery: (\S*) (\S+) (\w+)`)
-	webhookDenial      = regexp.MustCompile(`admission webhook "[^"]*" denied the request`)
-	planLacksAPI       = regexp.MustCompile(`the server could not find the requested resource|api-server resource not found|no matches for kind|GroupVersion "[^"]*" not found`)
-	planWebhookDown    = regexp.MustCompile(`conversion webhook for .* failed`)
-	planCRDRejected    = regexp.MustCompile(`(?i)error validating existing CRs|error validating custom resource against new schema`)
+	planNamesAPI  = regexp.MustCompile(`GroupVersionKind (\S*), Kind=(\w+) not found on the cluster`)
+	planNamesKind = regexp.MustCompile(`(?i)Unable to find GVK in discovery: (\S*) (\S+) (\w+)`)
+	webhookDenial = regexp.MustCompile(`admission webhook "[^"]*" denied the request`)
+	planLacksAPI  = regexp.MustCompile(
+		`the server could not find the requested resource|api-server resource not found|no matches for ` +
+			`kind|GroupVersion "[^"]*" not found`)
+	planWebhookDown = regexp.MustCompile(`conversion webhook for .* failed`)
+	planCRDRejected = regexp.MustCompile(
+		`(?i)error validating existing CRs|error validating custom resource against new schema`)
 	planStoredVersion  = regexp.MustCompile(`risk of data loss|must appear in spec\.versions`)
 	planForbidden      = regexp.MustCompile(`\bis forbidden:`)
 	planAccountMissing = regexp.MustCompile(`(?i)make sure the service account exists`)
 	planNoGroup        = regexp.MustCompile(`no operator group found`)
 	planManyGroups     = regexp.MustCompile(`more than one operator group`)
 
-	rejectedDeployment = regexp.MustCompile(`[Dd]eployments?\.(?:apps|extensions) "([^"]+)"|\bDeployment[ /](?:[a-z0-9-]+/)?"?([a-z0-9][a-z0-9.-]*)`)
-	apiServiceWait     = regexp.MustCompile(`(?i)api ?services? not installed`)
-	minKubeVersion     = regexp.MustCompile(`minKubeVersion`)
-	notUpgradeable     = regexp.MustCompile(`^(?i:(?:the )?operator is not upgradeable: )+`)
+	rejectedDeployment = regexp.MustCompile(
+		`[Dd]eployments?\.(?:apps|extensions) "([^"]+)"|\bDeployment[ /](?:[a-z0-9-]+/)?"?([a-z0-9][a-z0-9.-]*)`)
+	apiServiceWait = regexp.MustCompile(`(?i)api ?services? not installed`)
+	minKubeVersion = regexp.MustCompile(`minKubeVersion`)
+	notUpgradeable = regexp.MustCompile(`^(?i:(?:the )?operator is not upgradeable: )+`)
 )
 
 // missing is what the resolver could not find for a Subscription.
@@ -74,7 +89,8 @@ const (
 	missingStartingCSV
 )
 
-// resolverMessage is a ResolutionFailed message in parts. OLM's order of the clauses changes from run to run, and means nothing.
+// resolverMessage is a ResolutionFailed message in parts.
+// OLM's order of the clauses changes from run to run, and means nothing.
 type resolverMessage struct {
 	// subscriptions are all that the message names, sorted.
 	subscriptions []string
@@ -140,7 +156,8 @@ func parseCatalogs(message string) []types.NamespacedName {
 	for _, m := range catalogByNamespace.FindAllStringSubmatch(message, -1) {
 		catalogs = append(catalogs, types.NamespacedName{Namespace: m[1], Name: m[2]})
 	}
-	for _, m := range slices.Concat(catalogByName.FindAllStringSubmatch(message, -1), catalogInNamespace.FindAllStringSubmatch(message, -1)) {
+	for _, m := range slices.Concat(catalogByName.FindAllStringSubmatch(message, -1),
+		catalogInNamespace.FindAllStringSubmatch(message, -1)) {
 		catalogs = append(catalogs, types.NamespacedName{Namespace: m[2], Name: m[1]})
 	}
 	// The CSVs of the namespace itself are a source too, and no CatalogSource.

@@ -20,7 +20,8 @@ func Phrases() []workload.Phrase {
 		}
 	}
 	add(conditions.ReasonCatalogInvalid, brokenChannel)
-	add(conditions.ReasonCatalogSourceUnreachable, catalogByNamespace, catalogByName, catalogInNamespace, workload.Words("TRANSIENT_FAILURE"))
+	add(conditions.ReasonCatalogSourceUnreachable, catalogByNamespace, catalogByName,
+		catalogInNamespace, workload.Words("TRANSIENT_FAILURE"))
 	add(conditions.ReasonCatalogSourceNotFound, noCatalog, install.TargetedMissing)
 	add(conditions.ReasonPackageNotFound, noPackage)
 	add(conditions.ReasonChannelNotFound, noChannel)
@@ -34,11 +35,16 @@ func Phrases() []workload.Phrase {
 	add(conditions.ReasonCRDUpgradeRejected, planStoredVersion, planCRDRejected)
 	add(conditions.ReasonInstallPlanAPIMissing, planNamesAPI, planNamesKind)
 	add(conditions.ReasonOperatorGroupServiceAccountMissing, planAccountMissing)
-	add(conditions.ReasonMultipleOperatorGroups, planManyGroups, workload.Words(olm.CSVReasonTooManyOperatorGroups, "csv created in namespace with multiple operatorgroups"))
+	add(conditions.ReasonMultipleOperatorGroups, planManyGroups,
+		workload.Words(olm.CSVReasonTooManyOperatorGroups, "csv created in namespace with multiple operatorgroups"))
 	add(conditions.ReasonOperatorGroupMissing, planNoGroup, workload.Words(olm.CSVReasonNoOperatorGroup))
-	add(conditions.ReasonInstallModeUnsupported, workload.Words(olm.CSVReasonUnsupportedOperatorGroup, "InstallModeType not supported"))
-	add(conditions.ReasonAPIOwnerConflict, workload.Words(olm.CSVReasonInterOperatorGroupOwnerConflict, olm.CSVReasonOwnerConflict, "intersecting operatorgroups provide the same apis"))
-	add(conditions.ReasonUpgradeHeldByOperator, workload.Words(olm.CSVReasonOperatorConditionNotUpgradeable, "operator is not upgradeable"))
+	add(conditions.ReasonInstallModeUnsupported,
+		workload.Words(olm.CSVReasonUnsupportedOperatorGroup, "InstallModeType not supported"))
+	add(conditions.ReasonAPIOwnerConflict,
+		workload.Words(olm.CSVReasonInterOperatorGroupOwnerConflict, olm.CSVReasonOwnerConflict,
+			"intersecting operatorgroups provide the same apis"))
+	add(conditions.ReasonUpgradeHeldByOperator,
+		workload.Words(olm.CSVReasonOperatorConditionNotUpgradeable, "operator is not upgradeable"))
 	add(conditions.ReasonKubernetesVersionUnsupported, workload.Words("requirement not met: minKubeVersion"))
 	add(conditions.ReasonApprovalRequired, workload.Words(olm.InstallPlanPhaseRequiresApproval))
 	return phrases

@@ -23,7 +23,8 @@ func (in *subject) approvalRequired(since time.Time) *finding.Finding {
 		warning = "Approving it will fail: the cluster does not serve " + finding.Names(unserved) + "."
 	}
 	f := finding.New(conditions.ReasonApprovalRequired, in.PlanRef(),
-		"InstallPlan %s waits for approval to install %s%s. %s", in.PlanRef().Name, installs, in.forcedBy(), warning).WithSince(since)
+		"InstallPlan %s waits for approval to install %s%s. %s", in.PlanRef().Name, installs, in.forcedBy(), warning).
+		WithSince(since)
 	if warning != "" {
 		return f.In(reasons.ApprovalWouldFail)
 	}
@@ -32,7 +33,9 @@ func (in *subject) approvalRequired(since time.Time) *finding.Finding {
 
 // forcedBy names the neighbours that make an Automatic Subscription wait, or returns nothing.
 func (in *subject) forcedBy() string {
-	manual := slices.DeleteFunc(slices.Clone(in.Neighbours), func(sub *olm.Subscription) bool { return sub.Spec.InstallPlanApproval != olm.ApprovalManual })
+	manual := slices.DeleteFunc(slices.Clone(in.Neighbours), func(sub *olm.Subscription) bool {
+		return sub.Spec.InstallPlanApproval != olm.ApprovalManual
+	})
 	if in.Sub.Spec.InstallPlanApproval == olm.ApprovalManual || len(manual) == 0 {
 		return ""
 	}

@@ -54,7 +54,8 @@ func (e *planError) ifMatches(pattern *regexp.Regexp, reason, what string) *find
 }
 
 func conversionWebhookDown(e *planError) *finding.Finding {
-	return e.ifMatches(planWebhookDown, conditions.ReasonConversionWebhookUnavailable, "failed because a CRD's conversion webhook does not answer")
+	return e.ifMatches(planWebhookDown, conditions.ReasonConversionWebhookUnavailable,
+		"failed because a CRD's conversion webhook does not answer")
 }
 
 func newCRDRejected(e *planError) *finding.Finding {
@@ -84,14 +85,16 @@ func planAPIMissing(e *planError) *finding.Finding {
 	if !found {
 		return nil
 	}
-	return e.found(conditions.ReasonInstallPlanAPIMissing, "failed because the cluster did not serve "+finding.DescribeAPI(api)+".")
+	return e.found(conditions.ReasonInstallPlanAPIMissing,
+		"failed because the cluster did not serve "+finding.DescribeAPI(api)+".")
 }
 
 func planDropsStoredVersion(e *planError) *finding.Finding {
 	if !planStoredVersion.MatchString(e.message) {
 		return nil
 	}
-	return e.found(conditions.ReasonCRDUpgradeRejected, "failed because OLM refused a new CRD. "+finding.Quote("OLM", e.message)).In(reasons.StoredVersion)
+	return e.found(conditions.ReasonCRDUpgradeRejected,
+		"failed because OLM refused a new CRD. "+finding.Quote("OLM", e.message)).In(reasons.StoredVersion)
 }
 
 // planDeniedByWebhook is only for a 403, which OLM retries for ever. A webhook's other answers fail the plan.
@@ -99,24 +102,28 @@ func planDeniedByWebhook(e *planError) *finding.Finding {
 	if e.in.Plan == nil || e.in.PlanHasFailed() || !webhookDenial.MatchString(e.message) {
 		return nil
 	}
-	return e.found(conditions.ReasonInstallPlanForbidden, "is not allowed to create a manifest. "+finding.Quote("OLM", e.message))
+	return e.found(conditions.ReasonInstallPlanForbidden,
+		"is not allowed to create a manifest. "+finding.Quote("OLM", e.message))
 }
 
 func otherPlanError(e *planError) *finding.Finding {
 	if e.unsupported() {
-		return e.found(conditions.ReasonInstallPlanFailed, "failed because this OLM does not install the kind "+finding.DescribeAPI(apiOf(e.step))+".")
+		return e.found(conditions.ReasonInstallPlanFailed,
+			"failed because this OLM does not install the kind "+finding.DescribeAPI(apiOf(e.step))+".")
 	}
 	return e.found(conditions.ReasonInstallPlanFailed, "failed. "+finding.Quote("OLM", e.message))
 }
 
 // failedStep is the first that OLM has not carried out. It is nil if the plan failed before its steps.
 func (in *subject) failedStep(message string) *olm.Step {
-	if in.Plan == nil || in.Plan.Status.GetCondition(olm.InstallPlanInstalled).Reason == olm.InstallPlanReasonInstallCheckFailed {
+	if in.Plan == nil ||
+		in.Plan.Status.GetCondition(olm.InstallPlanInstalled).Reason == olm.InstallPlanReasonInstallCheckFailed {
 		return nil
 	}
 	api, namesAPI := apiNamedIn(message)
 	for _, step := range in.Plan.Status.Plan {
-		undone := step.Status == olm.StepStatusUnknown || step.Status == olm.StepStatusNotPresent || step.Status == olm.StepStatusUnsupportedResource
+		undone := step.Status == olm.StepStatusUnknown || step.Status == olm.StepStatusNotPresent ||
+			step.Status == olm.StepStatusUnsupportedResource
 		if undone && (!namesAPI || step.Resource.Kind == api.Kind) {
 			return step
 		}

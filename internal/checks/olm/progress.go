@@ -22,12 +22,14 @@ func (in *subject) progress() *finding.Finding {
 		f.Inconclusive = true
 		return f.WithNotBefore(in.Sub.CreationTimestamp.Time)
 	case in.CSVName == "":
-		return finding.New(conditions.ReasonResolving, in.SubRef(), "Subscription %s waits for OLM to create its InstallPlan.", in.Sub.Name).
+		return finding.New(conditions.ReasonResolving, in.SubRef(),
+			"Subscription %s waits for OLM to create its InstallPlan.", in.Sub.Name).
 			WithNotBefore(in.Sub.CreationTimestamp.Time)
 	case in.PlanUnfinished() && (in.CSV == nil || in.CSVAwaitsPlan()):
 		return in.applyingPlan()
 	case in.CSV == nil:
-		return finding.New(conditions.ReasonWaitingForCSV, in.CSVRef(), "Subscription %s waits for CSV %s.", in.Sub.Name, in.CSVName).
+		return finding.New(conditions.ReasonWaitingForCSV, in.CSVRef(),
+			"Subscription %s waits for CSV %s.", in.Sub.Name, in.CSVName).
 			WithNotBefore(in.Sub.CreationTimestamp.Time)
 	}
 	if in.ReachedRollout() {
@@ -35,7 +37,8 @@ func (in *subject) progress() *finding.Finding {
 			return f
 		}
 	}
-	return finding.New(conditions.ReasonWaitingForCSV, in.CSVRef(), "CSV %s has not succeeded yet. %s", in.CSVName, in.repeatedComplaint()).
+	return finding.New(conditions.ReasonWaitingForCSV, in.CSVRef(),
+		"CSV %s has not succeeded yet. %s", in.CSVName, in.repeatedComplaint()).
 		WithSince(when.Latest(in.TroubleStart(), in.Workload.AvailableSince()))
 }
 
@@ -47,21 +50,25 @@ func (in *subject) succeeded() *finding.Finding {
 	case in.PlanHasFailed():
 		note = "Its InstallPlan, " + in.Plan.Name + ", failed after it created the CSV."
 	}
-	return finding.New(conditions.ReasonSucceeded, in.CSVRef(), "CSV %s has succeeded in namespace %s. %s", in.CSVName, in.CSV.Namespace, note).
+	return finding.New(conditions.ReasonSucceeded, in.CSVRef(),
+		"CSV %s has succeeded in namespace %s. %s", in.CSVName, in.CSV.Namespace, note).
 		WithSince(when.FirstKnown(when.Of(in.CSV.Status.LastTransitionTime), in.CSV.CreationTimestamp.Time))
 }
 
 func (in *subject) applyingPlan() *finding.Finding {
 	plan := in.Plan
-	f := finding.New(conditions.ReasonApplyingInstallPlan, in.PlanRef(), "InstallPlan %s is not complete. %s", plan.Name, finding.Quote("OLM", planMessage(plan)))
+	f := finding.New(conditions.ReasonApplyingInstallPlan, in.PlanRef(),
+		"InstallPlan %s is not complete. %s", plan.Name, finding.Quote("OLM", planMessage(plan)))
 	if len(plan.Status.Plan) == 0 && len(plan.Status.BundleLookups) > 0 {
-		f = finding.New(conditions.ReasonBundleUnpacking, in.PlanRef(), "OLM is unpacking the bundles of InstallPlan %s.", plan.Name)
+		f = finding.New(conditions.ReasonBundleUnpacking, in.PlanRef(),
+			"OLM is unpacking the bundles of InstallPlan %s.", plan.Name)
 	}
 	// The time that a plan waited for approval is not time spent applying it.
 	if plan.Spec.Approval != olm.ApprovalManual {
 		f.Since = plan.CreationTimestamp.Time
 	}
-	return f.WithSince(when.FirstKnown(when.Of(plan.Status.StartTime), f.Since)).WithNotBefore(plan.CreationTimestamp.Time)
+	return f.WithSince(when.FirstKnown(when.Of(plan.Status.StartTime), f.Since)).
+		WithNotBefore(plan.CreationTimestamp.Time)
 }
 
 // olmNotRunning explains an install that shows no fault and may not move.
@@ -74,12 +81,14 @@ func olmNotRunning(in *subject) *finding.Finding {
 	return install.OLMFault(in.View, components...)
 }
 
-// subscriptionWithoutStatus is not waiting in a queue: OLM reports on the catalogs of a new Subscription within seconds.
+// subscriptionWithoutStatus is not waiting in a queue: OLM reports on the catalogs of a new Subscription
+// within seconds.
 func subscriptionWithoutStatus(in *subject) *finding.Finding {
 	status := in.Sub.Status
 	if in.CSVName != "" || status.State != "" || len(status.Conditions) > 0 || len(status.CatalogHealth) > 0 {
 		return nil
 	}
-	return finding.New(conditions.ReasonOLMNotRunning, in.SubRef(), "Subscription %s has no status, so OLM has never acted on it.", in.Sub.Name).
+	return finding.New(conditions.ReasonOLMNotRunning, in.SubRef(),
+		"Subscription %s has no status, so OLM has never acted on it.", in.Sub.Name).
 		WithSince(in.Sub.CreationTimestamp.Time).In(reasons.NeverSeenByOLM)
 }

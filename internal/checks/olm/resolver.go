@@ -39,19 +39,23 @@ func (in *subject) resolverNamesThis() bool {
 	return slices.Contains(in.resolver.subscriptions, in.Sub.Name)
 }
 
-// unpackingBegan reports whether OLM has resolved since it set ResolutionFailed. It clears that only after a successful unpack.
+// unpackingBegan reports whether OLM has resolved since it set ResolutionFailed.
+// It clears that only after a successful unpack.
 func unpackingBegan(in *subject) bool {
-	return in.Condition(olm.SubscriptionBundleUnpacking) != nil || in.Condition(olm.SubscriptionBundleUnpackFailed) != nil
+	return in.Condition(olm.SubscriptionBundleUnpacking) != nil ||
+		in.Condition(olm.SubscriptionBundleUnpackFailed) != nil
 }
 
-// missingIsOfferedNow reports whether the catalog has gained the package or the channel, and OLM has gone on to unpack it.
+// missingIsOfferedNow reports whether the catalog has gained the package or the channel,
+// and OLM has gone on to unpack it.
 func missingIsOfferedNow(in *subject) bool {
 	sub := in.Neighbour(in.resolver.missingFor)
 	if sub == nil || !unpackingBegan(in) || in.resolver.missing == missingStartingCSV {
 		return false
 	}
 	manifests, _ := in.View.PackageHints(sub.Namespace, sub.Spec.Package)
-	return in.catalogCalledMissing() != nil || slices.Contains(install.ChannelsOf(install.OfferedBy(manifests, view.CatalogOf(sub))), sub.Spec.Channel)
+	return in.catalogCalledMissing() != nil ||
+		slices.Contains(install.ChannelsOf(install.OfferedBy(manifests, view.CatalogOf(sub))), sub.Spec.Channel)
 }
 
 func channelGraphBroken(in *subject) *finding.Finding {
@@ -66,7 +70,8 @@ func channelGraphBroken(in *subject) *finding.Finding {
 			owner = sub
 		}
 	}
-	return finding.New(conditions.ReasonCatalogInvalid, CatalogRef(view.CatalogOf(owner)), "A channel of package %s has a broken upgrade graph, which blocks every Subscription in namespace %s. %s",
+	return finding.New(conditions.ReasonCatalogInvalid, CatalogRef(view.CatalogOf(owner)),
+		"A channel of package %s has a broken upgrade graph, which blocks every Subscription in namespace %s. %s",
 		m[1], in.Sub.Namespace, finding.Quote("OLM", in.resolver.sorted)).InheritedIf(owner.Name != in.Sub.Name)
 }
 
@@ -76,7 +81,8 @@ func csvUnreadable(in *subject) *finding.Finding {
 		return nil
 	}
 	return finding.New(conditions.ReasonResolutionFailed, finding.RefTo(view.CSVKind, in.Sub.Namespace, m[1]),
-		"OLM cannot read CSV %s, which blocks every Subscription in namespace %s. %s", m[1], in.Sub.Namespace, finding.Quote("OLM", in.resolver.sorted))
+		"OLM cannot read CSV %s, which blocks every Subscription in namespace %s. %s",
+		m[1], in.Sub.Namespace, finding.Quote("OLM", in.resolver.sorted))
 }
 
 func dependencyNotFound(in *subject) *finding.Finding {
@@ -99,18 +105,21 @@ func blockedByNeighbour(in *subject) *finding.Finding {
 	case !in.resolverNamesThis():
 		return in.blockedBy(other, finding.Quote("OLM", in.resolver.sorted))
 	case in.resolver.rivalAPI != "":
-		return in.blockedBy(other, fmt.Sprintf("Its operator provides %s too, and OLM allows one provider.", in.resolver.rivalAPI))
+		return in.blockedBy(other,
+			fmt.Sprintf("Its operator provides %s too, and OLM allows one provider.", in.resolver.rivalAPI))
 	default:
 		return nil
 	}
 }
 
 func unresolved(in *subject) *finding.Finding {
-	return finding.New(conditions.ReasonResolutionFailed, in.SubRef(), "OLM cannot resolve Subscription %s. %s", in.Sub.Name, finding.Quote("OLM", in.resolver.sorted))
+	return finding.New(conditions.ReasonResolutionFailed, in.SubRef(),
+		"OLM cannot resolve Subscription %s. %s", in.Sub.Name, finding.Quote("OLM", in.resolver.sorted))
 }
 
 func (in *subject) blockedBy(other, why string) *finding.Finding {
-	f := finding.New(conditions.ReasonBlockedByOtherSubscription, finding.RefTo(view.SubscriptionKind, in.Sub.Namespace, other),
+	f := finding.New(conditions.ReasonBlockedByOtherSubscription,
+		finding.RefTo(view.SubscriptionKind, in.Sub.Namespace, other),
 		"Subscription %s blocks resolution in namespace %s. %s", other, in.Sub.Namespace, why).InheritedIf(true)
 	if sub := in.Neighbour(other); sub != nil {
 		f.NotBefore = sub.CreationTimestamp.Time
@@ -182,14 +191,17 @@ func (in *subject) catalogLacks(what missing) *finding.Finding {
 	switch what {
 	case missingPackage:
 		return finding.New(conditions.ReasonPackageNotFound, in.SubRef(),
-			"CatalogSource %s has no package %s. %s", catalog, spec.Package, PackageOffers(in.View, in.Sub.Namespace, spec.Package))
+			"CatalogSource %s has no package %s. %s", catalog, spec.Package,
+			PackageOffers(in.View, in.Sub.Namespace, spec.Package))
 	case missingChannel:
 		manifests, _ := in.View.PackageHints(in.Sub.Namespace, spec.Package)
 		return finding.New(conditions.ReasonChannelNotFound, in.SubRef(),
-			"Package %s has no channel %s in CatalogSource %s. %s", spec.Package, spec.Channel, catalog, finding.OnOffer("Available channels", install.ChannelsOf(install.OfferedBy(manifests, catalog))))
+			"Package %s has no channel %s in CatalogSource %s. %s", spec.Package, spec.Channel, catalog,
+			finding.OnOffer("Available channels", install.ChannelsOf(install.OfferedBy(manifests, catalog))))
 	case missingStartingCSV:
 		return finding.New(conditions.ReasonStartingCSVNotFound, in.SubRef(),
-			"Channel %s of package %s does not contain the starting CSV %s.", spec.Channel, spec.Package, spec.StartingCSV).Because(finding.StartingCSVMissing{})
+			"Channel %s of package %s does not contain the starting CSV %s.", spec.Channel,
+			spec.Package, spec.StartingCSV).Because(finding.StartingCSVMissing{})
 	default:
 		return nil
 	}

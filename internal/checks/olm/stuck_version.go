@@ -11,17 +11,21 @@ import (
 	"github.com/opreqstatus/opreq-status/internal/view"
 )
 
-// addStuckVersion gives a fault of an unfinished plan or CSV its cause. If that version is no longer wanted, its fault does not matter.
+// addStuckVersion gives a fault of an unfinished plan or CSV its cause.
+// If that version is no longer wanted, its fault does not matter.
 func (in *subject) addStuckVersion(f *finding.Finding) {
 	stage := f.Reason.Stage
 	attempt := in.Attempt()
-	if in.Steady() || in.HeldByPrevious() || (stage != reasons.Plan && stage != reasons.CSV) || (in.Plan == nil && in.CSV == nil) {
+	if in.Steady() || in.HeldByPrevious() || (stage != reasons.Plan && stage != reasons.CSV) ||
+		(in.Plan == nil && in.CSV == nil) {
 		return
 	}
 	unapprovedUpgrade := attempt.Old != nil && in.PlanUnfinished() && !in.Plan.Spec.Approved
-	// A version that has run is down, and not stuck. To replace it helps only if it is at fault, and if OLM has planned no successor.
+	// A version that has run is down, and not stuck.
+	// To replace it helps only if it is at fault, and if OLM has planned no successor.
 	ranBefore := attempt.Old == nil && in.CSV != nil && install.CSV{ClusterServiceVersion: in.CSV}.MayHaveRun()
-	if unapprovedUpgrade || (ranBefore && !f.VersionIsAtFault) || (attempt.Old == nil && in.Sub.Status.CurrentCSV != in.CSVName) {
+	if unapprovedUpgrade || (ranBefore && !f.VersionIsAtFault) ||
+		(attempt.Old == nil && in.Sub.Status.CurrentCSV != in.CSVName) {
 		return
 	}
 	left, sure := in.channelLeft()
@@ -52,7 +56,8 @@ func (in *subject) channelLeft() (left, sure bool) {
 		return false, false
 	default:
 		// A newer head may only be the step after this one.
-		return head.Version().LT(*stuck) || head.Lacks(in.CSVName) || (excluded && view.ChannelFits(channel, *head.Version())), seen
+		return head.Version().LT(*stuck) || head.Lacks(in.CSVName) ||
+			(excluded && view.ChannelFits(channel, *head.Version())), seen
 	}
 }
 

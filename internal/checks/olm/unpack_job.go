@@ -52,13 +52,15 @@ func subscriptionOf(image string, subs []*olm.Subscription) *olm.Subscription {
 	return nil
 }
 
-// currentJobs leaves out what is history, because OpenShift keeps every Job. Age alone proves nothing: a reinstall fails at once on the old Job of its image.
+// currentJobs leaves out what is history, because OpenShift keeps every Job.
+// Age alone proves nothing: a reinstall fails at once on the old Job of its image.
 func currentJobs(newestFirst []*batchv1.Job, olmMessage string) (current []*batchv1.Job) {
 	seen := map[string]bool{}
 	for _, job := range newestFirst {
 		repository := path.Dir(view.BundleImage(job)) + "/" + repositoryOf(view.BundleImage(job))
 		failed := workload.JobCondition(job, batchv1.JobFailed)
-		if !seen[repository] && workload.JobCondition(job, batchv1.JobComplete) == nil && (failed == nil || strings.Contains(olmMessage, failed.Reason)) {
+		if !seen[repository] && workload.JobCondition(job, batchv1.JobComplete) == nil &&
+			(failed == nil || strings.Contains(olmMessage, failed.Reason)) {
 			current = append(current, job)
 		}
 		seen[repository] = true
@@ -66,9 +68,14 @@ func currentJobs(newestFirst []*batchv1.Job, olmMessage string) (current []*batc
 	return current
 }
 
-// unpackJobsOf finds the Jobs of the Subscriptions. Nothing ties the two, and a global catalog's namespace holds everyone's Jobs.
+// unpackJobsOf finds the Jobs of the Subscriptions.
+// Nothing ties the two, and a global catalog's namespace holds everyone's Jobs.
 // So it goes by the image's name, then by the time, and then by what is left. Only the last is not sure.
-func (in *subject) unpackJobsOf(subs []*olm.Subscription, olmMessage string, complains bool) (jobs []*batchv1.Job, sure bool) {
+func (in *subject) unpackJobsOf(
+	subs []*olm.Subscription,
+	olmMessage string,
+	complains bool,
+) (jobs []*batchv1.Job, sure bool) {
 	all := in.unpackJobs(subs...)
 	current := currentJobs(all, olmMessage)
 	unnamed := func(job *batchv1.Job) bool { return subscriptionOf(view.BundleImage(job), subs) == nil }
@@ -97,10 +104,12 @@ func beganWith(job *batchv1.Job, subs []*olm.Subscription) bool {
 	})
 }
 
-// earlierPull says why an image was not pulled, from the Events of the pods that Kubernetes has deleted at their Job's deadline.
+// earlierPull says why an image was not pulled, from the Events of the pods that Kubernetes has deleted at their
+// Job's deadline.
 func (in *subject) earlierPull(namespace string, accept func(image string) bool) (sentence string) {
 	in.View.Optional(func() {
-		image, cause := workload.FailedPull(in.View.Events(view.PodKind, &metav1.ObjectMeta{Namespace: namespace}), accept)
+		image, cause := workload.FailedPull(in.View.Events(view.PodKind, &metav1.ObjectMeta{Namespace: namespace}),
+			accept)
 		if cause != "" {
 			sentence = "Its pod could not pull " + image + ". " + finding.Quote("The kubelet", cause)
 		}
@@ -114,7 +123,8 @@ func (in *subject) unpackJobFault(job *batchv1.Job) *finding.Finding {
 	if cause == nil {
 		return nil
 	}
-	f := finding.New(conditions.ReasonBundleUnpackFailed, finding.RefOf(view.JobKind, job), "OLM cannot unpack bundle image %s. %s", view.BundleImage(job), cause.Message)
+	f := finding.New(conditions.ReasonBundleUnpackFailed, finding.RefOf(view.JobKind, job),
+		"OLM cannot unpack bundle image %s. %s", view.BundleImage(job), cause.Message)
 	f.WithSince(job.CreationTimestamp.Time).Evidence = cause.Evidence
 	switch {
 	case cause.Is(conditions.ReasonImagePullFailed):

@@ -20,7 +20,8 @@ func (in *subject) addUpgrade(result *finding.Result) {
 	}
 	// Without the head, only the channel's number tells that another version is wanted.
 	result.HeadUnknown = head == nil
-	if head != nil || in.Sub.Generation == 1 || install.VersionOf(in.CSV) == "" || !view.ChannelExcludes(in.Sub.Spec.Channel, in.CSV.Spec.Version.Version) {
+	if head != nil || in.Sub.Generation == 1 || install.VersionOf(in.CSV) == "" ||
+		!view.ChannelExcludes(in.Sub.Spec.Channel, in.CSV.Spec.Version.Version) {
 		return
 	}
 	if changed := view.SpecChanged(in.Sub); changed.After(when.Of(in.CSV.Status.LastTransitionTime)) {
@@ -32,12 +33,14 @@ func (in *subject) addUpgrade(result *finding.Result) {
 }
 
 func (in *subject) unpacking() *finding.Finding {
-	return finding.New(conditions.ReasonBundleUnpacking, in.SubRef(), "OLM is unpacking bundles for namespace %s.", in.Sub.Namespace)
+	return finding.New(conditions.ReasonBundleUnpacking, in.SubRef(),
+		"OLM is unpacking bundles for namespace %s.", in.Sub.Namespace)
 }
 
 // upgradeDue returns the step of an upgrade that OLM has not begun yet, or nil.
 func (in *subject) upgradeDue(head *view.Channel) *finding.Finding {
-	if head == nil || head.Head == in.CSVName || install.VersionOf(in.CSV) == "" || !head.NewerThan(in.CSV.Spec.Version.Version) {
+	if head == nil || head.Head == in.CSVName || install.VersionOf(in.CSV) == "" ||
+		!head.NewerThan(in.CSV.Spec.Version.Version) {
 		return nil
 	}
 	catalog := in.QuietOwnCatalog().SoFar()
@@ -45,16 +48,21 @@ func (in *subject) upgradeDue(head *view.Channel) *finding.Finding {
 	if in.Condition(olm.SubscriptionBundleUnpacking) != nil {
 		return in.unpacking().WithNotBefore(changed)
 	}
-	waiting := finding.New(conditions.ReasonResolving, in.SubRef(), "Subscription %s waits for OLM to plan the upgrade to %s.", in.Sub.Name, head.Head).WithNotBefore(changed)
+	waiting := finding.New(conditions.ReasonResolving, in.SubRef(),
+		"Subscription %s waits for OLM to plan the upgrade to %s.", in.Sub.Name, head.Head).WithNotBefore(changed)
 	if in.Sub.Status.State != olm.SubscriptionStateAtLatest || in.Condition(olm.SubscriptionResolutionFailed) != nil {
 		return waiting
 	}
-	return finding.New(conditions.ReasonNoUpgradePath, in.SubRef(), "The newest version in channel %s is %s, but OLM finds no upgrade to it from %s.", head.Name, head.Head, in.CSVName).
+	return finding.New(conditions.ReasonNoUpgradePath, in.SubRef(),
+		"The newest version in channel %s is %s, but OLM finds no upgrade to it from %s.",
+		head.Name, head.Head, in.CSVName).
 		WithNotBefore(changed).WithFallback(waiting)
 }
 
-// AwaitingOLM is the step of an operator whose Subscription was seen to change its channel, while the channel's head is not known.
+// AwaitingOLM is the step of an operator whose Subscription was seen to change its channel,
+// while the channel's head is not known.
 func AwaitingOLM(result finding.Result) *finding.Finding {
 	sub := result.Site.Subscription
-	return finding.New(conditions.ReasonResolving, finding.RefOf(view.SubscriptionKind, sub), "Subscription %s has moved to channel %s, and waits for OLM.", sub.Name, sub.Spec.Channel)
+	return finding.New(conditions.ReasonResolving, finding.RefOf(view.SubscriptionKind, sub),
+		"Subscription %s has moved to channel %s, and waits for OLM.", sub.Name, sub.Spec.Channel)
 }

@@ -44,7 +44,11 @@ type visit struct {
 }
 
 // Once runs explain at the first visit of an object. While that runs, a second visit gets inCycle.
-func (d *Descent) Once(object odlm.Resource, explain func() *finding.Finding, inCycle *finding.Finding) *finding.Finding {
+func (d *Descent) Once(
+	object odlm.Resource,
+	explain func() *finding.Finding,
+	inCycle *finding.Finding,
+) *finding.Finding {
 	visited := d.seen[object]
 	if visited == nil {
 		visited = &visit{finding: inCycle}
@@ -85,7 +89,8 @@ func (d *Descent) takesPart() bool {
 	return true
 }
 
-// Missed notes what hides a part. A saved file lacks many kinds, and an outage has its own row, so those two are passed over.
+// Missed notes what hides a part.
+// A saved file lacks many kinds, and an outage has its own row, so those two are passed over.
 func (d *Descent) Missed(gap *view.Gap) {
 	const gapsNamed = 3
 	if gap != nil && gap.Obstacle != view.NotCollected && !gap.IsOutage() && len(d.leftOut) < gapsNamed {

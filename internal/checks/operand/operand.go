@@ -50,7 +50,8 @@ type Object struct {
 }
 
 func (o *Object) found(reason, what string) *finding.Finding {
-	return finding.New(reason, finding.RefToResource(o.Resource), "%s %s %s", o.Kind, o.Name, what).WithNotBefore(o.created())
+	return finding.New(reason, finding.RefToResource(o.Resource), "%s %s %s", o.Kind, o.Name, what).
+		WithNotBefore(o.created())
 }
 
 func (o *Object) created() time.Time { return o.Object.CreationTimestamp.Time }
@@ -129,11 +130,13 @@ func jobOperand(o *Object) *finding.Finding {
 	case job == nil:
 		return nil
 	case workload.JobCondition(job, batchv1.JobComplete) != nil:
-		return o.found(conditions.ReasonSucceeded, "is ready.").WithSince(workload.JobCondition(job, batchv1.JobComplete).LastTransitionTime.Time)
+		return o.found(conditions.ReasonSucceeded, "is ready.").
+			WithSince(workload.JobCondition(job, batchv1.JobComplete).LastTransitionTime.Time)
 	case workload.JobCondition(job, batchv1.JobSuspended) != nil:
 		return o.found(conditions.ReasonCreated, "is suspended.").WithSince(o.created())
 	default:
-		return o.found(conditions.ReasonOperandNotReady, "has not finished.").ExplainedBy(ofOperand(workload.JobFault(o.View, job)))
+		return o.found(conditions.ReasonOperandNotReady, "has not finished.").
+			ExplainedBy(ofOperand(workload.JobFault(o.View, job)))
 	}
 }
 
@@ -147,11 +150,13 @@ func operandWithoutStatus(o *Object) *finding.Finding {
 		return operandSilent(o).In(reasons.StatusMayFollow).WithFallback(waiting)
 	}
 	untouched := func(situation reasons.Situation) *finding.Finding {
-		return o.found(conditions.ReasonOperandNotReady, "has no status, so no controller has acted on it.").WithSince(o.created()).In(situation)
+		return o.found(conditions.ReasonOperandNotReady, "has no status, so no controller has acted on it.").
+			WithSince(o.created()).In(situation)
 	}
 	f := untouched(reasons.NoController)
 	if scope, why := OutOfScope(o.View, o.OperatorNamespace, o.Namespace); why != "" {
-		f = finding.New(conditions.ReasonOperandNotReady, scope, "%s %s", f.Message, why).WithSince(o.created()).In(reasons.OutOfScope)
+		f = finding.New(conditions.ReasonOperandNotReady, scope, "%s %s", f.Message, why).
+			WithSince(o.created()).In(reasons.OutOfScope)
 	}
 	return f.WithFallback(untouched(reasons.NoStatusYet).WithFallback(waiting))
 }
@@ -165,7 +170,8 @@ func bindInfoWaits(o *Object) *finding.Finding {
 	var since time.Time
 	events := o.View.Events(view.BindInfoKind, o.Object)
 	for _, event := range events {
-		if event.Reason == "NotFound" && events[0].LastTimestamp.Sub(event.LastTimestamp.Time) < durations.BindInfoEventRepeat {
+		if event.Reason == "NotFound" &&
+			events[0].LastTimestamp.Sub(event.LastTimestamp.Time) < durations.BindInfoEventRepeat {
 			missing = append(missing, event.Message)
 			since = when.Earliest(since, event.CreationTimestamp.Time)
 		}
@@ -174,7 +180,8 @@ func bindInfoWaits(o *Object) *finding.Finding {
 	if len(missing) == 0 {
 		return nil
 	}
-	return o.notReady("waits for an object that it must copy. " + finding.Quote("ODLM", text.List(slices.Compact(missing), 3))).In(reasons.BindingMissing).WithSince(since)
+	return o.notReady("waits for an object that it must copy. " +
+		finding.Quote("ODLM", text.List(slices.Compact(missing), 3))).In(reasons.BindingMissing).WithSince(since)
 }
 
 func operandReportsHealth(o *Object) *finding.Finding {
@@ -195,7 +202,8 @@ func operandReportsHealth(o *Object) *finding.Finding {
 		return f.WithFallback(o.waiting("is not ready yet."))
 	case health.NotReady:
 		if state.Outdated {
-			return o.notReady("is not up to date: " + state.Message + ".").WithNotBefore(when.Latest(o.lastNews(), view.SpecChanged(o.Object)))
+			return o.notReady("is not up to date: " + state.Message + ".").
+				WithNotBefore(when.Latest(o.lastNews(), view.SpecChanged(o.Object)))
 		}
 		f := o.notReady("is not ready.").Quoting("It", state.Message).WithNotBefore(o.lastNews())
 		if state.InStages {
@@ -203,7 +211,8 @@ func operandReportsHealth(o *Object) *finding.Finding {
 		}
 		return f
 	case health.Paused:
-		return o.found(conditions.ReasonOperandNotReady, "is paused.").Quoting("It", state.Message).WithSince(o.since()).In(reasons.OperandPaused)
+		return o.found(conditions.ReasonOperandNotReady, "is paused.").Quoting("It", state.Message).
+			WithSince(o.since()).In(reasons.OperandPaused)
 	case health.Ready:
 		if state.InStages {
 			return o.found(conditions.ReasonSucceeded, "is ready.").Quoting("It", state.Message).WithSince(o.since())
@@ -230,6 +239,7 @@ func operandSilent(o *Object) *finding.Finding {
 // DeletionBlocked is the finding for an object that a finalizer keeps.
 func DeletionBlocked(resource odlm.Resource, operand *view.Operand) *finding.Finding {
 	return finding.New(conditions.ReasonDeletionBlocked, finding.RefToResource(resource),
-		"%s %s cannot be deleted while it has the finalizer %s.", resource.Kind, resource.Name, finding.Names(operand.Finalizers)).
+		"%s %s cannot be deleted while it has the finalizer %s.", resource.Kind,
+		resource.Name, finding.Names(operand.Finalizers)).
 		WithSince(operand.DeletionTimestamp.Time)
 }

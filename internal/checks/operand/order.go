@@ -4,7 +4,10 @@ import "github.com/opreqstatus/opreq-status/internal/finding"
 
 // operandChecks say what an operand that exists reports of itself.
 func operandChecks() []finding.Check[*Object] {
-	return []finding.Check[*Object]{jobOperand, workloadAsObject, certificateExpired, licenseExpired, operandWithoutStatus, bindInfoWaits, operandReportsHealth, operandSilent}
+	return []finding.Check[*Object]{
+		jobOperand, workloadAsObject, certificateExpired, licenseExpired, operandWithoutStatus,
+		bindInfoWaits, operandReportsHealth, operandSilent,
+	}
 }
 
 // partChecks look below an operand. Here a definite finding wins over any earlier one that is not.

@@ -33,7 +33,8 @@ func ofOperand(f *finding.Finding) *finding.Finding {
 // dated gives the operand's own finding the latest date of its parts, because status.service has none.
 func (p *Parts) dated(own *finding.Finding) *finding.Finding {
 	for _, d := range p.Workload.Items {
-		own.NotBefore = when.Latest(own.NotBefore, workload.DeploymentCondition(d, appsv1.DeploymentAvailable).LastTransitionTime.Time)
+		own.NotBefore = when.Latest(own.NotBefore,
+			workload.DeploymentCondition(d, appsv1.DeploymentAvailable).LastTransitionTime.Time)
 	}
 	for _, job := range p.Jobs {
 		own.NotBefore = when.Latest(own.NotBefore, job.CreationTimestamp.Time)
@@ -65,10 +66,13 @@ func deploymentPartFault(p *Parts) *finding.Finding {
 	return p.markIfOldPodsServe(ofOperand(p.Workload.Fault()))
 }
 
-// markIfOldPodsServe marks the fault of a rollout, during which every Deployment still has all its pods. The finding may be nil.
+// markIfOldPodsServe marks the fault of a rollout, during which every Deployment still has all its pods.
+// The finding may be nil.
 func (p *Parts) markIfOldPodsServe(f *finding.Finding) *finding.Finding {
 	if f != nil && p.Object.Object.Health.State <= health.Ready {
-		f.OldPodsStillServe = !slices.ContainsFunc(p.Workload.Items, func(d *appsv1.Deployment) bool { return d.Status.AvailableReplicas < workload.Wanted(d) })
+		f.OldPodsStillServe = !slices.ContainsFunc(p.Workload.Items, func(d *appsv1.Deployment) bool {
+			return d.Status.AvailableReplicas < workload.Wanted(d)
+		})
 	}
 	return f
 }
@@ -85,11 +89,14 @@ func (p *Parts) deepestCause() *finding.Finding {
 	return cause
 }
 
-var diskFull = regexp.MustCompile(`(?i)no space left on device|not enough disk space|\b(disk|volume) (is )?full\b|out of disk space`)
+var diskFull = regexp.MustCompile(
+	`(?i)no space left on device|not enough disk space|\b(disk|volume) (is )?full\b|out of disk space`)
 
-// withVolumeFull gives its own reason to a fault whose pod or operand says that. A node's full disk shows as an eviction or a failed pull, and is left as it is.
+// withVolumeFull gives its own reason to a fault whose pod or operand says that.
+// A node's full disk shows as an eviction or a failed pull, and is left as it is.
 func (p *Parts) withVolumeFull(f *finding.Finding) *finding.Finding {
-	if f == nil || len(f.NestedRequests) > 0 || (f.Depth != finding.Symptom && !f.MayLackAnother()) || !diskFull.MatchString(f.Quoted) {
+	if f == nil || len(f.NestedRequests) > 0 || (f.Depth != finding.Symptom && !f.MayLackAnother()) ||
+		!diskFull.MatchString(f.Quoted) {
 		return f
 	}
 	full := *f
@@ -160,8 +167,14 @@ func customPartFault(p *Parts) (deepest *finding.Finding) {
 		deepest = finding.Better(deepest, p.Deeper(part.fault))
 	}
 	for _, listed := range p.listed() {
-		resource := odlm.Resource{APIVersion: listed.APIVersion, Kind: listed.Kind, Namespace: cmp.Or(listed.Namespace, p.Namespace), Name: listed.Name}
-		if !listed.Troubled() || !strings.Contains(resource.APIVersion, "/") || !IsRead(resource) || resource.Kind == view.JobKind.Kind || resource == p.Resource {
+		resource := odlm.Resource{
+			APIVersion: listed.APIVersion,
+			Kind:       listed.Kind,
+			Namespace:  cmp.Or(listed.Namespace, p.Namespace),
+			Name:       listed.Name,
+		}
+		if !listed.Troubled() || !strings.Contains(resource.APIVersion, "/") || !IsRead(resource) ||
+			resource.Kind == view.JobKind.Kind || resource == p.Resource {
 			continue
 		}
 		if p.mayRead(resource.Namespace) && p.takesPart() {

@@ -54,7 +54,8 @@ func (o *Object) workloads() *Parts {
 	for _, listed := range o.listed() {
 		key := listedKey{listed.Kind, cmp.Or(listed.Namespace, o.Namespace)}
 		p.listedNames[key] = append(p.listedNames[key], listed.Name)
-		mayHideTrouble := slices.Contains([]string{view.DeploymentKind.Kind, view.StatefulSetKind.Kind, view.RequestKind.Kind}, listed.Kind)
+		mayHideTrouble := slices.Contains(
+			[]string{view.DeploymentKind.Kind, view.StatefulSetKind.Kind, view.RequestKind.Kind}, listed.Kind)
 		if !considered[key.namespace] && (listed.Troubled() || mayHideTrouble) {
 			considered[key.namespace] = true
 			namespaces = append(namespaces, key.namespace)
@@ -75,29 +76,43 @@ func (p *Parts) readCustom() {
 		candidates, gap := p.View.Operands(kind, p.Namespace)
 		p.Missed(gap)
 		for _, part := range candidates {
-			owned := slices.ContainsFunc(part.OwnerReferences, func(owner metav1.OwnerReference) bool { return owner.Kind == p.Kind && owner.Name == p.Name })
+			owned := slices.ContainsFunc(part.OwnerReferences, func(owner metav1.OwnerReference) bool {
+				return owner.Kind == p.Kind && owner.Name == p.Name
+			})
 			if owned || slices.Contains(slices.Collect(maps.Values(part.Labels)), p.Name) {
-				resource := odlm.Resource{APIVersion: kind.GroupVersion().String(), Kind: kind.Kind, Namespace: p.Namespace, Name: part.Name}
+				resource := odlm.Resource{
+					APIVersion: kind.GroupVersion().String(),
+					Kind:       kind.Kind,
+					Namespace:  p.Namespace,
+					Name:       part.Name,
+				}
 				p.Custom = append(p.Custom, p.Examine(odlm.Expected{Resource: resource}, part))
 			}
 		}
 	}
 }
 
-// workloadAsObject is for a built-in object that the user names. It has no status of its own to believe, and is its own only part.
+// workloadAsObject is for a built-in object that the user names.
+// It has no status of its own to believe, and is its own only part.
 func workloadAsObject(o *Object) *finding.Finding {
 	if !o.isWorkload() {
 		return nil
 	}
 	p := o.Parts()
-	if len(p.Workload.Troubled()) > 0 || slices.ContainsFunc(p.StatefulSets, isShort) || len(p.unreadyPods()) > 0 || claimPending(p) != nil {
+	if len(p.Workload.Troubled()) > 0 || slices.ContainsFunc(p.StatefulSets, isShort) ||
+		len(p.unreadyPods()) > 0 || claimPending(p) != nil {
 		return o.notReady("is not ready.")
 	}
 	return o.found(conditions.ReasonSucceeded, "is ready.")
 }
 
 func (o *Object) isWorkload() bool {
-	return slices.Contains([]schema.GroupVersionKind{view.DeploymentKind, view.StatefulSetKind, view.PodKind, view.ClaimKind}, o.GroupVersionKind())
+	return slices.Contains([]schema.GroupVersionKind{
+		view.DeploymentKind,
+		view.StatefulSetKind,
+		view.PodKind,
+		view.ClaimKind,
+	}, o.GroupVersionKind())
 }
 
 type listedKey struct{ kind, namespace string }
@@ -131,16 +146,26 @@ func (p *Parts) readWorkloads(namespace string) {
 }
 
 func (p *Parts) readPods(namespace string) {
-	p.Claims = appendParts(p.Claims, p, view.ClaimKind, namespace, func(c *corev1.PersistentVolumeClaim) bool { return c.Status.Phase != corev1.ClaimBound })
+	p.Claims = appendParts(p.Claims, p, view.ClaimKind, namespace, func(c *corev1.PersistentVolumeClaim) bool {
+		return c.Status.Phase != corev1.ClaimBound
+	})
 	p.Pods = appendParts(p.Pods, p, view.PodKind, namespace, func(pod *corev1.Pod) bool { return !view.PodReady(pod) })
-	p.Jobs = appendParts(p.Jobs, p, view.JobKind, namespace, func(job *batchv1.Job) bool { return workload.JobCondition(job, batchv1.JobComplete) == nil })
+	p.Jobs = appendParts(p.Jobs, p, view.JobKind, namespace, func(job *batchv1.Job) bool {
+		return workload.JobCondition(job, batchv1.JobComplete) == nil
+	})
 }
 
 func isShort(set *appsv1.StatefulSet) bool {
 	return set.Status.ReadyReplicas < ptr.Deref(set.Spec.Replicas, 1)
 }
 
-func appendParts[T metav1.Object](parts []T, p *Parts, kind schema.GroupVersionKind, namespace string, troubled func(T) bool) []T {
+func appendParts[T metav1.Object](
+	parts []T,
+	p *Parts,
+	kind schema.GroupVersionKind,
+	namespace string,
+	troubled func(T) bool,
+) []T {
 	var owner view.Owner
 	if namespace == p.Namespace {
 		owner = view.Owner{Kind: p.GroupVersionKind().GroupKind(), Name: p.Name}
@@ -159,7 +184,10 @@ func appendParts[T metav1.Object](parts []T, p *Parts, kind schema.GroupVersionK
 
 // PodsOfSet lists the pods that a StatefulSet owns.
 func (p *Parts) PodsOfSet(set *appsv1.StatefulSet) []*corev1.Pod {
-	pods, gap := view.Parts[*corev1.Pod](p.View, view.PodKind, set.Namespace, view.Owner{Kind: view.StatefulSetKind.GroupKind(), Name: set.Name}, nil)
+	pods, gap := view.Parts[*corev1.Pod](p.View, view.PodKind, set.Namespace, view.Owner{
+		Kind: view.StatefulSetKind.GroupKind(),
+		Name: set.Name,
+	}, nil)
 	p.Missed(gap)
 	return pods
 }

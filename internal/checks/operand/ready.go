@@ -24,7 +24,8 @@ func certificateExpired(o *Object) *finding.Finding {
 	if !o.View.Passed(expiry) || (o.Object.Health.State == health.Ready && !expiry.After(o.Object.Health.Since)) {
 		return nil
 	}
-	f := o.found(conditions.ReasonCertificateExpired, "expired at "+expiry.Format(time.RFC3339)+", and has not been renewed.").WithSince(expiry)
+	f := o.found(conditions.ReasonCertificateExpired,
+		"expired at "+expiry.Format(time.RFC3339)+", and has not been renewed.").WithSince(expiry)
 	if issuer := o.issuerFault(); issuer != nil {
 		f = f.WithNote(issuer.Message)
 		f.Culprit = issuer.Culprit
@@ -35,7 +36,12 @@ func certificateExpired(o *Object) *finding.Finding {
 // issuerFault goes by the spec, because a Certificate does not own its Issuer.
 func (o *Object) issuerFault() *finding.Finding {
 	ref := o.Object.Spec.Issuer
-	issuer := odlm.Resource{APIVersion: o.APIVersion, Kind: cmp.Or(ref.Kind, "Issuer"), Namespace: o.Namespace, Name: ref.Name}
+	issuer := odlm.Resource{
+		APIVersion: o.APIVersion,
+		Kind:       cmp.Or(ref.Kind, "Issuer"),
+		Namespace:  o.Namespace,
+		Name:       ref.Name,
+	}
 	if ref.Name == "" || o.Kind != "Certificate" || issuer.Kind != "Issuer" {
 		return nil
 	}
@@ -48,7 +54,9 @@ func licenseExpired(o *Object) *finding.Finding {
 	case license == nil:
 		return nil
 	case o.View.Passed(license.Expires):
-		return o.found(conditions.ReasonLicenseExpired, "has a license that expired at "+license.Expires.Format(time.RFC3339)+". "+finding.Quote("It", license.Status)).WithSince(license.Expires)
+		return o.found(conditions.ReasonLicenseExpired,
+			"has a license that expired at "+license.Expires.Format(time.RFC3339)+". "+
+				finding.Quote("It", license.Status)).WithSince(license.Expires)
 	case !license.Valid:
 		return o.found(conditions.ReasonLicenseExpired, "has no valid license. "+finding.Quote("It", license.Status))
 	default:
@@ -64,10 +72,13 @@ func (o *Object) contradiction() *finding.Finding {
 		p = o.Parts()
 	}
 	// A failed Job of a ready operand is history, or a backup.
-	p.Jobs = slices.DeleteFunc(p.Jobs, func(job *batchv1.Job) bool { return workload.JobCondition(job, batchv1.JobFailed) != nil })
+	p.Jobs = slices.DeleteFunc(p.Jobs, func(job *batchv1.Job) bool {
+		return workload.JobCondition(job, batchv1.JobFailed) != nil
+	})
 	f := p.withVolumeFull(p.deepestCause())
 	if f == nil && short != "" {
-		return p.dated(o.found(conditions.ReasonOperandNotReady, "says that it is ready, but "+short+".").WithNotBefore(when.Latest(o.lastNews(), view.SpecChanged(o.Object))))
+		return p.dated(o.found(conditions.ReasonOperandNotReady, "says that it is ready, but "+short+".").
+			WithNotBefore(when.Latest(o.lastNews(), view.SpecChanged(o.Object))))
 	}
 	if o.Object.Health.State == health.Ready {
 		f = f.WithNote(o.Kind + " " + o.Name + " still reports that it is ready.")

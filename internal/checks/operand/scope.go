@@ -13,7 +13,8 @@ import (
 	"github.com/opreqstatus/opreq-status/internal/view"
 )
 
-// OutOfScope returns a NamespaceScope of the operators' namespace that leaves out a namespace, and a sentence that says so.
+// OutOfScope returns a NamespaceScope of the operators' namespace that leaves out a namespace,
+// and a sentence that says so.
 // It returns no sentence if there is no scope, or if any of them has the namespace.
 func OutOfScope(v *view.View, operatorNamespace, namespace string) (finding.Ref, string) {
 	var scopes []*odlm.Scope
@@ -27,19 +28,26 @@ func OutOfScope(v *view.View, operatorNamespace, namespace string) (finding.Ref,
 		for _, event := range events {
 			namesIt := slices.Contains(strings.Fields(strings.ReplaceAll(event.Message, ".", " ")), namespace)
 			if event.Reason == "Forbidden" && namesIt && !reconciledSince(v, namespace, event.LastTimestamp.Time) {
-				return finding.RefOf(view.ScopeKind, scope), fmt.Sprintf("NamespaceScope %s has no permission in namespace %s. %s", scope.Name, namespace, finding.Quote("It", event.Message))
+				return finding.RefOf(view.ScopeKind,
+						scope), fmt.Sprintf("NamespaceScope %s has no permission in namespace %s. %s",
+						scope.Name, namespace, finding.Quote("It", event.Message))
 			}
 		}
 	}
-	if len(scopes) == 0 || slices.ContainsFunc(scopes, func(scope *odlm.Scope) bool { return slices.Contains(scope.Status.Validated, namespace) }) {
+	if len(scopes) == 0 ||
+		slices.ContainsFunc(scopes,
+			func(scope *odlm.Scope) bool { return slices.Contains(scope.Status.Validated, namespace) }) {
 		return finding.Ref{}, ""
 	}
 	for _, scope := range scopes {
 		if slices.Contains(scope.Spec.Members, namespace) {
-			return finding.RefOf(view.ScopeKind, scope), fmt.Sprintf("NamespaceScope %s lists namespace %s, but not in status.validatedMembers.", scope.Name, namespace)
+			return finding.RefOf(view.ScopeKind,
+					scope), fmt.Sprintf("NamespaceScope %s lists namespace %s, but not in status.validatedMembers.",
+					scope.Name, namespace)
 		}
 	}
-	return finding.RefOf(view.ScopeKind, scopes[0]), fmt.Sprintf("NamespaceScope %s does not list namespace %s.", scopes[0].Name, namespace)
+	return finding.RefOf(view.ScopeKind, scopes[0]), fmt.Sprintf("NamespaceScope %s does not list namespace %s.",
+		scopes[0].Name, namespace)
 }
 
 // reconciledSince reports whether ODLM has written to a request in the namespace after that time.

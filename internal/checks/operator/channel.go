@@ -24,9 +24,12 @@ func (s *Subject) subscribedOperator(site *finding.Site) olmchecks.Verdict {
 	result.Site = site
 	f := finding.First(s, channelChecks())
 	switch {
-	case f == nil && result.Upgrading && result.Install.Steady() && sub.Generation > 1 && view.SpecChanged(sub).IsZero():
+	case f == nil && result.Upgrading && result.Install.Steady() &&
+		sub.Generation > 1 && view.SpecChanged(sub).IsZero():
 		// Only ODLM's newest condition dates a change of channel.
-		result.Finding = result.Each(func(f *finding.Finding) { f.NotBefore = when.Latest(f.NotBefore, s.Request.Status.LastCondition) })
+		result.Finding = result.Each(func(f *finding.Finding) {
+			f.NotBefore = when.Latest(f.NotBefore, s.Request.Status.LastCondition)
+		})
 		return result
 	case f == nil:
 		return result
@@ -58,10 +61,12 @@ func (s *Subject) untilReported() *finding.Finding {
 	}
 }
 
-// odlmAcceptsAnyChannel is for ODLM 1.x and a Subscription that it may not move. ODLM 4 records the request there, or fails the member.
+// odlmAcceptsAnyChannel is for ODLM 1.x and a Subscription that it may not move.
+// ODLM 4 records the request there, or fails the member.
 func odlmAcceptsAnyChannel(s *Subject) bool {
 	_, recorded := s.Record()
-	return !recorded && !odlm.Owns(s.Subscription()) && s.Request.Status.Member(s.Operand.Name).Phase == odlm.MemberPhase{Operator: odlm.Running, Operand: odlm.Running}
+	return !recorded && !odlm.Owns(s.Subscription()) &&
+		s.Request.Status.Member(s.Operand.Name).Phase == odlm.MemberPhase{Operator: odlm.Running, Operand: odlm.Running}
 }
 
 func isUserManaged(s *Subject) bool { return s.Entry.UserManaged }
@@ -69,7 +74,8 @@ func isUserManaged(s *Subject) bool { return s.Entry.UserManaged }
 // channelAccepted compares the channels itself, because ODLM's NoConflict condition has other causes too.
 func channelAccepted(s *Subject) bool { return s.Entry.Accepts(s.Subscription().Spec.Channel) }
 
-// odlmCannotUpdate reports whether ODLM has stopped at the entry for lack of a channel, and no fault of the operator matters more.
+// odlmCannotUpdate reports whether ODLM has stopped at the entry for lack of a channel,
+// and no fault of the operator matters more.
 func odlmCannotUpdate(s *Subject) bool {
 	fault := s.shared.Reason.IsFault()
 	if channelAccepted(s) {
@@ -88,8 +94,10 @@ func packageKnown(s *Subject) bool {
 
 func (s *Subject) channelConflict(object finding.Ref, who string) *finding.Finding {
 	sub := s.Subscription()
-	return finding.New(conditions.ReasonChannelConflict, object, "The request needs channel %s, but Subscription %s/%s is on %s: %s.",
-		s.Entry.Channel, sub.Namespace, sub.Name, cmp.Or(sub.Spec.Channel, "the default channel"), who).WithNotBefore(s.LastChange())
+	return finding.New(conditions.ReasonChannelConflict, object,
+		"The request needs channel %s, but Subscription %s/%s is on %s: %s.",
+		s.Entry.Channel, sub.Namespace, sub.Name, cmp.Or(sub.Spec.Channel, "the default channel"), who).
+		WithNotBefore(s.LastChange())
 }
 
 // privateEntryNotMoved exists because ODLM edits no Subscription for a request that may not use the entry.
@@ -98,7 +106,8 @@ func privateEntryNotMoved(s *Subject) *finding.Finding {
 		return nil
 	}
 	f := operandPrivate(s).WithNotBefore(s.LastChange()).WithFallback(s.untilReported())
-	f.Append("So ODLM does not move the Subscription from channel " + s.Subscription().Spec.Channel + " to " + s.Entry.Channel + ".")
+	f.Append("So ODLM does not move the Subscription from channel " +
+		s.Subscription().Spec.Channel + " to " + s.Entry.Channel + ".")
 	return f
 }
 
@@ -108,14 +117,16 @@ func channelHeldByRequest(s *Subject) *finding.Finding {
 		return nil
 	}
 	object := finding.RefOf(view.RequestKind, holder)
-	return s.channelConflict(object, object.String()+" keeps it on that channel").WithFallback(finding.WaitingForODLM(s.Request))
+	return s.channelConflict(object, object.String()+" keeps it on that channel").
+		WithFallback(finding.WaitingForODLM(s.Request))
 }
 
 func channelHeldByPerson(s *Subject) *finding.Finding {
 	if odlm.Owns(s.Subscription()) {
 		return nil
 	}
-	return s.channelConflict(finding.RefOf(view.SubscriptionKind, s.Subscription()), "ODLM did not create it, and will not change it").WithFallback(finding.WaitingForODLM(s.Request))
+	return s.channelConflict(finding.RefOf(view.SubscriptionKind, s.Subscription()),
+		"ODLM did not create it, and will not change it").WithFallback(finding.WaitingForODLM(s.Request))
 }
 
 // catalogAtFault is true when ODLM cannot see the new channel because the operator's own catalog is down or gone.
@@ -136,9 +147,12 @@ func channelChangeNotActedOn(s *Subject) *finding.Finding {
 	if recorded && s.Entry.Accepts(record.Channel) {
 		return nil
 	}
-	what := fmt.Sprintf("ODLM has not moved Subscription %s from channel %s to %s", s.Subscription().Name, s.Subscription().Spec.Channel, s.Entry.Channel)
-	waiting := finding.New(conditions.ReasonWaitingForODLM, s.requestCulprit(), "%s yet.", what).WithNotBefore(s.LastChange())
-	f := finding.New(conditions.ReasonRequestNotReconciled, s.requestCulprit(), "%s. It has not acted on the change: it is down, or busy.", what).WithNotBefore(s.LastChange())
+	what := fmt.Sprintf("ODLM has not moved Subscription %s from channel %s to %s",
+		s.Subscription().Name, s.Subscription().Spec.Channel, s.Entry.Channel)
+	waiting := finding.New(conditions.ReasonWaitingForODLM, s.requestCulprit(), "%s yet.", what).
+		WithNotBefore(s.LastChange())
+	f := finding.New(conditions.ReasonRequestNotReconciled, s.requestCulprit(),
+		"%s. It has not acted on the change: it is down, or busy.", what).WithNotBefore(s.LastChange())
 	if recorded {
 		waiting.In(reasons.OldVersionServes).Stage = reasons.Subscription
 		f.In(reasons.OldVersionServes)
@@ -161,7 +175,8 @@ func (s *Subject) runsHeadOfNewChannel() bool {
 // channelNotMoved is what is left if ODLM has recorded the channel, and nobody holds the old one.
 func channelNotMoved(s *Subject) *finding.Finding {
 	sub := s.Subscription()
-	f := s.channelConflict(finding.RefOf(view.SubscriptionKind, sub), "ODLM has not moved it").WithFallback(s.shared.Finding)
+	f := s.channelConflict(finding.RefOf(view.SubscriptionKind, sub), "ODLM has not moved it").
+		WithFallback(s.shared.Finding)
 	if !demand.CanMove(sub.Spec.Channel, s.Entry.Channel) {
 		f.Append("ODLM moves it only to a channel with another number, and ignores a number that has no v before it.")
 		f.Cause = finding.ChannelNotMoved{}
@@ -172,7 +187,8 @@ func channelNotMoved(s *Subject) *finding.Finding {
 // channelHolder finds a request that left the present channel in an annotation, and still asks for it.
 func (s *Subject) channelHolder() *odlm.Request {
 	present := s.Subscription().Spec.Channel
-	for holder := range demand.Holders(s.View, s.Subscription(), func(channel string) bool { return channel == present }) {
+	for holder := range demand.Holders(s.View, s.Subscription(),
+		func(channel string) bool { return channel == present }) {
 		if holder.RegistryGap != nil || (holder.Entry != nil && holder.Entry.Accepts(present)) {
 			return holder.Request
 		}

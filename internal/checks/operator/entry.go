@@ -23,7 +23,8 @@ func operandNotInRegistry(s *Subject) *finding.Finding {
 	}
 	return finding.New(conditions.ReasonOperandNotInRegistry, s.registryCulprit(),
 		"OperandRegistry %s/%s has no operator %q. %s", s.Registry.Namespace, s.Registry.Name, s.Operand.Name,
-		finding.OnOffer("Similar names", text.Nearest(s.Operand.Name, offered))).WithFallback(finding.WaitingForODLM(s.Request))
+		finding.OnOffer("Similar names", text.Nearest(s.Operand.Name, offered))).
+		WithFallback(finding.WaitingForODLM(s.Request))
 }
 
 func noOp(s *Subject) *finding.Finding {
@@ -37,5 +38,6 @@ func userManaged(s *Subject) *finding.Finding {
 	if !s.Entry.UserManaged {
 		return nil
 	}
-	return finding.New(conditions.ReasonUserManaged, finding.Ref{}, "The operator is user-managed, so ODLM does not install it.")
+	return finding.New(conditions.ReasonUserManaged, finding.Ref{},
+		"The operator is user-managed, so ODLM does not install it.")
 }

@@ -18,7 +18,10 @@ import (
 // helmOperator checks an operator that Helm installed.
 func (s *Subject) helmOperator(site *finding.Site) olmchecks.Verdict {
 	namespace := s.Namespace
-	result := olmchecks.Verdict{Result: finding.Result{Details: finding.Details{OperatorNamespace: namespace, Helm: true}, Site: site}}
+	result := olmchecks.Verdict{Result: finding.Result{
+		Details: finding.Details{OperatorNamespace: namespace, Helm: true},
+		Site:    site,
+	}}
 	deployment := s.HelmDeployment(s.View).SoFar()
 	if deployment == nil {
 		result.Finding = finding.First(s, noDeploymentChecks())
@@ -41,7 +44,13 @@ func (s *Subject) helmOperator(site *finding.Site) olmchecks.Verdict {
 	if result.Running && !result.Upgrading {
 		result.Details.RunningVersion = result.Details.Version
 	}
-	result.Details.Times = &finding.Times{Created: deployment.CreationTimestamp.Time, Finished: w.AvailableSince(), Open: !result.Running, Ran: workload.HasRun(deployment), UID: deployment.UID}
+	result.Details.Times = &finding.Times{
+		Created:  deployment.CreationTimestamp.Time,
+		Finished: w.AvailableSince(),
+		Open:     !result.Running,
+		Ran:      workload.HasRun(deployment),
+		UID:      deployment.UID,
+	}
 	if result.Running && !result.Upgrading {
 		result.Finding = finding.New(conditions.ReasonSucceeded, finding.RefOf(view.DeploymentKind, deployment),
 			"Deployment %s is available in namespace %s.", deployment.Name, namespace).WithSince(w.AvailableSince())
@@ -60,7 +69,8 @@ func (s *Subject) helmOperator(site *finding.Site) olmchecks.Verdict {
 }
 
 func (s *Subject) waitingForDeployment() *finding.Finding {
-	return finding.New(conditions.ReasonWaitingForDeployment, finding.RefTo(view.DeploymentKind, s.Namespace, s.Entry.PackageName),
+	return finding.New(conditions.ReasonWaitingForDeployment,
+		finding.RefTo(view.DeploymentKind, s.Namespace, s.Entry.PackageName),
 		"The request needs a Deployment of package %s in namespace %s.", s.Entry.PackageName, s.Namespace)
 }
 

@@ -14,7 +14,8 @@ import (
 )
 
 func (s *Subject) waitingForSubscription() *finding.Finding {
-	return finding.New(conditions.ReasonWaitingForSubscription, finding.RefTo(view.SubscriptionKind, s.Namespace, s.Entry.PackageName),
+	return finding.New(conditions.ReasonWaitingForSubscription,
+		finding.RefTo(view.SubscriptionKind, s.Namespace, s.Entry.PackageName),
 		"ODLM has not created Subscription %s/%s yet.", s.Namespace, s.Entry.PackageName)
 }
 
@@ -34,7 +35,8 @@ func subscriptionsNotObservable(s *Subject) *finding.Finding {
 	case s.Mode == demand.Private:
 		evidence = "The registry's entry is private, so ODLM creates none for this request."
 	}
-	known := finding.New(conditions.ReasonWaitingForSubscription, s.waitingForSubscription().Culprit, "The operator needs a Subscription in namespace %s.", s.Namespace)
+	known := finding.New(conditions.ReasonWaitingForSubscription, s.waitingForSubscription().Culprit,
+		"The operator needs a Subscription in namespace %s.", s.Namespace)
 	return finding.Unobservable(known, gap, evidence)
 }
 
@@ -43,7 +45,8 @@ func operandPrivate(s *Subject) *finding.Finding {
 		return nil
 	}
 	return finding.New(conditions.ReasonOperandPrivate, s.registryCulprit(),
-		"Operator %s is private to namespace %s, and the request is in %s.", s.Entry.Name, s.Registry.Namespace, s.Request.Namespace).
+		"Operator %s is private to namespace %s, and the request is in %s.",
+		s.Entry.Name, s.Registry.Namespace, s.Request.Namespace).
 		WithFallback(s.waitingForSubscription())
 }
 
@@ -58,7 +61,8 @@ func entryNamesNoPackage(s *Subject) *finding.Finding {
 	if s.Entry.PackageName != "" {
 		return nil
 	}
-	return finding.New(conditions.ReasonPackageNotFound, s.registryCulprit(), "The registry's entry %s names no package.", s.Entry.Name).
+	return finding.New(conditions.ReasonPackageNotFound, s.registryCulprit(),
+		"The registry's entry %s names no package.", s.Entry.Name).
 		WithFallback(s.waitingForSubscription())
 }
 
@@ -72,7 +76,8 @@ func memberNotActedOn(s *Subject) *finding.Finding {
 	if len(status.Members) == 0 || status.HasMember(s.Operand.Name) {
 		return nil
 	}
-	return finding.New(conditions.ReasonRequestNotReconciled, s.requestCulprit(), "ODLM has not acted on the request since %s was added to it: it is down, or busy.", s.Operand.Name).
+	return finding.New(conditions.ReasonRequestNotReconciled, s.requestCulprit(),
+		"ODLM has not acted on the request since %s was added to it: it is down, or busy.", s.Operand.Name).
 		WithNotBefore(status.LastCondition).WithFallback(s.waitingForSubscription().WithNotBefore(status.LastCondition))
 }
 
@@ -80,8 +85,11 @@ func memberNotActedOn(s *Subject) *finding.Finding {
 func subscriptionDeleted(s *Subject) *finding.Finding {
 	waiting := s.waitingForSubscription().WithNotBefore(s.Request.Status.LastCondition)
 	return finding.New(conditions.ReasonSubscriptionNotFound, waiting.Culprit,
-		"Package %s has no Subscription in namespace %s. %sODLM's phase is Running, so it does not create one until it is woken.", s.Entry.PackageName, s.Namespace, s.stillRunning()).
-		In(reasons.ODLMAsleep).Because(finding.SubscriptionMissing{}).WithNotBefore(waiting.NotBefore).WithFallback(waiting)
+		"Package %s has no Subscription in namespace %s. "+
+			"%sODLM's phase is Running, so it does not create one until it is woken.",
+		s.Entry.PackageName, s.Namespace, s.stillRunning()).
+		In(reasons.ODLMAsleep).Because(finding.SubscriptionMissing{}).
+		WithNotBefore(waiting.NotBefore).WithFallback(waiting)
 }
 
 // stillRunning names the version that the deleted Subscription has left, or returns nothing.
@@ -102,17 +110,21 @@ func operatorNamespaceMissing(s *Subject) *finding.Finding {
 		return nil
 	}
 	return finding.New(conditions.ReasonSubscriptionNotFound, finding.RefTo(view.NamespaceKind, "", s.Namespace),
-		"Namespace %s does not exist, so ODLM cannot create the Subscription of package %s there.", s.Namespace, s.Entry.PackageName).
-		In(reasons.NamespaceMissing).Because(finding.PrerequisiteMissing{}).WithNotBefore(s.LastChange()).WithFallback(s.waitingForSubscription())
+		"Namespace %s does not exist, so ODLM cannot create the Subscription of package %s there.",
+		s.Namespace, s.Entry.PackageName).
+		In(reasons.NamespaceMissing).Because(finding.PrerequisiteMissing{}).
+		WithNotBefore(s.LastChange()).WithFallback(s.waitingForSubscription())
 }
 
 func subscriptionNotFound(s *Subject) *finding.Finding {
 	waiting := s.waitingForSubscription()
 	return finding.New(conditions.ReasonSubscriptionNotFound, waiting.Culprit,
-		"ODLM has created no Subscription for package %s in namespace %s.", s.Entry.PackageName, s.Namespace).Because(finding.ODLMStopped{}).WithFallback(waiting)
+		"ODLM has created no Subscription for package %s in namespace %s.", s.Entry.PackageName, s.Namespace).
+		Because(finding.ODLMStopped{}).WithFallback(waiting)
 }
 
-// packageServerDown explains what ODLM leaves undone, because each of its reconciles begins with a read of the PackageManifests.
+// packageServerDown explains what ODLM leaves undone, because each of its reconciles begins with a read of the
+// PackageManifests.
 func packageServerDown(s *Subject) *finding.Finding {
 	if f := install.OLMFault(s.View, install.PackageServer); f != nil {
 		return f.WithFallback(s.untilReported())
@@ -120,17 +132,20 @@ func packageServerDown(s *Subject) *finding.Finding {
 	return nil
 }
 
-// usersCSVMissing is for ODLM 4.3.5 to 4.5.3, which records no member until it finds that CSV. Later ODLM does not look for one.
+// usersCSVMissing is for ODLM 4.3.5 to 4.5.3, which records no member until it finds that CSV.
+// Later ODLM does not look for one.
 func usersCSVMissing(s *Subject) *finding.Finding {
 	if !s.Entry.UserManaged {
 		return nil
 	}
 	csv, gap := s.usersCSV()
-	if csv != nil || gap != nil || s.EarlierError != nil || s.Request.Status.HasMember(s.Operand.Name) || odlmIsAtRunning(s) {
+	if csv != nil || gap != nil || s.EarlierError != nil ||
+		s.Request.Status.HasMember(s.Operand.Name) || odlmIsAtRunning(s) {
 		return nil
 	}
 	return finding.New(conditions.ReasonCSVNotFound, finding.RefTo(view.CSVKind, s.Namespace, s.Entry.PackageName),
-		"Operator %s is user-managed, and namespace %s has no CSV of its package. ODLM waits for one, and creates no operands until then.", s.Entry.PackageName, s.Namespace).
+		"Operator %s is user-managed, and namespace %s has no CSV of its package. "+
+			"ODLM waits for one, and creates no operands until then.", s.Entry.PackageName, s.Namespace).
 		In(reasons.UserManaged).WithNotBefore(s.LastChange()).WithFallback(finding.WaitingForODLM(s.Request))
 }
 

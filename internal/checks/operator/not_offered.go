@@ -34,7 +34,8 @@ func (s *Subject) notOffered(reason string, object finding.Ref, what, detail str
 	if s.Subscription() != nil {
 		effect = "leaves the Subscription on channel " + s.Subscription().Spec.Channel
 	}
-	return finding.New(reason, object, "%s, so ODLM %s. %s", what, effect, detail).WithNotBefore(s.LastChange()).WithFallback(s.untilReported())
+	return finding.New(reason, object, "%s, so ODLM %s. %s", what, effect, detail).
+		WithNotBefore(s.LastChange()).WithFallback(s.untilReported())
 }
 
 // allowedCatalogs lists those from which ODLM may take the package.
@@ -45,7 +46,9 @@ func (s *Subject) allowedCatalogs() (catalogs []*olm.CatalogSource) {
 			catalogs = append(catalogs, more...)
 		}
 	})
-	return slices.DeleteFunc(catalogs, func(catalog *olm.CatalogSource) bool { return !demand.Allows(s.Registry, s.Entry, view.KeyOf(catalog)) })
+	return slices.DeleteFunc(catalogs, func(catalog *olm.CatalogSource) bool {
+		return !demand.Allows(s.Registry, s.Entry, view.KeyOf(catalog))
+	})
 }
 
 // unlessLoading gives more patience while the package server may not have caught up with a new or updated catalog.
@@ -76,7 +79,8 @@ func catalogHidesPackage(s *Subject) *finding.Finding {
 		}
 		detail, evidence := olmchecks.WhyUnreachable(s.View, catalog, "")
 		f := s.notOffered(conditions.ReasonCatalogSourceUnreachable, olmchecks.CatalogRef(ref),
-			fmt.Sprintf("CatalogSource %s is down, and no other has channel %s of package %s", ref, cmp.Or(s.Entry.Channel, "default"), s.Entry.PackageName), detail)
+			fmt.Sprintf("CatalogSource %s is down, and no other has channel %s of package %s", ref,
+				cmp.Or(s.Entry.Channel, "default"), s.Entry.PackageName), detail)
 		f.Evidence = evidence
 		if view.IsDefaultCatalog(catalog) {
 			f.In(reasons.DefaultCatalog)
@@ -117,21 +121,24 @@ func channelNotOffered(s *Subject) *finding.Finding {
 	if len(offers) == 0 {
 		return nil
 	}
-	return s.channelMissing(finding.OnOffer("Available channels", install.ChannelsOf(offers)) + " " + s.excludedOffers())
+	return s.channelMissing(finding.OnOffer("Available channels", install.ChannelsOf(offers)) +
+		" " + s.excludedOffers())
 }
 
 // excludedOffers names the catalogs that have the channel, and that the registry's annotation rules out.
 func (s *Subject) excludedOffers() string {
 	var catalogs []string
 	for _, m := range s.Manifests(s.View).SoFar() {
-		if !demand.Allows(s.Registry, s.Entry, m.Catalog()) && slices.ContainsFunc(install.ChannelsOf([]*view.Package{m}), s.Entry.Accepts) {
+		if !demand.Allows(s.Registry, s.Entry, m.Catalog()) &&
+			slices.ContainsFunc(install.ChannelsOf([]*view.Package{m}), s.Entry.Accepts) {
 			catalogs = append(catalogs, m.Catalog().String())
 		}
 	}
 	if _, named := s.Entry.Catalog(); named || len(catalogs) == 0 {
 		return ""
 	}
-	return "It is available in " + finding.Names(catalogs) + ", which the registry excludes with its annotation " + odlm.ExcludedCatalogsAnnotation + "."
+	return "It is available in " + finding.Names(catalogs) + ", which the registry excludes with its annotation " +
+		odlm.ExcludedCatalogsAnnotation + "."
 }
 
 func namedCatalogNotFound(s *Subject) *finding.Finding {
@@ -142,11 +149,14 @@ func namedCatalogNotFound(s *Subject) *finding.Finding {
 	if catalog, gap := s.View.Catalog(ref.Namespace, ref.Name); catalog != nil || gap != nil {
 		return nil
 	}
-	return finding.New(conditions.ReasonCatalogSourceNotFound, olmchecks.CatalogRef(ref), "The registry names CatalogSource %s for package %s, and it does not exist. %s",
-		ref, s.Entry.PackageName, olmchecks.PackageOffers(s.View, s.Namespace, s.Entry.PackageName)).WithNotBefore(s.LastChange()).WithFallback(s.untilReported())
+	return finding.New(conditions.ReasonCatalogSourceNotFound, olmchecks.CatalogRef(ref),
+		"The registry names CatalogSource %s for package %s, and it does not exist. %s",
+		ref, s.Entry.PackageName, olmchecks.PackageOffers(s.View, s.Namespace, s.Entry.PackageName)).
+		WithNotBefore(s.LastChange()).WithFallback(s.untilReported())
 }
 
 func packageNotOffered(s *Subject) *finding.Finding {
-	return s.unlessLoading(s.notOffered(conditions.ReasonPackageNotFound, s.registryCulprit(), "No catalog that the registry allows has package "+s.Entry.PackageName,
+	return s.unlessLoading(s.notOffered(conditions.ReasonPackageNotFound, s.registryCulprit(),
+		"No catalog that the registry allows has package "+s.Entry.PackageName,
 		cmp.Or(s.excludedOffers(), olmchecks.PackageOffers(s.View, s.Namespace, s.Entry.PackageName))))
 }

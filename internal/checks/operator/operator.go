@@ -21,7 +21,8 @@ type Subject struct {
 	RegistryFault *finding.Finding
 	// EarlierError ends ODLM's reconcile before it comes to the service.
 	EarlierError *finding.Finding
-	// MayHaveFailed is set if ODLM reports a failure that may be this service's. A forecast cannot wait for that, and sets it.
+	// MayHaveFailed is set if ODLM reports a failure that may be this service's.
+	// A forecast cannot wait for that, and sets it.
 	MayHaveFailed bool
 
 	// shared is the verdict on the service's one Subscription, which is the same for every request.

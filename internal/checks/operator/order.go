@@ -20,7 +20,8 @@ func noSubscriptionChecks() []finding.Check[*Subject] {
 		behindEarlierError,
 		entryNamesNoPackage,
 		packageServerDown,
-		finding.OnlyIf(odlmFindsNoChannel, catalogHidesPackage, channelNotOffered, namedCatalogNotFound, packageNotOffered),
+		finding.OnlyIf(odlmFindsNoChannel, catalogHidesPackage, channelNotOffered,
+			namedCatalogNotFound, packageNotOffered),
 		finding.OnlyIf(odlmIsAtRunning, memberNotActedOn, subscriptionDeleted),
 		operatorNamespaceMissing,
 		subscriptionNotFound,
@@ -31,7 +32,8 @@ func noSubscriptionChecks() []finding.Check[*Subject] {
 func channelChecks() []finding.Check[*Subject] {
 	return []finding.Check[*Subject]{
 		finding.NoFaultIf(isUserManaged),
-		finding.OnlyIf(odlmCannotUpdate, catalogHidesPackage, finding.OnlyIf(packageKnown, channelNotOffered, namedCatalogNotFound, packageNotOffered)),
+		finding.OnlyIf(odlmCannotUpdate, catalogHidesPackage,
+			finding.OnlyIf(packageKnown, channelNotOffered, namedCatalogNotFound, packageNotOffered)),
 		finding.NoFaultIf(channelAccepted),
 		finding.NoFaultIf(odlmAcceptsAnyChannel),
 		channelHeldByRequest,

@@ -15,7 +15,8 @@ import (
 	"github.com/opreqstatus/opreq-status/pkg/conditions"
 )
 
-// Separation says whether a request may show text from any namespace. Anyone who may create a request or a registry can name any.
+// Separation says whether a request may show text from any namespace.
+// Anyone who may create a request or a registry can name any.
 type Separation int
 
 const (
@@ -23,7 +24,8 @@ const (
 	Together Separation = iota
 	// Apart keeps each request to its tenant.
 	Apart
-	// ApartWhereSeen is the same for a manager with Roles alone. That may not be allowed to read NamespaceScopes, and then knows of none.
+	// ApartWhereSeen is the same for a manager with Roles alone.
+	// That may not be allowed to read NamespaceScopes, and then knows of none.
 	ApartWhereSeen
 )
 
@@ -52,7 +54,8 @@ func (t *Tenant) Withholds(registry *odlm.Registry, entry *odlm.Entry) bool {
 	return t.Separation != Together && demand.ModeOf(t.Request, registry, entry) == demand.Private
 }
 
-// Outside returns a gap unless the namespace is of the request's tenant. A namespace joins only by something that is written in it.
+// Outside returns a gap unless the namespace is of the request's tenant.
+// A namespace joins only by something that is written in it.
 func (t *Tenant) Outside(namespace string) *view.Gap {
 	if t.Separation == Together || t.joinedDirectly(namespace) || t.joinedByScope(namespace) {
 		return nil
@@ -61,7 +64,8 @@ func (t *Tenant) Outside(namespace string) *view.Gap {
 }
 
 func (t *Tenant) joinedDirectly(namespace string) bool {
-	return namespace == t.Request.Namespace || slices.Contains(t.registryNamespaces, namespace) || t.recordedIn(namespace)
+	return namespace == t.Request.Namespace || slices.Contains(t.registryNamespaces, namespace) ||
+		t.recordedIn(namespace)
 }
 
 // recordedIn reports whether ODLM has recorded the request on a Subscription there.
@@ -84,10 +88,13 @@ func (t *Tenant) recordedIn(namespace string) bool {
 
 func (t *Tenant) joinedByScope(namespace string) bool {
 	scopes, _ := t.View.Scopes(namespace)
-	return slices.ContainsFunc(scopes, func(scope *odlm.Scope) bool { return slices.ContainsFunc(scope.Spec.Members, t.joinedDirectly) })
+	return slices.ContainsFunc(scopes, func(scope *odlm.Scope) bool {
+		return slices.ContainsFunc(scope.Spec.Members, t.joinedDirectly)
+	})
 }
 
-// Outsider finds a request for the registry of a Cloud Pak that does not list its namespace. Nearly all of such a registry's entries are public.
+// Outsider finds a request for the registry of a Cloud Pak that does not list its namespace.
+// Nearly all of such a registry's entries are public.
 func (t *Tenant) Outsider(registry *odlm.Registry) *finding.Finding {
 	if t.Separation == Together || registry.Namespace == t.Request.Namespace {
 		return nil
@@ -108,10 +115,13 @@ func (t *Tenant) Outsider(registry *odlm.Registry) *finding.Finding {
 	switch {
 	case excluding != nil:
 		return finding.New(conditions.ReasonRequestNotReconciled, finding.RefOf(view.ScopeKind, excluding),
-			"ODLM does not watch the request's namespace. NamespaceScope %s does not list namespace %s.", excluding.Name, t.Request.Namespace).
-			In(reasons.OutOfScope).WithSince(t.Request.CreationTimestamp.Time).WithFallback(finding.WaitingForODLM(t.Request))
+			"ODLM does not watch the request's namespace. NamespaceScope %s does not list namespace %s.",
+			excluding.Name, t.Request.Namespace).
+			In(reasons.OutOfScope).WithSince(t.Request.CreationTimestamp.Time).
+			WithFallback(finding.WaitingForODLM(t.Request))
 	case hidden != nil && (t.Separation == Apart || hidden.IsOutage()):
-		return finding.Unobservable(finding.New(conditions.ReasonWaitingForODLM, finding.RefOf(view.RegistryKind, registry), "The registry may be another tenant's."), hidden, "")
+		return finding.Unobservable(finding.New(conditions.ReasonWaitingForODLM,
+			finding.RefOf(view.RegistryKind, registry), "The registry may be another tenant's."), hidden, "")
 	default:
 		return nil
 	}
