@@ -118,7 +118,7 @@ func (r *reconciler) request(ctx context.Context, v *view.View, subject watchers
 }
 
 func (r *reconciler) subscription(
-	ctx context.Context,
+	_ context.Context,
 	v *view.View,
 	subject watchers.Subject,
 	now time.Time,
