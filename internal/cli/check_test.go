@@ -89,6 +89,12 @@ spec: {conditions: [{type: Upgradeable, status: "False", reason: Busy, message: 
 	}
 }
 
+func TestCheckWithNoFileSaysThatAHoldIsNotKnown(t *testing.T) {
+	cluster := fixture.MadeChangeNamed("an install").Cluster.Without("DumpHeader")
+	got := run(t, "", "check", "-f", saved(t, cluster), "-o", "json")
+	assert.Contains(t, got.out, "Whether it would hold an upgrade is not known")
+}
+
 func TestCheckSaysWhatItPassedOver(t *testing.T) {
 	c := fixture.MadeChangeNamed("an upgrade")
 	managed := c.Cluster.Patch("OperandRegistry", "metadata: {labels: {operator.ibm.com/managedByCsOperator: 'true'}}")

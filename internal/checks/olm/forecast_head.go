@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/opreqstatus/opreq-status/internal/finding"
+	"github.com/opreqstatus/opreq-status/internal/install"
 	"github.com/opreqstatus/opreq-status/internal/odlm"
 	"github.com/opreqstatus/opreq-status/internal/view"
 	"github.com/opreqstatus/opreq-status/pkg/conditions"
@@ -126,7 +127,8 @@ func operatorWouldHold(o *outlook) *finding.Finding {
 	if o.CSV == nil {
 		return nil
 	}
-	hold := holdOf(o.View, o.CSV)
+	var hold string
+	o.View.Optional(func() { hold, _ = install.Hold(o.View, o.CSV) })
 	if hold == "" {
 		return nil
 	}

@@ -31,15 +31,20 @@ func BeforeUpgrade(v *view.View, verdict Verdict) *finding.Finding {
 	if len(manifests) > 0 {
 		f = f.WithNote(cmp.Or(finding.OnOffer("Its catalog offers", newer), "Its catalog offers nothing newer."))
 	}
-	if hold := holdOf(v, in.CSV); hold != "" {
-		f = f.WithNote("It has Upgradeable=False, so OLM would hold an upgrade. " + finding.Quote("It", hold))
-	}
-	return f.WithNote(deprecations(in))
+	return f.WithNote(describeHold(v, in.CSV)).WithNote(deprecations(in))
 }
 
-func holdOf(v *view.View, csv *olm.ClusterServiceVersion) (hold string) {
-	v.Optional(func() { hold, _ = install.Hold(v, csv) })
-	return hold
+// describeHold reads through a view of its own, because a hold decides no outcome until there is an upgrade.
+func describeHold(v *view.View, csv *olm.ClusterServiceVersion) string {
+	hold, gap := install.Hold(&view.View{Source: v.Source}, csv)
+	switch {
+	case hold != "":
+		return "It has Upgradeable=False, so OLM would hold an upgrade. " + finding.Quote("It", hold)
+	case gap != nil:
+		return "Whether it would hold an upgrade is not known, because " + view.Know(hold, gap).Unseen() + "."
+	default:
+		return ""
+	}
 }
 
 // deprecations repeats what OLM has copied from the catalog to the Subscription.
