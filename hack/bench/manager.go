@@ -99,5 +99,8 @@ func (b *bench) idle() (restartWrites, calls int) {
 		b.apply(fixture.Namespace(operatorNamespace).Only("CatalogSource"))
 	}
 	check(m.Stop())
+	for _, call := range proxy.Calls()[before:] {
+		log.Print("  ", call)
+	}
 	return len(proxy.Writes()), len(proxy.Calls()) - before
 }
