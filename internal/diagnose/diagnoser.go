@@ -169,6 +169,7 @@ func (d *Diagnoser) report(
 		stored = nil
 	}
 	const longestService = 400
+	var spare *Row
 	for _, result := range results {
 		result.Service = text.Cut(text.Clean(result.Service), longestService)
 		clock := rowClock{
@@ -180,10 +181,16 @@ func (d *Diagnoser) report(
 			created:  report.Created,
 			view:     v,
 			inTenant: answer.InTenant,
+			spare:    spare,
 		}
+		spare = nil
 		var row *Row
 		if result.Outage == nil {
-			row = d.settled.share(kind, clock.buildRow(result))
+			built := clock.buildRow(result)
+			row = d.settled.share(kind, built)
+			if row != built {
+				spare = built
+			}
 		} else {
 			row = clock.duringOutage(result, finding.DuringOutage(result, kind, subject))
 		}

@@ -31,6 +31,8 @@ type rowClock struct {
 
 	memory  memory
 	recheck time.Time
+	// spare is a row that nothing uses, or nil. Most rows are dropped at once for an equal one that is shared.
+	spare *Row
 }
 
 // patience returns how long a finding lasts before the row shows it, and before the row's status escalates.
@@ -112,7 +114,12 @@ func statusOf(v finding.Result, f *finding.Finding, escalated bool) Status {
 }
 
 func (c *rowClock) row(v finding.Result, f *finding.Finding, seen causeStart, escalated bool) *Row {
-	row := &Row{
+	row := c.spare
+	if row == nil {
+		row = &Row{}
+	}
+	c.spare = nil
+	*row = Row{
 		Service: v.Service, Status: statusOf(v, f, escalated), Reason: f.Reason.Name, Message: f.FullMessage(),
 		Since: seen.since.UTC().Truncate(time.Second), SinceApproximate: seen.approximate,
 		Details: v.Details,

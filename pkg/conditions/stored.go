@@ -42,7 +42,7 @@ func Read(status []byte) Stored {
 		if !stored.hasList {
 			continue
 		}
-		for _, entry := range value.Array() {
+		for _, entry := range value.ForEach {
 			if slices.Contains(types, entry.Get("type").Str) {
 				stored.ours = append(stored.ours, readCondition(entry))
 				stored.positions = append(stored.positions, stored.total)

@@ -34,7 +34,13 @@ type Reader struct {
 }
 
 // Reader begins a pass over a subject.
-func (s *Set) Reader(subject Subject) *Reader { return &Reader{set: s, subject: unique.Make(subject)} }
+func (s *Set) Reader(subject Subject) *Reader {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	r := &Reader{set: s, subject: unique.Make(subject), readings: s.spareReadings}
+	s.spareReadings = nil
+	return r
+}
 
 // List returns the query's objects, which are shared and must not be changed.
 // With an error there may be more: it is ErrLoading, ErrNotServed, the server's Forbidden, an *Outage,
@@ -116,6 +122,8 @@ func (r *Reader) Done() {
 	if len(topics) == 0 {
 		delete(s.interests, r.subject)
 	}
+	clear(r.readings)
+	s.spareReadings = r.readings[:0]
 	r.readings = nil
 }
 

@@ -82,6 +82,8 @@ type Set struct {
 	mutex     sync.Mutex
 	informers map[informerKey]*informer
 	interests map[unique.Handle[Subject]][]*topic
+	// spareReadings is the empty list of the last Reader. The next one then need not grow its own.
+	spareReadings []reading
 }
 
 // New returns a Set that works until ctx ends, and logs each failed call to the logger of ctx, at verbosity 1.
