@@ -67,6 +67,7 @@ func (r *reconciler) Reconcile(ctx context.Context, subject watchers.Subject) (r
 	}
 	state := look(ctx, v, subject, now)
 	pass.Done()
+	v.ReleaseIndexes()
 	if state == nil {
 		r.forget(subject)
 		return reconcile.Result{}, nil

@@ -24,7 +24,7 @@ type typedObject interface {
 type decoder func(kind schema.GroupVersionKind, raw []byte) (typedObject, error)
 
 var decoders = map[schema.GroupKind]decoder{
-	RequestKind.GroupKind():           decodeAs(func(*odlm.Request) {}),
+	RequestKind.GroupKind():           decodeAs(slimRequest),
 	RegistryKind.GroupKind():          decodeAs(func(*odlm.Registry) {}),
 	ConfigKind.GroupKind():            decodeAs(func(*odlm.Config) {}),
 	PackageKind.GroupKind():           decodeAs(slimPackage),
@@ -59,6 +59,14 @@ func decodeAs[T any, P interface {
 		slim(object)
 		return object, nil
 	}
+}
+
+// slimRequest drops the unused end of each list, because the manager holds thousands of those.
+func slimRequest(request *odlm.Request) {
+	for i, order := range request.Spec.Requests {
+		request.Spec.Requests[i].Operands = slices.Clone(order.Operands)
+	}
+	request.Status.Members = slices.Clone(request.Status.Members)
 }
 
 // KnownKinds lists those that have a type of their own.

@@ -71,3 +71,6 @@ func Parts[T metav1.Object](
 	}
 	return parts, gap
 }
+
+// ReleaseIndexes frees what Parts has built. A shared finding keeps its View long after the look has ended.
+func (v *View) ReleaseIndexes() { v.indexes = nil }

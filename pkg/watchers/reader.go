@@ -118,7 +118,7 @@ func (r *Reader) Done() {
 			r.leave(t)
 		}
 	}
-	s.interests[r.subject] = topics
+	s.interests[r.subject] = slices.Clone(topics)
 	if len(topics) == 0 {
 		delete(s.interests, r.subject)
 	}
