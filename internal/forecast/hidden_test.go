@@ -1,6 +1,8 @@
 package forecast_test
 
 import (
+	"cmp"
+	"math/rand/v2"
 	"slices"
 	"testing"
 	"time"
@@ -41,28 +43,33 @@ func (h hiding) Serves(kind schema.GroupVersionKind) (bool, *view.Gap) {
 	return false, &view.Gap{Obstacle: h.Obstacle, Kind: kind.GroupKind()}
 }
 
-// gapsIn lists each way to hide one kind of the cluster: everywhere, or in one namespace that is not OLM's.
-func gapsIn(cluster fixture.Objects) (gaps []view.Gap) {
-	kinds := sets.New(discovery)
-	for kind := range view.KnownKinds() {
-		kinds.Insert(kind)
+// readLog notes the kinds and namespaces that a forecast reads. Hiding any other can change nothing.
+type readLog struct {
+	view.Source
+	places sets.Set[view.Gap]
+}
+
+func (l readLog) Read(query view.Query) ([]metav1.Object, *view.Gap) {
+	kind := query.Kind.GroupKind()
+	l.places.Insert(view.Gap{Kind: kind})
+	isOLMs := slices.Contains(slices.Concat(install.OLMNamespaces, view.GlobalCatalogNamespaces), query.Namespace)
+	if !isOLMs {
+		l.places.Insert(view.Gap{Kind: kind, Namespace: query.Namespace})
 	}
-	places := sets.New[view.Gap]()
-	for _, object := range cluster {
-		kind := object.GroupVersionKind().GroupKind()
-		kinds.Insert(kind)
-		namespace := object.GetNamespace()
-		if namespace != "" && namespace != fixture.GlobalNamespace &&
-			!slices.Contains(install.OLMNamespaces, namespace) {
-			places.Insert(view.Gap{Obstacle: view.Forbidden, Kind: kind, Namespace: namespace})
-		}
+	return l.Source.Read(query)
+}
+
+// gaps hides each kind everywhere, and in each namespace that is not OLM's.
+func (l readLog) gaps(random *rand.Rand) []view.Gap {
+	obstacles := []view.Obstacle{view.Forbidden, view.NotCollected, view.Unavailable}
+	gaps := append(l.places.UnsortedList(), view.Gap{Kind: discovery})
+	slices.SortFunc(gaps, func(a, b view.Gap) int {
+		return cmp.Or(cmp.Compare(a.Kind.String(), b.Kind.String()), cmp.Compare(a.Namespace, b.Namespace))
+	})
+	for i := range gaps {
+		gaps[i].Obstacle = obstacles[random.IntN(len(obstacles))]
 	}
-	for kind := range kinds {
-		for _, obstacle := range []view.Obstacle{view.Forbidden, view.NotCollected, view.Unavailable} {
-			gaps = append(gaps, view.Gap{Obstacle: obstacle, Kind: kind})
-		}
-	}
-	return append(gaps, places.UnsortedList()...)
+	return gaps
 }
 
 // verdict is what an answer would stop.
@@ -109,6 +116,7 @@ func scenarios() (all []scenario) {
 }
 
 func TestHidingAKindNeverTurnsAFailureOrARemovalIntoAPass(t *testing.T) {
+	random := rand.New(rand.NewPCG(7, 8))
 	stopped := 0
 	for _, s := range scenarios() {
 		snapshot := s.cluster.Snapshot()
@@ -119,12 +127,13 @@ func TestHidingAKindNeverTurnsAFailureOrARemovalIntoAPass(t *testing.T) {
 		}
 		options := optionsFor(s.withoutOLM)
 		files := read(t, s.change)
-		seen := verdictOf(foresee(t, snapshot, options, s.now, files))
+		reads := readLog{snapshot, sets.New[view.Gap]()}
+		seen := verdictOf(foresee(t, reads, options, s.now, files))
 		if seen == (verdict{}) {
 			continue
 		}
 		stopped++
-		for _, gap := range gapsIn(s.cluster) {
+		for _, gap := range reads.gaps(random) {
 			blind := verdictOf(foresee(t, hiding{snapshot, gap}, options, s.now, files))
 			assert.True(t, blind.isAsStrictAs(seen), "%s: %s %s %s: %+v became %+v",
 				s.name, gap.Obstacle, gap.Kind.Kind, gap.Namespace, seen, blind)

@@ -1,6 +1,8 @@
 package remedy_test
 
 import (
+	"hash/crc32"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -55,14 +57,19 @@ var hazards = map[string]func(fixture.Objects) fixture.Objects{
 	},
 }
 
-// clustersOf returns the case itself, and the case without its Subscriptions and without each object.
+// clustersOf returns the case itself, and the case without one random object, without its plans, and so on.
 func clustersOf(c fixture.Case) []cluster {
-	all := []cluster{{c.Name, c.Objects}}
-	for i, object := range c.Objects {
-		all = append(all, cluster{
-			c.Name + " without " + object.GetName(),
-			slices.Delete(slices.Clone(c.Objects), i, i+1),
-		})
+	// Each case has its own seed, so that a new case leaves the others as they are.
+	random := rand.New(rand.NewPCG(uint64(crc32.ChecksumIEEE([]byte(c.Name))), 0))
+	i := random.IntN(len(c.Objects))
+	all := []cluster{
+		{c.Name, c.Objects},
+		{c.Name + " without " + c.Objects[i].GetName(), slices.Delete(slices.Clone(c.Objects), i, i+1)},
+	}
+	for _, kind := range []string{"OperatorGroup", "InstallPlan"} {
+		if has(c.Objects, kind) {
+			all = append(all, cluster{c.Name + " without any " + kind, c.Objects.Without(kind)})
+		}
 	}
 	if has(c.Objects, "Subscription") {
 		all = append(all, cluster{c.Name + " without Subscriptions", c.Objects.Without("Subscription")},

@@ -175,12 +175,7 @@ func TestStepsFitTheState(t *testing.T) {
 			}},
 		"two channels with no number": {of: "healthy", want: []string{"patch subscriptions/docstore-operator", wake},
 			edit: func(o objects) objects {
-				return o.Patch("Subscription/docstore",
-					"{spec: {channel: stabel}, metadata: {annotations: {shop.services.docstore-operator/request: "+
-						"stable}}}").
-					Patch("OperandRegistry",
-						"spec: {operators: [{name: docstore-operator, packageName: docstore-operator, "+
-							"channel: stable}]}")
+				return o.Replace(`"v1.0"`, `"stable"`).Patch("Subscription/docstore", "spec: {channel: stabel}")
 			}},
 		"an unpack Job that still tries": {of: "bundle-unpacking", want: []string{"you"}},
 	} {
