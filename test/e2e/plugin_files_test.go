@@ -145,7 +145,7 @@ func TestExplainVersionAndTimeline(t *testing.T) {
 	t.Parallel()
 	assert.Regexp(t, `(?s)^ImagePullFailed .*air-gapped.*https://`,
 		run(t, offline(nil, "explain", "imagepullfailed")).out)
-	assert.Regexp(t, `\nOrphanedCSV +subscription +short\n +A CSV `, run(t, offline(nil, "explain")).out)
+	assert.Regexp(t, `\nOrphanedCSV +subscription +after --grace\n +A CSV `, run(t, offline(nil, "explain")).out)
 	for reason, want := range map[string]string{
 		"AsExpected": "all is well", "StageNotReached": "earlier stage", "InstallCompleted": "once for each generation",
 		"OperandNotReady":   "If the operand is paused: no Warning, and never an Error.",
