@@ -148,7 +148,7 @@ func TestExplainVersionAndTimeline(t *testing.T) {
 	assert.Regexp(t, `\nOrphanedCSV +subscription +after --grace\n +A CSV `, run(t, offline(nil, "explain")).out)
 	for reason, want := range map[string]string{
 		"AsExpected": "all is well", "StageNotReached": "earlier stage", "InstallCompleted": "once for each generation",
-		"OperandNotReady":   "If the operand is paused: no Warning, and never an Error.",
+		"OperandNotReady":   "If the operand is paused: shown at once, with no Warning, and never an Error.",
 		"InstallPlanFailed": "Error at once. If OLM cannot create the plan at all: a Warning and Error after --grace.",
 		"ApprovalRequired":  "It is never an Error.",
 	} {
