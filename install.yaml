@@ -230,8 +230,10 @@ rules:
 ---
 aggregationRule:
   clusterRoleSelectors:
-  - matchLabels:
-      olm.managed: "true"
+  - matchExpressions:
+    - key: kubernetes.io/bootstrapping
+      operator: DoesNotExist
+    matchLabels:
       rbac.authorization.k8s.io/aggregate-to-view: "true"
   - matchLabels:
       opreq-status/aggregate-to-operands: "true"

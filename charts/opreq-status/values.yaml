@@ -19,6 +19,8 @@ tenant:
   namespaces: []
   # Also write conditions. Whoever installs must be allowed to patch operandrequests/status.
   conditions: false
+  # Bind the ClusterRole view, to which OLM adds the kinds of each operator. It also grants ConfigMaps and logs.
+  view: true
   # Also read the operands of IBM's config. Whoever installs must be allowed to read all of files/ibm-rules.yaml.
   ibmOperands: false
 

@@ -4,10 +4,12 @@ metadata:
   name: opreq-status-operands
 aggregationRule:
   clusterRoleSelectors:
-    # OLM makes one of these for each CRD that an operator owns.
+    # OLM makes a view role for each CRD that an operator owns. Before OLM 0.26 it has no other fixed label.
     - matchLabels:
-        olm.managed: "true"
         rbac.authorization.k8s.io/aggregate-to-view: "true"
+      # This leaves out the view role of Kubernetes itself, which has ConfigMaps and logs.
+      matchExpressions:
+        - {key: kubernetes.io/bootstrapping, operator: DoesNotExist}
     # Label a ClusterRole of your own so, to add any other kind.
     - matchLabels:
         opreq-status/aggregate-to-operands: "true"

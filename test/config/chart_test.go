@@ -97,7 +97,8 @@ func TestChartValues(t *testing.T) {
 			assert.Contains(t, gjson.GetBytes(objects.Only(selector).JSON(), "@ugly").Raw, part)
 		}
 	}
-	assert.NotContains(t, string(objects.JSON()), "ClusterRole")
+	assert.Len(t, objects.Only("RoleBinding/opreq-status-view"), 2)
+	assert.NotContains(t, string(objects.Without("RoleBinding/opreq-status-view").JSON()), "ClusterRole")
 	dashboard, err := os.ReadFile(fixture.Path("config", "grafana", "dashboard.json"))
 	require.NoError(t, err)
 	shipped, _, _ := unstructured.NestedString(objects.Only("ConfigMap")[0].Object, "data", "opreq-status.json")

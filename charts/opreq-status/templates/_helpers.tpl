@@ -9,7 +9,7 @@ metadata:
   {{- with .namespace }}
   namespace: {{ quote . }}
   {{- end }}
-roleRef: {apiGroup: rbac.authorization.k8s.io, kind: {{ if not .namespace }}Cluster{{ end }}Role, name: {{ .role | default .name }}}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: {{ if or .clusterRole (not .namespace) }}Cluster{{ end }}Role, name: {{ .clusterRole | default .role | default .name }}}
 subjects:
   - {kind: ServiceAccount, name: {{ .account | default "opreq-status" | quote }}, namespace: {{ quote .accountNamespace }}}
 {{- end }}

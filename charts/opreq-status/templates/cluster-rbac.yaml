@@ -6,8 +6,9 @@ metadata:
 aggregationRule:
   clusterRoleSelectors:
     - matchLabels:
-        olm.managed: "true"
         rbac.authorization.k8s.io/aggregate-to-view: "true"
+      matchExpressions:
+        - {key: kubernetes.io/bootstrapping, operator: DoesNotExist}
     - matchLabels:
         opreq-status/aggregate-to-operands: "true"
 ---

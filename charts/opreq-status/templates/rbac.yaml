@@ -38,6 +38,10 @@ rules:
 {{- range ternary (list "") (prepend $tenant.namespaces $own | uniq) (empty $tenant.namespaces) }}
 ---
 {{ include "opreq-status.role" (dict "name" "opreq-status" "namespace" . "rules" $rules "accountNamespace" $own) }}
+{{- if and . $tenant.view }}
+---
+{{ include "opreq-status.binding" (dict "name" "opreq-status-view" "clusterRole" "view" "namespace" . "accountNamespace" $own) }}
+{{- end }}
 {{- if or (not .) $tenant.ibmOperands }}
 ---
 {{ include "opreq-status.role" (dict "name" "opreq-status-ibm" "namespace" . "rules" ($.Files.Get "files/ibm-rules.yaml" | fromYamlArray) "accountNamespace" $own) }}

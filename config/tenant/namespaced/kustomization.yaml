@@ -4,6 +4,7 @@ kind: Kustomization
 resources:
   - ../../rbac
   - ../../manager
+  - view.yaml
 patches:
   - target: {kind: ClusterRole.*, name: opreq-status-(ibm|operands|metrics-.*)}
     patch: |
