@@ -100,3 +100,47 @@ func TestServiceThatWentDownSaysSo(t *testing.T) {
 	assert.Equal(t, metav1.ConditionFalse, stalled.Status)
 	assert.NotContains(t, stalled.Message, "Nothing has failed")
 }
+
+func TestNoConditionNamesAPodThatIsGone(t *testing.T) {
+	crashing := fixture.ReadyWidget("ns").With(fixture.CrashingSet("ns", "db", "").OwnedByWidget("top"))
+	r := newReplay(time.Now())
+	r.put(crashing)
+	since := r.last().Rows[0].Since
+	require.True(t, r.last().is(conditions.Stalled))
+
+	fixture.Event{Type: "DELETED", Object: crashing.Only("Pod")[0]}.ApplyTo(r.snapshot)
+	r.put(fixture.StatefulSet("ns", "db").OwnedByWidget("top"))
+	for _, condition := range r.last().Conditions {
+		assert.NotContains(t, condition.Message, "db-0")
+	}
+	r.pass(50 * time.Second)
+	r.put(crashing.Replace("db-0", "db-1").Only("StatefulSet", "Pod"))
+	assert.Equal(t, since, r.last().Rows[0].Since, "the next pod continues the loop")
+	assert.True(t, r.last().is(conditions.Stalled))
+}
+
+func TestOnlyWhatIsDownHasTheShortPatience(t *testing.T) {
+	for reason, isError := range map[string]bool{"PodsNotReady": true, "Upgrading": false} {
+		r := newReplay(time.Now())
+		r.put(fixture.ReadyWidget("ns"))
+		r.put(fixture.ReadyWidget("ns").Only("Widget").
+			Patch("Widget", `status: {conditions: [{type: Ready, status: "False", reason: %s}]}`, reason))
+		r.pass(299 * time.Second)
+		assert.Empty(t, r.reasons(true), reason)
+		r.pass(time.Second)
+		assert.Equal(t, isError, r.last().is(conditions.Stalled), reason)
+	}
+}
+
+func TestDatabaseIsNotCompleteBeforeItServes(t *testing.T) {
+	serving := fixture.WithDatabase("ns")
+	r := newReplay(time.Now().Add(-5 * time.Minute))
+	for _, status := range []string{"{}", "{image: postgres}", "{phase: Cluster in healthy state, instances: 1}"} {
+		r.put(serving.Patch("Cluster", "status: null").Patch("Cluster", "status: "+status))
+		r.pass(time.Minute)
+	}
+	assert.Empty(t, r.flips(conditions.Available))
+	assert.Zero(t, r.count(conditions.ReasonInstallCompleted))
+	r.put(serving)
+	assert.True(t, r.last().is(conditions.Available))
+}

@@ -85,7 +85,7 @@ func (m *Memory) successes(report *diagnose.Report, now time.Time) (out []events
 		told := m.told[row.Service]
 		recovers := row.OperandOf != "" || (wasInstalled && row.Times != nil && row.Times.UID == uid)
 		delete(m.told, row.Service)
-		if recovers && (!told || row.HealthUnread()) {
+		if recovers && !told {
 			continue
 		}
 		took, known := report.InstallTime(row)

@@ -214,7 +214,7 @@ func TestViewRoleThatIsAboutToComeIsNoEvent(t *testing.T) {
 	r.put(c.Objects.Without("Login").Patch("OperandConfig", "status: null"))
 	r.pass(40 * time.Second)
 	require.Equal(t, diagnose.Unknown, r.last().Worst())
-	r.put(c.Objects.Only("OperandConfig"))
+	r.put(c.Objects.Only("OperandConfig", "Login"))
 	r.pass(time.Hour)
 	assert.Equal(t, []string{conditions.ReasonInstallCompleted}, r.reasons(false))
 }

@@ -11,7 +11,7 @@ type cache[K comparable, V any] map[K]cached[V]
 
 type cached[V any] struct {
 	value   V
-	outage  *view.Gap
+	unseen  view.Unseen
 	receipt view.Receipt
 	until   time.Time
 }
@@ -19,15 +19,16 @@ type cached[V any] struct {
 // A cache is emptied at this size, so that deleted objects do not stay in it for ever.
 const maxCached = 10000
 
-// get returns an earlier value if that still holds and fits, and otherwise a new one. Its outage counts as met again.
-func (c cache[K, V]) get(v *view.View, key K, fits func(V) bool, judge func() V) (V, *view.Gap) {
+// get returns an earlier value if that still holds and fits, and otherwise a new one.
+// What it could not see counts again.
+func (c cache[K, V]) get(v *view.View, key K, fits func(V) bool, judge func() V) V {
 	entry, known := c[key]
 	if known && fits(entry.value) && !v.Passed(entry.until) && v.Source.Reuse(entry.receipt) {
-		v.Recall(entry.outage)
-		return entry.value, entry.outage
+		v.Recall(entry.unseen)
+		return entry.value
 	}
 	entry.receipt = v.Source.Record(func() {
-		entry.until = v.Until(func() { entry.outage = v.Outage(func() { entry.value = judge() }) })
+		entry.until = v.Until(func() { entry.unseen = v.Track(func() { entry.value = judge() }) })
 	})
 	if len(c) >= maxCached {
 		clear(c)
@@ -35,5 +36,5 @@ func (c cache[K, V]) get(v *view.View, key K, fits func(V) bool, judge func() V)
 	if !v.Loading() {
 		c[key] = entry
 	}
-	return entry.value, entry.outage
+	return entry.value
 }

@@ -4,6 +4,8 @@
 package checks
 
 import (
+	"slices"
+
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -57,8 +59,14 @@ type Answer struct {
 }
 
 // Request checks a request. The answer is not valid while the view is loading.
-func (c *Checker) Request(v *view.View, request *odlm.Request) Answer {
-	return c.newRequestCheck(v, request, nil).run()
+func (c *Checker) Request(v *view.View, request *odlm.Request) (answer Answer) {
+	unseen := v.Track(func() { answer = c.newRequestCheck(v, request, nil).run() })
+	// A gap that no row has taken may hide a row, so it counts for all of them.
+	takesGap := func(r finding.Result) bool { return r.HealthGap != nil || r.Outage != nil || !r.Serves() }
+	if !slices.ContainsFunc(answer.Results, takesGap) {
+		finding.AffectedBy(view.Unseen{HealthGap: unseen.HealthGap}, answer.Results)
+	}
+	return answer
 }
 
 // Operators returns the Deployments of a request's operators.
@@ -72,17 +80,22 @@ func (c *Checker) Operators(v *view.View, request *odlm.Request) *workload.Deplo
 
 // Subscription returns the result for a plain Subscription.
 func (c *Checker) Subscription(v *view.View, sub *olm.Subscription) finding.Result {
-	result := c.sharedOperator(v, sub).Result
+	var result finding.Result
+	unseen := trackOperator(v, func() { result = c.sharedOperator(v, sub).Result })
+	result.Unseen = unseen
 	result.Service = sub.Name
 	return result
+}
+
+// trackOperator takes OLM's word for an operator that runs if saved files hold no more, as a stock must-gather does.
+func trackOperator(v *view.View, judge func()) view.Unseen {
+	return v.Track(func() { v.Excusing((*view.Gap).IsNotCollected, judge) })
 }
 
 func (c *Checker) sharedOperator(v *view.View, sub *olm.Subscription) olmchecks.Verdict {
 	if c.foresight != nil {
 		return c.foresight.verdictOn(sub)
 	}
-	verdict, outage := c.operators.get(v, view.KeyOf(sub), func(olmchecks.Verdict) bool { return true },
+	return c.operators.get(v, view.KeyOf(sub), func(olmchecks.Verdict) bool { return true },
 		func() olmchecks.Verdict { return olmchecks.Judge(v, sub) })
-	verdict.Outage = outage
-	return verdict
 }

@@ -20,7 +20,7 @@ func (c *Checker) Object(v *view.View, resource odlm.Resource, object *view.Oper
 		Details: finding.Details{OperandOf: resource.Kind},
 	}
 	d := operand.NewDescent(v)
-	result.Outage = v.Outage(func() {
+	result.Unseen = v.Track(func() {
 		v.Operand(resource)
 		result.Finding, result.Details.Times = c.alone(v).examiner(d).
 			Examine(odlm.Expected{Resource: resource}, object).Result()
@@ -60,34 +60,42 @@ func (c *requestCheck) otherOperands() (results []finding.Result) {
 		if !s.showsOperands() {
 			continue
 		}
-		set, _ := s.operandSet()
+		set := s.operandSet()
 		for _, e := range set.Expected {
 			shown[key{e.GroupVersionKind().GroupKind(), e.Namespace, e.Name}] = true
 		}
 	}
 	for _, s := range c.services {
-		set, _ := s.operandSet()
+		set := s.operandSet()
 		for _, kind := range s.ownedKinds() {
-			objects, _ := c.view.Operands(kind, c.request.Namespace)
+			var objects []*view.Operand
+			var gap *view.Gap
+			unseen := c.view.Track(func() { objects, gap = c.view.Operands(kind, c.request.Namespace) })
+			if k := (key{kind.GroupKind(), c.request.Namespace, view.Any}); gap != nil &&
+				len(objects) == 0 && !shown[k] {
+				shown[k] = true
+				result := s.unlistedOperands(resourceOf(kind, k.namespace, k.name), gap)
+				result.Unseen = unseen
+				results = append(results, result)
+			}
 			for _, object := range objects {
 				if k := (key{kind.GroupKind(), object.Namespace, object.Name}); !shown[k] {
 					shown[k] = true
-					e := odlm.Expected{Resource: odlm.Resource{
-						APIVersion: kind.GroupVersion().String(),
-						Kind:       kind.Kind,
-						Namespace:  object.Namespace,
-						Name:       object.Name,
-					}}
+					e := odlm.Expected{Resource: resourceOf(kind, object.Namespace, object.Name)}
 					result := operandResult(s, e.Resource, nil)
-					result.Outage = c.view.Outage(func() {
+					result.Unseen = unseen.And(c.view.Track(func() {
 						result.Finding, result.Details.Times = set.examine(e, object)
-					})
+					}))
 					results = append(results, result)
 				}
 			}
 		}
 	}
 	return results
+}
+
+func resourceOf(kind schema.GroupVersionKind, namespace, name string) odlm.Resource {
+	return odlm.Resource{APIVersion: kind.GroupVersion().String(), Kind: kind.Kind, Namespace: namespace, Name: name}
 }
 
 // ownedKinds goes by the examples of an operator that has no CSV.

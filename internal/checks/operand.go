@@ -7,6 +7,7 @@ import (
 	"github.com/opreqstatus/opreq-status/internal/checks/operand"
 	"github.com/opreqstatus/opreq-status/internal/demand"
 	"github.com/opreqstatus/opreq-status/internal/finding"
+	"github.com/opreqstatus/opreq-status/internal/health"
 	"github.com/opreqstatus/opreq-status/internal/odlm"
 	"github.com/opreqstatus/opreq-status/internal/reasons"
 	"github.com/opreqstatus/opreq-status/internal/view"
@@ -36,14 +37,13 @@ func (s *service) wantedOperands() view.Known[demand.Operands] {
 
 func (s *service) withheld() bool { return s.tenant.Withholds(s.Registry, s.Entry) }
 
-// operandSet adds the OperandBindInfos to the wanted operands. The gap is that of the config.
-func (s *service) operandSet() (*operandSet, *view.Gap) {
-	wanted := s.wantedOperands()
-	set := &operandSet{s, wanted.SoFar()}
+// operandSet adds the OperandBindInfos to the wanted operands.
+func (s *service) operandSet() *operandSet {
+	set := &operandSet{s, s.wantedOperands().SoFar()}
 	if s.Entry != nil {
 		set.Expected = s.withBindInfos(set.Expected)
 	}
-	return set, wanted.Gap()
+	return set
 }
 
 // withBindInfos adds those that the config does not list, because an operator may create its own.
@@ -79,7 +79,7 @@ func operandResult(s *service, resource odlm.Resource, f *finding.Finding) findi
 
 // showsOperands is false while the operator's own row says all that matters.
 func (s *service) showsOperands() bool {
-	runs := s.operator.Running || s.operator.Is(conditions.ReasonUserManaged)
+	runs := s.operator.Running() || s.operator.Is(conditions.ReasonUserManaged)
 	return runs && !skipsOperands(s.operator.Finding) && !s.withheld()
 }
 
@@ -90,20 +90,17 @@ func (s *service) results() []finding.Result {
 		return results
 	}
 	var set *operandSet
-	var gap *view.Gap
-	// An outage here leaves it open which operands the operator has.
-	outage := s.view.Outage(func() { set, gap = s.operandSet() })
-	results[0].Outage = view.OlderOutage(results[0].Outage, outage)
-	if gap != nil && gap.Obstacle != view.NotCollected && outage == nil {
+	// A gap here leaves it open which operands the operator has.
+	unseen := s.view.Track(func() { set = s.operandSet() })
+	results[0].Outage = view.OlderOutage(results[0].Outage, unseen.Outage)
+	if unseen.HealthGap != nil && unseen.Outage == nil {
 		config := odlm.Resource{
 			APIVersion: odlm.GroupVersion.String(),
 			Kind:       view.ConfigKind.Kind,
 			Namespace:  s.Registry.Namespace,
 			Name:       s.Registry.Name,
 		}
-		known := finding.New(conditions.ReasonWaitingForOperand, finding.RefToResource(config),
-			"The operator runs, and its config lists its operands.")
-		return append(results, operandResult(s, config, finding.Unobservable(known, gap, "")))
+		results = append(results, s.unlistedOperands(config, unseen.HealthGap))
 	}
 	if set.Config != nil {
 		results[0].Finding = cmp.Or(s.serviceInvalid(set.Config), results[0].Finding)
@@ -114,7 +111,13 @@ func (s *service) results() []finding.Result {
 			rows = append(rows, row)
 		}
 	}
-	rows = set.shareCauses(rows)
+	var nested *finding.Finding
+	unseen = s.view.Track(func() { nested = set.causeInListedRequests() })
+	if nested == nil {
+		// The outage may hide the row of a nested request.
+		results[0].Outage = view.OlderOutage(results[0].Outage, unseen.Outage)
+	}
+	rows = set.shareCauses(rows, nested, unseen)
 	results = slices.Grow(results, len(rows))
 	for _, row := range rows {
 		results = append(results, row.Result)
@@ -122,9 +125,16 @@ func (s *service) results() []finding.Result {
 	return results
 }
 
+// unlistedOperands is the row for operands that may exist, and that the gap hides.
+func (s *service) unlistedOperands(resource odlm.Resource, gap *view.Gap) finding.Result {
+	known := finding.New(conditions.ReasonWaitingForOperand, finding.RefToResource(resource),
+		"The operator runs, and may have operands.")
+	return operandResult(s, resource, finding.Unobservable(known, gap, ""))
+}
+
 func (s *operandSet) operandRow(e odlm.Expected, operatorOutage *view.Gap) *operandRow {
 	row := &operandRow{Result: operandResult(s.service, e.Resource, nil), Expected: e}
-	row.Outage = s.view.Outage(func() {
+	row.Unseen = s.view.Track(func() {
 		var object *view.Operand
 		var gap *view.Gap
 		if operand.IsRead(e.Resource) {
@@ -138,7 +148,7 @@ func (s *operandSet) operandRow(e odlm.Expected, operatorOutage *view.Gap) *oper
 		row.Finding = finding.First(&missingOperand{s.service, e, gap}, missingOperandChecks())
 		row.Details.Times = &finding.Times{Open: true}
 		// Whether it is missing depends on the operator and on what the config says of it.
-		s.view.Recall(operatorOutage)
+		s.view.Recall(view.Unseen{Outage: operatorOutage})
 	})
 	return row
 }
@@ -182,10 +192,10 @@ func (s *operandSet) examine(e odlm.Expected, object *view.Operand) (*finding.Fi
 				return false
 			}
 		}
-		// What an operand with no status means depends on the service.
-		return earlier.object == object && object.Status.Present
+		// What an operand with no health means depends on the service.
+		return earlier.object == object && (object.Health.State != health.Silent || !s.mayHaveToReport(e))
 	}
-	result, _ := s.examined.get(s.view, e.Resource, fits, func() examinedOperand {
+	result := s.examined.get(s.view, e.Resource, fits, func() examinedOperand {
 		d := operand.NewDescent(s.view)
 		result := examinedOperand{object: object, outside: map[string]bool{}}
 		examiner := s.examiner(d)
@@ -201,36 +211,39 @@ func (s *operandSet) examine(e odlm.Expected, object *view.Operand) (*finding.Fi
 	return result.finding, result.times
 }
 
-// mustReport is true where the registry says that the service reports a status.
+// mayHaveToReport is true for an operand that the operator itself manages, if the registry says that it reports.
+func (s *service) mayHaveToReport(e odlm.Expected) bool {
+	return (e.FromExample || s.Operand.Kind != "") && s.Registry.Monitors(s.Entry) &&
+		operand.IsRead(e.Resource) && e.GroupVersionKind() != view.BindInfoKind
+}
+
+// mustReport picks one operand of a service, because the others may never report.
+// If none reports, the first stands for all.
 func (s *operandSet) mustReport(silent odlm.Expected) bool {
-	if !s.Registry.Monitors(s.Entry) || (!silent.FromExample && s.Operand.Kind == "") {
+	if !s.mayHaveToReport(silent) {
 		return false
 	}
-	// A service has one operand that reports, beside others that never do. If none reports, the first stands for all.
 	var first *odlm.Expected
 	for i, e := range s.Expected {
-		if sibling := s.mainOperand(e); sibling != nil && sibling.Status.Present {
+		if !s.mayHaveToReport(e) {
+			continue
+		}
+		sibling, gap := s.readOperand(e.Resource)
+		switch {
+		// One that cannot be read may be the one that reports.
+		case gap != nil, sibling != nil && sibling.Status.Present && e.Resource != silent.Resource:
 			return false
-		} else if sibling != nil && first == nil {
+		case sibling != nil && first == nil:
 			first = &s.Expected[i]
 		}
 	}
 	return first != nil && first.Resource == silent.Resource
 }
 
-// mainOperand returns the object of an operand that the operator itself manages, or nil.
-func (s *service) mainOperand(e odlm.Expected) *view.Operand {
-	if (!e.FromExample && s.Operand.Kind == "") || !operand.IsRead(e.Resource) ||
-		e.GroupVersionKind() == view.BindInfoKind {
-		return nil
-	}
-	object, _ := s.readOperand(e.Resource)
-	return object
-}
-
 // readOperand reads one that is inside the tenant.
 func (c *requestCheck) readOperand(resource odlm.Resource) (*view.Operand, *view.Gap) {
 	if gap := c.tenant.Outside(resource.Namespace); gap != nil {
+		c.view.Recall(view.Unseen{HealthGap: gap})
 		return nil, gap
 	}
 	return c.view.Operand(resource)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/opreqstatus/opreq-status/internal/checks/operand"
+	"github.com/opreqstatus/opreq-status/internal/checks/tenant"
 	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/install"
 	"github.com/opreqstatus/opreq-status/internal/odlm"
@@ -20,8 +21,9 @@ type missingOperand struct {
 	gap *view.Gap
 }
 
+// created goes by ODLM's record in the request, for an operand that need not last.
 func (m *missingOperand) created(why string) *finding.Finding {
-	return finding.New(conditions.ReasonCreated, finding.RefToResource(m.Resource),
+	return finding.ProofBy(m.service.request).Created(finding.RefToResource(m.Resource),
 		"ODLM has created %s %s. %s", m.Kind, m.Name, why)
 }
 
@@ -68,13 +70,26 @@ func versionNotServed(m *missingOperand) *finding.Finding {
 	return f.In(reasons.VersionNotServed)
 }
 
-func createdButHidden(m *missingOperand) *finding.Finding {
-	if m.gap == nil || m.State != odlm.Running {
+// operandNotObservable leaves out an operand that ODLM itself reports as missing.
+func operandNotObservable(m *missingOperand) *finding.Finding {
+	if m.gap == nil || m.State == odlm.Creating || (m.State == odlm.Failed && !m.requestIsRunning()) {
 		return nil
 	}
-	f := m.created("Its health is not known, because " + m.gap.String() + ".")
-	f.Unread = m.gap
-	return f
+	says := "ODLM does not report that it has created"
+	if m.State == odlm.Running {
+		says = "ODLM has created"
+	}
+	known := finding.New(conditions.ReasonWaitingForOperand, finding.RefToResource(m.Resource),
+		"%s %s %s.", says, m.Kind, m.Name)
+	return finding.Unobservable(known, m.gap, m.service.grantAdvice(m.gap))
+}
+
+// grantAdvice is for the manager, whose conditions have no steps.
+func (c *requestCheck) grantAdvice(gap *view.Gap) string {
+	if gap.Obstacle != view.Forbidden || c.options.Tenants == tenant.Together {
+		return ""
+	}
+	return "To grant it, add that kind to extraOperands in the values of the manager's chart."
 }
 
 func recreatedEachTime(m *missingOperand) *finding.Finding {
@@ -94,19 +109,6 @@ func jobCleanedUp(m *missingOperand) *finding.Finding {
 // odlmSkipsOperand covers the resources that ODLM may not manage, and all operands during a channel conflict.
 func odlmSkipsOperand(m *missingOperand) bool {
 	return (m.Unlisted && m.requestIsRunning()) || m.service.operator.Is(conditions.ReasonChannelConflict)
-}
-
-// operandMayExist is false if ODLM itself reports that the operand is missing.
-func operandMayExist(m *missingOperand) bool {
-	return m.gap != nil && m.State != odlm.Creating && (m.State != odlm.Failed || m.requestIsRunning())
-}
-
-func operandNotCollected(m *missingOperand) bool { return m.gap.Obstacle == view.NotCollected }
-
-func operandNotObservable(m *missingOperand) *finding.Finding {
-	known := finding.New(conditions.ReasonWaitingForOperand, finding.RefToResource(m.Resource),
-		"ODLM does not report that it has created %s %s.", m.Kind, m.Name)
-	return finding.Unobservable(known, m.gap, "")
 }
 
 func operandBlocked(m *missingOperand) *finding.Finding {

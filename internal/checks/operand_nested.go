@@ -18,7 +18,7 @@ func requestResource(request *odlm.Request) odlm.Resource {
 // causeIn returns the worst cause of a nested request, or nil if nothing is known to hold it up.
 func (c *requestCheck) causeIn(d *operand.Descent, ref finding.Ref) *finding.Finding {
 	if gap := c.tenant.Outside(ref.Namespace); gap != nil {
-		d.Missed(gap)
+		d.Withheld(gap)
 		return nil
 	}
 	request, _ := c.view.Request(ref.Namespace, ref.Name)
@@ -32,6 +32,7 @@ func (c *requestCheck) causeIn(d *operand.Descent, ref finding.Ref) *finding.Fin
 			if r.Restarts != nil && !r.Restarts.Unconfirmed {
 				results[i].Finding = r.Restarts
 			}
+			c.view.Recall(view.Unseen{HealthGap: r.Unread})
 		}
 		held := slices.DeleteFunc(results, func(r finding.Result) bool {
 			return r.Serves() || r.Reason.Status == reasons.Unknown

@@ -55,46 +55,55 @@ func (r *operandRow) canInherit(sibling depth) bool {
 
 // shareCauses gives the rows that have no definite cause the one of a nested request or a sibling.
 // A nested request's fault that no row takes gets a row of its own.
-func (s *operandSet) shareCauses(rows []*operandRow) []*operandRow {
+func (s *operandSet) shareCauses(rows []*operandRow, nested *finding.Finding, unseen view.Unseen) []*operandRow {
 	mergeFaultsOfAKind(rows)
-	var nested *finding.Finding
-	outage := s.view.Outage(func() { nested = s.causeInListedRequests() })
 	shared := make([]struct {
-		Finding *finding.Finding
-		Outage  *view.Gap
+		*finding.Finding
+		view.Unseen
 	}, len(rows))
 	for i, row := range rows {
 		shared[i].Finding = row.Finding
-		shared[i].Outage = row.Outage
+		shared[i].Unseen = row.Unseen
 		if !row.canInherit(definiteCause) && !row.isClient() {
 			continue
 		}
-		shared[i].Outage = view.OlderOutage(row.Outage, outage)
+		shared[i].Unseen = row.And(unseen)
 		sibling := siblingWithCause(row, rows)
 		switch {
 		case nested.Definite():
 			shared[i].Finding = row.ExplainedBy(nested)
 		case sibling != nil:
 			shared[i].Finding = row.ExplainedBy(sibling.InheritedThrough())
-			shared[i].Outage = view.OlderOutage(shared[i].Outage, sibling.Outage)
+			shared[i].Unseen = shared[i].And(sibling.Unseen)
 		case row.Is(conditions.ReasonOperandNotReady) && row.Culprit == finding.RefToResource(row.Resource):
 			shared[i].Finding = row.ExplainedBy(nested)
 		}
 	}
 	for i, row := range rows {
 		row.Finding = shared[i].Finding
-		row.Outage = shared[i].Outage
+		row.Unseen = shared[i].Unseen
 	}
-	if nested == nil || slices.ContainsFunc(rows, func(r *operandRow) bool { return r.Culprit == nested.Culprit }) {
+	return s.withNestedRow(rows, nested, unseen)
+}
+
+// withNestedRow gives a row to a listed request whose fault no row has taken, or whose state is not known.
+func (s *operandSet) withNestedRow(rows []*operandRow, nested *finding.Finding, unseen view.Unseen) []*operandRow {
+	var request finding.Ref
+	switch {
+	case nested != nil && !slices.ContainsFunc(rows, func(r *operandRow) bool { return r.Culprit == nested.Culprit }):
+		request = nested.NestedRequests[0]
+	case nested == nil && unseen.HealthGap != nil && unseen.Outage == nil:
+		request = finding.RefToResource(s.Expected[slices.IndexFunc(s.Expected, isRequest)].Resource)
+	default:
 		return rows
 	}
-	request := nested.NestedRequests[0]
-	created := finding.New(conditions.ReasonCreated, request, "ODLM has created OperandRequest %s.", request.Name)
+	object, _ := s.view.Request(request.Namespace, request.Name)
+	created := finding.ProofBy(object).Created(request, "The config lists OperandRequest %s.", request.Name)
 	row := &operandRow{
 		Result: operandResult(s.service, odlm.Resource{Kind: request.Kind, Name: request.Name},
 			created.ContradictedBy(nested)),
 	}
-	row.Outage = outage
+	row.Unseen = unseen
 	return append(rows, row)
 }
 

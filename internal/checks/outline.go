@@ -148,7 +148,7 @@ func (s *service) operandNodes() (nodes []*Node) {
 	if s.Entry == nil {
 		return nil
 	}
-	set, _ := s.operandSet()
+	set := s.operandSet()
 	var listed []*Node
 	for _, e := range set.Expected {
 		if e.GroupVersionKind().GroupKind() == view.RequestKind.GroupKind() {
@@ -172,7 +172,7 @@ func (s *service) operandNodes() (nodes []*Node) {
 }
 
 func (c *requestCheck) partNodes(o *operand.Object) (nodes []*Node) {
-	if job := o.Object.Job; job != nil {
+	if job, isJob := o.Object.BuiltIn.(*batchv1.Job); isJob {
 		return podNodes(workload.PodsOfJob(o.View, job))
 	}
 	p := o.Parts()

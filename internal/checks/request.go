@@ -62,7 +62,7 @@ func (c *Checker) newRequestCheck(v *view.View, request *odlm.Request, descent *
 			registries = append(registries, registry)
 		}
 	}
-	check.controllers = controllers.Find(check.tenant, registries)
+	v.Excusing(view.AnyGap, func() { check.controllers = controllers.Find(check.tenant, registries) })
 	for _, s := range check.services {
 		s.operator.Site.ODLM = check.controllers.ODLM
 		s.operator.Site.ClusterOperatorNamespace = c.options.ClusterOperatorNamespace
@@ -77,15 +77,14 @@ func (c *Checker) newRequestCheck(v *view.View, request *odlm.Request, descent *
 
 func (c *requestCheck) addOrder(order odlm.Order) (registry *odlm.Registry) {
 	var fault *finding.Finding
-	registryOutage := c.view.Outage(func() { registry, fault = c.registry(order) })
+	ofRegistry := c.view.Track(func() { registry, fault = c.registry(order) })
 	resolved := demand.Resolve(c.view, c.request, order, registry, c.options.Options)
 	var stop *finding.Finding
 	for i := range resolved {
 		s := &service{requestCheck: c, Service: &resolved[i], registryFault: fault}
-		outage := c.view.Outage(func() { s.hidden = c.view.Hidden(func() { s.operator = s.judgeOperator() }) })
+		unseen := trackOperator(c.view, func() { s.hidden = c.view.Hidden(func() { s.operator = s.judgeOperator() }) })
 		s.operator.Service = s.Operand.Name
-		s.operator.Outage = view.OlderOutage(s.operator.Outage,
-			view.OlderOutage(registryOutage, view.OlderOutage(s.Outage, outage)))
+		s.operator.Unseen = ofRegistry.And(s.Unseen).And(unseen)
 		c.services = append(c.services, s)
 		c.tenant.Join(s.Service)
 		if stop == nil && s.stopsODLM() {
@@ -114,13 +113,19 @@ func (s *service) judgeOperator() olmchecks.Verdict {
 func (c *requestCheck) results() []finding.Result { return c.controllers.Blame(c.ownResults()) }
 
 func (c *requestCheck) run() Answer {
-	pending := c.pendingUpdates()
+	var pending []odlm.PendingUpdate
+	var odlmHasNoPod bool
+	// These decide when conditions are written, and no verdict.
+	c.view.Excusing(view.AnyGap, func() {
+		pending = c.pendingUpdates()
+		odlmHasNoPod = len(pending) > 0 && c.controllers.ODLMHasNoPod(c.view)
+	})
 	results := c.results()
 	// Every row depends on the request itself.
-	outage := c.view.Outage(func() { c.view.Request(c.request.Namespace, c.request.Name) })
+	unseen := c.view.Track(func() { c.view.Request(c.request.Namespace, c.request.Name) })
 	return Answer{
-		Results: finding.AffectedBy(outage, results), Controllers: c.controllers.All,
-		PendingUpdates: pending, ODLMHasNoPod: len(pending) > 0 && c.controllers.ODLMHasNoPod(c.view),
+		Results: finding.AffectedBy(unseen, results), Controllers: c.controllers.All,
+		PendingUpdates: pending, ODLMHasNoPod: odlmHasNoPod,
 		InTenant: func(namespace string) bool { return c.tenant.Outside(namespace) == nil },
 	}
 }
@@ -130,8 +135,8 @@ func (c *requestCheck) ownResults() (results []finding.Result) {
 	case c.request.Unreadable != "":
 		return []finding.Result{{Finding: c.unreadableSpec(), Service: c.request.Name}}
 	case c.request.DeletionTimestamp != nil:
-		outage := c.view.Outage(func() { results = c.deletionResults() })
-		return finding.AffectedBy(outage, results)
+		unseen := c.view.Track(func() { results = c.deletionResults() })
+		return finding.AffectedBy(unseen, results)
 	case !c.request.Reconciled():
 		return c.unreconciledResults()
 	}
@@ -173,7 +178,8 @@ func (c *requestCheck) registry(order odlm.Order) (*odlm.Registry, *finding.Find
 	var f *finding.Finding
 	switch {
 	case registry != nil:
-		f = c.tenant.Outsider(registry)
+		// Outsider decides for itself what a gap means.
+		c.view.Excusing(view.AnyGap, func() { f = c.tenant.Outsider(registry) })
 		if f != nil {
 			return nil, f
 		}

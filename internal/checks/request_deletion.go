@@ -46,7 +46,7 @@ func (c *requestCheck) deletionResults() (results []finding.Result) {
 			Service: s.Operand.Name,
 			Details: s.operator.Details,
 			Site:    s.operator.Site,
-			Outage:  s.operator.Outage,
+			Unseen:  s.operator.Unseen,
 		})
 	}
 	for i := range results {

@@ -2,11 +2,14 @@ package checks
 
 import (
 	"slices"
+	"time"
 
 	"github.com/opreqstatus/opreq-status/internal/durations"
 	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/odlm"
 	"github.com/opreqstatus/opreq-status/internal/reasons"
+	"github.com/opreqstatus/opreq-status/internal/view"
+	"github.com/opreqstatus/opreq-status/internal/when"
 	"github.com/opreqstatus/opreq-status/pkg/conditions"
 )
 
@@ -28,7 +31,7 @@ func (c *requestCheck) addFailedPhase(rows [][]finding.Result) {
 		}
 		// A row that cannot be seen may or may not explain the failure.
 		for _, suspect := range suspects {
-			finding.AffectedBy(suspect.Outage, rows[i])
+			finding.AffectedBy(view.Unseen{Outage: suspect.Outage}, rows[i])
 		}
 		if slices.ContainsFunc(suspects, explainsFailure) {
 			continue
@@ -36,7 +39,7 @@ func (c *requestCheck) addFailedPhase(rows [][]finding.Result) {
 		blamed := rows[i][min(1, len(rows[i])-1):]
 		for n := range blamed {
 			blamed[n].Finding = s.requestFailed(blamed[n])
-			blamed[n].Running = false
+			blamed[n].Runs = finding.Proof{}
 		}
 	}
 }
@@ -67,6 +70,8 @@ func (s *service) requestFailed(r finding.Result) *finding.Finding {
 	f.Stage = meanwhile.Stage
 	f.Depth = finding.Symptom
 	f.Cause = finding.ODLMStopped{WriteLost: s.odlmSilentFor(durations.ODLMSilentAfterError)}
+	// ODLM dates its conditions anew at each try.
+	f.EarliestPossibleStart = s.lastChange()
 	return f.WithNotBefore(s.request.Status.LastCondition).WithFallback(meanwhile)
 }
 
@@ -88,4 +93,19 @@ func (s *service) stopsODLM() bool {
 // mayHaveFailed is true in a forecast, because ODLM reports its failure only after the change.
 func (s *service) mayHaveFailed() bool {
 	return s.foresight != nil || s.request.Status.MayHaveFailed(s.Operand.Name)
+}
+
+// lastChange is the latest date that the objects give for a change after which ODLM may fail for a moment.
+func (s *service) lastChange() time.Time {
+	latest := s.request.CreationTimestamp.Time
+	if s.Registry != nil {
+		latest = s.LastChange()
+	}
+	if times := s.operator.Details.Times; times != nil {
+		latest = when.Latest(latest, times.Created, times.Finished)
+	}
+	if config := s.wantedOperands().SoFar().Config; config != nil {
+		latest = when.Latest(latest, view.SpecChanged(config))
+	}
+	return when.Latest(latest, view.SpecChanged(s.request))
 }

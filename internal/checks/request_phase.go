@@ -35,7 +35,7 @@ func (c *requestCheck) addUnwrittenPhase(rows [][]finding.Result) {
 	}
 	for i, s := range c.services {
 		operator := &rows[i][0]
-		if !operator.Running || operator.Reason.IsFault() {
+		if !operator.Running() || operator.Reason.IsFault() {
 			continue
 		}
 		f := finding.New(conditions.ReasonRequestNotReconciled, c.requestCulprit(),

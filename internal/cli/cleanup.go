@@ -214,7 +214,7 @@ func (c *cleanupCommand) removeIfDue(r *removal, request *odlm.Request) error {
 		c.needWake(registry)
 	}
 	// After a conflict the watch brings the new version.
-	c.loop.wakeAt = when.Earliest(c.loop.wakeAt, time.Now().Add(time.Second))
+	c.loop.wakeAt = when.Earliest(c.loop.wakeAt, c.loop.cluster.Clock.Now().Add(time.Second))
 	return c.remove(r, request)
 }
 

@@ -61,7 +61,7 @@ func (c *fixCommand) carryOut(w repair.Work, reports []*diagnose.Report) error {
 		return c.stopped(err)
 	}
 	// The time that the person and the steps took is not a part of the wait.
-	now := time.Now()
+	now := c.loop.cluster.Clock.Now()
 	c.policy.Ran(reports, now)
 	c.loop.deadline = now.Add(c.timeout)
 	c.loop.wakeAt = now

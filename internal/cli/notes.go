@@ -66,3 +66,16 @@ func (s *session) tellControllers(reports []*diagnose.Report) {
 		}
 	}
 }
+
+// tellRemarks names what fails in an operand that serves, because the table has no message for such a row.
+func (s *session) tellRemarks(reports []*diagnose.Report) {
+	told := map[string]bool{}
+	for _, r := range reports {
+		for _, row := range r.Rows {
+			if row.Remark != "" && !told[row.Remark] {
+				told[row.Remark] = true
+				s.tell("note: %s", row.Remark)
+			}
+		}
+	}
+}

@@ -38,6 +38,7 @@ func (s *session) resolveSlash() error {
 	if !hasSlash {
 		return nil
 	}
+	s.prefix = first
 	s.name = name
 	if first == "" || name == "" || strings.Contains(name, "/") {
 		return errors.New("write the name as NAME, NAMESPACE/NAME or KIND/NAME")

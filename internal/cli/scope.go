@@ -25,6 +25,8 @@ type scope struct {
 	// kinds is set if the subject is any other object. Several groups may have a kind of that name.
 	kinds          []schema.GroupVersionKind
 	acceptsObjects bool
+	// prefix is the first part of a name of two parts.
+	prefix string
 }
 
 func (s *scope) bind(a *app, command *cobra.Command) {

@@ -152,7 +152,7 @@ func (s *session) openCluster() error {
 		return err
 	}
 	if s.now.IsZero() {
-		s.now = time.Now()
+		s.now = cluster.Clock.Now()
 	}
 	pass := cluster.Pass(watchers.Subject{})
 	s.source = pass

@@ -84,6 +84,7 @@ func (c *statusCommand) run(args []string) error {
 		return err
 	}
 	c.tellGaps(gaps)
+	c.tellRemarks(reports)
 	if c.overview {
 		return nil
 	}

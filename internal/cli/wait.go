@@ -29,9 +29,10 @@ type waitCommand struct {
 	until  string
 	failOn []string
 	stability
-	started time.Time
-	last    []*diagnose.Report
-	loop    watch
+	// upgradeUnknown is set while nothing else keeps the wait from passing.
+	upgradeUnknown bool
+	last           []*diagnose.Report
+	loop           watch
 }
 
 func (a *app) waitCommand() *cobra.Command {
@@ -40,9 +41,9 @@ func (a *app) waitCommand() *cobra.Command {
 		Short: "Show progress until the requests are Available, or fail early with the cause",
 		Long: "Show progress until the requests are Available and no longer Reconciling, or\n" +
 			"with --for=delete, until they are gone.\n\n" +
-			"Exit status: 0 then; 1 as soon as a service is in Error, or at the timeout; 3 if\n" +
-			"the worst is Unknown at the timeout, or the cluster cannot be read then; 2 if\n" +
-			"the command failed or found nothing.",
+			"Exit status: 0 then; 1 as soon as a service is in Error or the upgrade that its\n" +
+			"registry asks for is blocked, or at the timeout; 3 if the state is not known at\n" +
+			"the timeout; 2 if the command failed or found nothing.",
 		Example: "  kubectl apply -f request.yaml && kubectl opreq wait services --timeout=20m",
 	}
 	c := &waitCommand{session: a.newSession(command)}
@@ -77,8 +78,7 @@ func (c *waitCommand) wait(args []string, decide func([]*diagnose.Report) error)
 			return fmt.Errorf("--fail-on must be UpgradeBlocked or Pending, not %q", status)
 		}
 	}
-	c.started = time.Now()
-	c.loop.deadline = c.started.Add(c.timeout)
+	c.loop.timeout = &c.timeout
 	c.loop.firstLook = max(c.timeout, shortestFirstLook)
 	if c.timeout == 0 {
 		c.loop.firstLook = time.Minute
@@ -98,7 +98,28 @@ func (c *waitCommand) wait(args []string, decide func([]*diagnose.Report) error)
 		c.tell("note: an operator's container has not yet run for %s; see --stable-for", c.stableFor)
 	}
 	c.tell("error: timed out after %s", c.timeout)
+	if c.upgradeUnknown {
+		return exitUnknown
+	}
 	return cmp.Or(outcome(c.last), error(exitUnavailable))
+}
+
+// tellUnknownUpgrade says why requests that are complete do not pass.
+func (c *waitCommand) tellUnknownUpgrade(reports []*diagnose.Report) {
+	told := c.upgradeUnknown
+	c.upgradeUnknown = false
+	if c.until == forDelete || slices.ContainsFunc(reports, func(r *diagnose.Report) bool { return !r.Complete() }) {
+		return
+	}
+	for _, r := range reports {
+		for _, row := range r.Select(func(row *diagnose.Row) bool { return row.UpgradeUnknown != nil }) {
+			if !told && !c.upgradeUnknown {
+				c.tell("note: whether an upgrade of %s is blocked is not known, because %s",
+					row.Service, row.UpgradeUnknown)
+			}
+			c.upgradeUnknown = true
+		}
+	}
 }
 
 func (c *waitCommand) progress(reports []*diagnose.Report) error {
@@ -111,8 +132,9 @@ func (c *waitCommand) progress(reports []*diagnose.Report) error {
 	if slices.ContainsFunc(reports, c.hasFailed) {
 		return cmp.Or(c.printCauses(), error(exitUnavailable))
 	}
+	c.tellUnknownUpgrade(reports)
 	if c.until == forDelete || c.loop.outage != nil ||
-		slices.ContainsFunc(reports, func(r *diagnose.Report) bool { return !r.Complete() }) || !c.stable(reports) {
+		slices.ContainsFunc(reports, func(r *diagnose.Report) bool { return !r.Delivered() }) || !c.stable(reports) {
 		return nil
 	}
 	style := c.style()
@@ -131,13 +153,23 @@ func (c *waitCommand) noneLeft() error {
 	if _, gap := c.source.Read(view.Query{Kind: c.subjectKind(), Namespace: c.namespace}); gap.IsOutage() {
 		return nil
 	}
-	return cmp.Or(c.print("No request is left.\n"), errFinished)
+	if c.prefix != "" && c.last == nil {
+		if err := c.doubtAboutPrefix(); err != nil {
+			return err
+		}
+	}
+	what := "request"
+	if c.kinds != nil {
+		what = c.kinds[0].Kind
+	}
+	return cmp.Or(c.print("No "+what+" is left.\n"), errFinished)
 }
 
 // hasFailed ignores a row that an outage hides, because that proves neither failure nor success.
 func (c *waitCommand) hasFailed(r *diagnose.Report) bool {
 	return (c.until != forDelete || r.Deleting) && slices.ContainsFunc(r.Rows, func(row *diagnose.Row) bool {
-		return (row.Status == diagnose.Error || slices.Contains(c.failOn, string(row.Status))) && row.Outage == nil
+		fails := row.Status == diagnose.Error || row.MissesUpgrade() || slices.Contains(c.failOn, string(row.Status))
+		return fails && row.Outage == nil
 	})
 }
 
@@ -175,7 +207,7 @@ func (c *waitCommand) changes(reports []*diagnose.Report) string {
 		for _, row := range r.Rows {
 			old := before[report.Heading(r)].Row(row.Service)
 			if old == nil || old.Status != row.Status || old.Reason != row.Reason {
-				fmt.Fprintf(&lines, "%6s  %s%s  %s  %s\n", text.Duration(c.now.Sub(c.started)),
+				fmt.Fprintf(&lines, "%6s  %s%s  %s  %s\n", text.Duration(c.now.Sub(c.loop.started)),
 					prefix, row.Service, row.Status, row.Reason)
 			}
 		}

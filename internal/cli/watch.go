@@ -22,6 +22,10 @@ var (
 
 // watch is the state of a command that looks at the cluster again and again.
 type watch struct {
+	// started is when the command began. Like all times here, it is by the API server's clock.
+	started time.Time
+	// timeout, if set, gives the deadline.
+	timeout *time.Duration
 	// deadline, if set, ends the command with errDeadline. It counts only after the first look.
 	deadline time.Time
 	// firstLook, if set, limits the wait for the first look.
@@ -54,6 +58,7 @@ func (w *watch) checkCurrent(ctx context.Context) error {
 // watch calls show with the reports at first and whenever they may have changed,
 // until show fails or returns errFinished.
 func (s *session) watch(args []string, w *watch, show func([]*diagnose.Report) error) error {
+	began := time.Now()
 	if err := s.prepare(args); err != nil {
 		return err
 	}
@@ -91,10 +96,14 @@ func (s *session) watch(args []string, w *watch, show func([]*diagnose.Report) e
 		return err
 	}
 	w.cluster = cluster
+	w.started = cluster.Clock.At(began)
+	if w.timeout != nil {
+		w.deadline = w.started.Add(*w.timeout)
+	}
 	for answered := false; ; {
 		pass := cluster.Pass(watchers.Subject{})
 		s.source = pass
-		s.now = time.Now()
+		s.now = cluster.Clock.Now()
 		next, err := s.lookAgain(w, !answered, show)
 		pass.Done()
 		switch {
@@ -112,17 +121,17 @@ func (s *session) watch(args []string, w *watch, show func([]*diagnose.Report) e
 			}
 			next = when.Earliest(next, w.deadline, w.wakeAt)
 		}
-		if err := sleep(ctx, next, woken); err != nil {
+		if err := w.sleep(ctx, next, woken); err != nil {
 			return fmt.Errorf("cannot read from the API server at %s: %w", w.cluster.Server, err)
 		}
 	}
 }
 
 // sleep waits for a change, or until next if that is set.
-func sleep(ctx context.Context, next time.Time, woken <-chan struct{}) error {
+func (w *watch) sleep(ctx context.Context, next time.Time, woken <-chan struct{}) error {
 	var timer <-chan time.Time
 	if !next.IsZero() {
-		timer = time.After(time.Until(next))
+		timer = time.After(w.cluster.Clock.Until(next))
 	}
 	select {
 	case <-ctx.Done():

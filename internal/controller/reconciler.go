@@ -33,7 +33,9 @@ type reconciler struct {
 	cluster   *live.Cluster
 	diagnoser *diagnose.Diagnoser
 	announce  announce.Options
-	sender    *events.Sender
+	// started is by the clock of this machine, because the API server had not answered then.
+	started time.Time
+	sender  *events.Sender
 	// quoter is nil without --logs.
 	quoter *quoter
 	// writer is nil with --write-conditions=false.
@@ -58,7 +60,8 @@ type subjectState struct {
 func (r *reconciler) Reconcile(ctx context.Context, subject watchers.Subject) (reconcile.Result, error) {
 	pass := r.cluster.Pass(subject)
 	v := &view.View{Source: pass}
-	now := time.Now()
+	now := r.cluster.Clock.Now()
+	r.announce.Started = r.cluster.Clock.At(r.started)
 	// Only the leader reconciles.
 	r.announce.Leading = when.FirstKnown(r.announce.Leading, now)
 	look := r.request
@@ -81,7 +84,10 @@ func (r *reconciler) Reconcile(ctx context.Context, subject watchers.Subject) (r
 	}
 	// A waiting item keeps its highest priority.
 	// Without the lowest here, a change that wakes a thousand would not go behind one that wakes one.
-	return reconcile.Result{RequeueAfter: max(time.Until(next), time.Millisecond), Priority: new(math.MinInt32)}, nil
+	return reconcile.Result{
+		RequeueAfter: max(r.cluster.Clock.Until(next), time.Millisecond),
+		Priority:     new(math.MinInt32),
+	}, nil
 }
 
 func (r *reconciler) request(ctx context.Context, v *view.View, subject watchers.Subject, now time.Time) *subjectState {

@@ -117,13 +117,14 @@ func newReconciler(mgr manager.Manager, cluster *live.Cluster, options Options, 
 	r := &reconciler{
 		cluster: cluster, diagnoser: diagnose.New(options.Diagnosis), log: log,
 		announce: announce.Options{
-			Repeat:  options.RepeatWarnings,
-			Brief:   options.Diagnosis.Grace / 2,
-			Started: time.Now(),
+			Repeat: options.RepeatWarnings,
+			Brief:  options.Diagnosis.Grace / 2,
 		},
+		started:  time.Now(),
 		sender:   events.NewSender(eventClient, Name),
 		subjects: map[watchers.Subject]*subjectState{},
 	}
+	r.sender.Now = cluster.Clock.Now
 	r.metrics = metrics.NewCollector(r.requestReports)
 	if options.Logs {
 		source, err := live.Logs(mgr.GetConfig())
@@ -182,7 +183,7 @@ func (r *reconciler) runOutlets(ctx context.Context, reportInterval time.Duratio
 		case <-ctx.Done():
 			return
 		case now := <-ticks:
-			r.log.Unfinished(r.requestReports(), now)
+			r.log.Unfinished(r.requestReports(), r.cluster.Clock.At(now))
 		}
 	}
 }

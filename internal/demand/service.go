@@ -100,8 +100,8 @@ type Service struct {
 	Subscriptions view.Known[[]*olm.Subscription]
 	// WithoutOLM is set if the operator comes from Helm.
 	WithoutOLM bool
-	// Outage is set if any of this rests on objects that cannot be kept up to date.
-	Outage *view.Gap
+	// Unseen is what this rests on, and could not be read.
+	Unseen view.Unseen
 	// Hidden is the first thing that could not be read.
 	Hidden *view.Gap
 }
@@ -151,7 +151,10 @@ func (s Service) WithOperator(v *view.View, options Options) Service {
 		}
 		s.WithoutOLM = s.comesFromHelm(v, options)
 	}
-	s.Outage = v.Outage(func() { s.Hidden = v.Hidden(find) })
+	s.Unseen = v.Track(func() {
+		// Many saved files have the Subscriptions of the operators' namespace alone.
+		v.Excusing((*view.Gap).IsNotCollected, func() { s.Hidden = v.Hidden(find) })
+	})
 	if s.WithoutOLM {
 		// Without OLM, ODLM ignores installMode.
 		s.Namespace = s.Registry.NamespaceOf(s.Entry)

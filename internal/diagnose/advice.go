@@ -14,20 +14,22 @@ import (
 	"github.com/opreqstatus/opreq-status/internal/view"
 )
 
-// advise says what to do about a row. Only a problem gets steps, and causes the reads that they need.
+// advise says what to do about a row. Only a problem gets steps that can be run, and causes the reads that they need.
 func (c *rowClock) advise(row *Row, f *finding.Finding, site *finding.Site) {
 	site = cmp.Or(site, &finding.Site{})
 	target := targetOf(f, site)
 	var steps []remedy.Step
 	if row.IsProblem() {
 		steps = remedy.For(f.Reason, f.Cause, install.FactsFor(c.view, *site, f.Cause, c.BriefFacts), target)
+	} else {
+		steps = remedy.For(f.Reason, nil, nil, target)
+	}
+	if row.IsExplained() {
 		row.Remedy = steps
 		row.Site = site
 		if row.Status != Unknown {
 			row.LogQuery = c.logQuery(f, site, target)
 		}
-	} else {
-		steps = remedy.For(f.Reason, nil, nil, target)
 	}
 	row.Culprit = f.Culprit
 	row.Link = f.Reason.LinkUnder(c.DocsBaseURL)

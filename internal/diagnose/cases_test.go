@@ -35,7 +35,8 @@ func TestRecordedCases(t *testing.T) {
 				}
 				for _, row := range report.Rows {
 					_, expected := c.Requests[name][row.Service]
-					assert.True(t, expected || row.Status.Settled(), "unexpected row %+v", row)
+					notInInput := c.Partial && row.OperandOf != "" && row.Status == diagnose.Unknown
+					assert.True(t, expected || notInInput || row.Status.Settled(), "unexpected row %+v", row)
 				}
 			}
 			assert.ElementsMatch(t, slices.Collect(maps.Keys(c.Requests)), judged)

@@ -186,7 +186,7 @@ func (d *Diagnoser) report(
 		spare = nil
 		var row *Row
 		if result.Outage == nil {
-			built := clock.buildRow(result)
+			built := clock.buildRow(result.Proven())
 			row = d.settled.share(kind, built)
 			if row != built {
 				spare = built

@@ -46,7 +46,7 @@ func fold(r *Report) []metav1.Condition {
 		plans,
 		stageCondition(conditions.CSVsReady, reasons.CSV, held, r.versionSummary()),
 		stageCondition(conditions.OperandsReady, reasons.Operand, held, r.operandSummary()),
-		raised(conditions.UpgradeBlocked, r.withStatus(UpgradeBlocked), "No upgrade is blocked."),
+		r.upgradeCondition(),
 		reconciling,
 		stalled,
 		available,
@@ -134,14 +134,29 @@ func (r *Report) versionSummary() string {
 	})
 }
 
-// operandSummary vouches only for the operands that could be read.
+// operandSummary names what fails in an operand that serves all the same.
 func (r *Report) operandSummary() string {
-	unread := r.Select((*Row).HealthUnread)
-	if len(unread) == 0 {
+	remarked := r.Select(func(row *Row) bool { return row.Remark != "" })
+	if len(remarked) == 0 {
 		return "No operand is missing or reports a problem."
 	}
-	return text.Clean(fmt.Sprintf("No operand is missing, but the health of %s is not known, because %s.",
-		text.List(Group(unread).Services(), causesShown), unread[0].unread))
+	summary := "No operand is missing or down."
+	for _, row := range remarked[:min(len(remarked), causesShown)] {
+		summary += " " + row.Remark
+	}
+	return summary
+}
+
+// upgradeCondition is False only if all that could show a blocked upgrade was read.
+func (r *Report) upgradeCondition() metav1.Condition {
+	blocked := r.withStatus(UpgradeBlocked)
+	unknown := r.Select(func(row *Row) bool { return row.UpgradeUnknown != nil })
+	if len(blocked) > 0 || len(unknown) == 0 {
+		return raised(conditions.UpgradeBlocked, blocked, "No upgrade is blocked.")
+	}
+	return condition(conditions.UpgradeBlocked, metav1.ConditionUnknown, conditions.ReasonNotObservable,
+		text.Clean(fmt.Sprintf("Whether an upgrade of %s is blocked is not known, because %s.",
+			text.List(Group(unknown).Services(), causesShown), unknown[0].UpgradeUnknown)))
 }
 
 func (r *Report) summary(prefix, none string, item func(*Row) string) string {

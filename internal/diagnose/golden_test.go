@@ -73,7 +73,8 @@ func describeObjects(out *strings.Builder, c fixture.Case) {
 	deployments, _ := v.Deployments("")
 	for _, d := range deployments {
 		resource := odlm.Resource{APIVersion: "apps/v1", Kind: "Deployment", Namespace: d.Namespace, Name: d.Name}
-		reports = append(reports, diagnoser.Object(v, resource, &view.Operand{ObjectMeta: d.ObjectMeta}, nil, c.Now))
+		object, _ := v.Operand(resource)
+		reports = append(reports, diagnoser.Object(v, resource, object, nil, c.Now))
 	}
 	for _, r := range reports {
 		row := r.Rows[0]

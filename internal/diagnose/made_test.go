@@ -138,9 +138,8 @@ func TestOperandsReadyDoesNotVouchForWhatItCannotRead(t *testing.T) {
 		Namespace: "shop",
 	})
 	ready := judgeAtOnce(snapshot).Conditions[3]
-	assert.Equal(t, metav1.ConditionTrue, ready.Status)
-	assert.Equal(t, "No operand is missing, but the health of login-operator/Login/example-login is not known, "+
-		"because permission to list and watch login.login.example.com in namespace shop is missing.", ready.Message)
+	assert.Equal(t, metav1.ConditionUnknown, ready.Status)
+	assert.Contains(t, ready.Message, "login-operator/Login/example-login (NotObservable)")
 }
 
 func TestRequestsShareTheRowsOfHealthyServices(t *testing.T) {

@@ -23,6 +23,8 @@ type memory struct {
 	recurrence     *recurrence
 	// wasUp is set once the service has been seen to work.
 	wasUp bool
+	// wasError is set if an earlier manager, which may have seen it work, has stored this outage as an Error.
+	wasError bool
 	// pause is set, and nothing else, while an outage hides the row's objects.
 	pause *pause
 }
@@ -70,7 +72,7 @@ func sameFault(a, b *finding.Finding) bool {
 // withChannelChange shows an upgrade from a change of channel until OLM acts.
 // It is needed only where the channel's head is not known.
 func (c *rowClock) withChannelChange(v finding.Result) finding.Result {
-	if !v.HeadUnknown || !v.Running {
+	if !v.HeadUnknown || !v.Running() {
 		return v
 	}
 	changed := v.ChannelChanged
@@ -124,7 +126,8 @@ func (c *rowClock) recall(f *finding.Finding) causeStart {
 			_, patience = c.patience(f)
 		}
 		return causeStart{
-			since:       when.Latest(f.EarliestPossibleStart, when.Earliest(f.Since, c.now.Add(-patience))),
+			since: when.Latest(f.EarliestPossibleStart,
+				when.Earliest(when.FirstKnown(f.Since, f.NotBefore), c.now.Add(-patience))),
 			approximate: true,
 		}
 	case !f.Since.IsZero():

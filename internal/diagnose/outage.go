@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/opreqstatus/opreq-status/internal/finding"
+	"github.com/opreqstatus/opreq-status/internal/view"
 	"github.com/opreqstatus/opreq-status/internal/when"
 	"github.com/opreqstatus/opreq-status/pkg/watchers"
 )
@@ -66,7 +67,7 @@ func withHiddenOperands(results []finding.Result, previous *Report) []finding.Re
 				results = append(results, finding.Result{
 					Service: row.Service,
 					Details: row.Details,
-					Outage:  operator.Outage,
+					Unseen:  view.Unseen{Outage: operator.Outage},
 				})
 			}
 		}

@@ -28,6 +28,8 @@ type rowClock struct {
 	view     *view.View
 	// firstInstall is set for an operator that has never run, whose faults may be as old as its objects.
 	firstInstall bool
+	// ran is set if the objects show that the service has worked at some time.
+	ran bool
 
 	memory  memory
 	recheck time.Time
@@ -43,7 +45,15 @@ func (c *rowClock) patience(f *finding.Finding) (reportAfter, escalateAfter time
 		return reportAfter, 0
 	}
 	escalateAfter = c.lengthOf(patience.ErrorAfter)
+	if c.stoppedServing(f) || (f.Down && c.memory.wasError) {
+		escalateAfter = min(escalateAfter, c.ErrorAfter)
+	}
 	return min(reportAfter, escalateAfter), escalateAfter
+}
+
+// stoppedServing tells an outage from an install, which may take much longer.
+func (c *rowClock) stoppedServing(f *finding.Finding) bool {
+	return f.Down && (f.HasServed || c.ran || c.memory.wasUp)
 }
 
 func (o *Options) lengthOf(delay reasons.Delay) time.Duration {
@@ -74,7 +84,10 @@ func (c *rowClock) buildRow(v finding.Result) *Row {
 	c.resume()
 	c.memory.freshStart = c.freshStart()
 	c.memory.wasUp = c.previous != nil && (c.previous.memory.wasUp || c.previous.Reason == conditions.ReasonSucceeded)
+	c.memory.wasError = v.Down && ((c.previous != nil && c.previous.memory.wasError) ||
+		storedAsError(c.stored, Cause{v.Reason.Name, v.Culprit}))
 	c.firstInstall = v.Details.OperandOf == "" && v.Details.Times != nil && v.Details.Times.Open
+	c.ran = v.Details.Times != nil && v.Details.Times.Ran
 	v = c.withChannelChange(v)
 	v.Finding = c.withRecurrence(v)
 	for f := c.keepPreviousFinding(v.Finding); ; f = f.Fallback {
@@ -82,10 +95,10 @@ func (c *rowClock) buildRow(v finding.Result) *Row {
 		reportAfter, escalateAfter := c.patience(f)
 		// Catalogs often fail for a moment, so a running operator with no upgrade in progress shows a fault only
 		// when it escalates.
-		if f.ReportOnlyOnEscalation || (v.Running && !v.Upgrading && !f.FailsRequest()) {
+		if f.ReportOnlyOnEscalation || (v.Running() && !v.Upgrading && !f.FailsRequest()) {
 			reportAfter = escalateAfter
 		}
-		namedAtOnce := c.GuessedNow && (f.Reason.IsFault() || (!v.Running && !f.ReportOnlyOnEscalation))
+		namedAtOnce := c.GuessedNow && (f.Reason.IsFault() || (!v.Running() && !f.ReportOnlyOnEscalation))
 		if f.Fallback == nil ||
 			((!f.Unconfirmed || c.wasReported(f)) && (namedAtOnce || c.reached(seen.after(reportAfter)))) {
 			return c.row(v, f, seen, f.Reason.Patience.Escalates() && c.reached(seen.after(escalateAfter)))
@@ -94,7 +107,7 @@ func (c *rowClock) buildRow(v finding.Result) *Row {
 }
 
 func statusOf(v finding.Result, f *finding.Finding, escalated bool) Status {
-	serves := (v.Running || f.OldPodsStillServe) && !f.FailsRequest()
+	serves := (v.Running() || f.OldPodsStillServe) && !f.FailsRequest()
 	switch {
 	case escalated && serves:
 		return UpgradeBlocked
@@ -104,7 +117,7 @@ func statusOf(v finding.Result, f *finding.Finding, escalated bool) Status {
 		return Error
 	case v.Deleting:
 		return Deleting
-	case serves && v.Upgrading:
+	case serves && (v.Upgrading || f.OldPodsStillServe):
 		return Upgrading
 	case serves:
 		return Installed
@@ -123,10 +136,21 @@ func (c *rowClock) row(v finding.Result, f *finding.Finding, seen causeStart, es
 		Service: v.Service, Status: statusOf(v, f, escalated), Reason: f.Reason.Name, Message: f.FullMessage(),
 		Since: seen.since.UTC().Truncate(time.Second), SinceApproximate: seen.approximate,
 		Details: v.Details,
-		Check:   f.Check, rank: f.Rank(), unread: f.Unread, fault: f.Message,
+		Check:   f.Check, rank: f.Rank(), fault: f.Message,
+		Remark: f.Remark, upToDate: v.UpToDate,
 	}
 	row.Warn = (escalated || f.Reason.IsFault()) && !row.AwaitsUpgradeApproval()
 	row.Faulty = row.Warn || (v.Finding != nil && v.Reason.IsFault())
+	if row.Status == Installed {
+		row.UpgradeUnknown = v.UpgradeUnknown()
+	}
+	row.showsFault = f.Reason.ShowsFault()
+	if row.Status == Installed && v.Finding != nil && !v.Reason.Status.Settled() && !v.UpToDate {
+		row.inDoubt = true
+		if f.Reason.Status.Settled() {
+			row.Message += " This may be over soon: " + v.Message
+		}
+	}
 	if c.wentDown(v, f, row) {
 		row.wentDown = true
 		row.Message += " The service was running, and went down."
@@ -142,6 +166,9 @@ func (c *rowClock) row(v finding.Result, f *finding.Finding, seen causeStart, es
 func (c *rowClock) wentDown(v finding.Result, f *finding.Finding, row *Row) bool {
 	times := v.Details.Times
 	podFault := f.Reason.Family == reasons.PodFamily || f.Is(conditions.ReasonPodNotReady)
-	return podFault && !f.ReportOnlyOnEscalation && !row.Status.Available() && f.Site == nil && times != nil &&
-		(times.Ran || c.memory.wasUp) && row.Since.Sub(times.Created) > durations.SettlingTime
+	if f.ReportOnlyOnEscalation || row.Status.Available() || f.Site != nil || times == nil {
+		return false
+	}
+	return c.stoppedServing(f) ||
+		(podFault && (times.Ran || c.memory.wasUp) && row.Since.Sub(times.Created) > durations.SettlingTime)
 }

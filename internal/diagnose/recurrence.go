@@ -6,6 +6,7 @@ import (
 
 	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/reasons"
+	"github.com/opreqstatus/opreq-status/internal/view"
 	"github.com/opreqstatus/opreq-status/internal/when"
 	"github.com/opreqstatus/opreq-status/internal/workload"
 	"github.com/opreqstatus/opreq-status/pkg/conditions"
@@ -82,24 +83,40 @@ func (c *rowClock) hold(v finding.Result, f *finding.Finding) *finding.Finding {
 	held.Cause = nil
 	held.Unconfirmed = held.Reason.Crash
 	held.StopsService = wasDown
+	if c.podIsGone(held.Culprit) {
+		// The loop goes on if the next pod crashes too, but nobody can look at this one.
+		c.recordStart(&held)
+		return untilRecovered(&held, f, v)
+	}
 	return betweenTries(&held, f, v)
+}
+
+func (c *rowClock) podIsGone(culprit finding.Ref) bool {
+	if culprit.Kind != view.PodKind.Kind {
+		return false
+	}
+	_, gone := c.view.Pod(culprit.Namespace, culprit.Name)
+	return gone
 }
 
 // betweenTries makes sure that the row does not show a success until the fault is reported.
 func betweenTries(fault, meanwhile *finding.Finding, v finding.Result) *finding.Finding {
 	f := *fault
-	f.Fallback = meanwhile
-	if meanwhile == nil || f.ReportOnlyOnEscalation || !f.Reason.Crash || !meanwhile.Reason.Status.Settled() {
-		return &f
+	return f.WithFallback(untilRecovered(fault, meanwhile, v))
+}
+
+func untilRecovered(fault, meanwhile *finding.Finding, v finding.Result) *finding.Finding {
+	if meanwhile == nil || fault.ReportOnlyOnEscalation || !fault.Reason.Crash || !meanwhile.Reason.Status.Settled() {
+		return meanwhile
 	}
 	reason := conditions.ReasonWaitingForDeployment
 	if v.Details.OperandOf != "" {
 		reason = conditions.ReasonWaitingForOperand
 	}
-	f.Fallback = finding.New(reason, f.Culprit, "A container has crashed, and has not yet run for long enough.").
-		WithSince(f.Since)
-	f.Fallback.StopsService = f.StopsService
-	return &f
+	waiting := finding.New(reason, meanwhile.Culprit, "A container has crashed, and has not yet run for long enough.").
+		WithSince(fault.Since)
+	waiting.StopsService = fault.StopsService
+	return waiting
 }
 
 // storedLoop looks at the pod that the stored conditions blame.
@@ -109,7 +126,7 @@ func (c *rowClock) storedLoop(v finding.Result) (loop *finding.Finding) {
 		return nil
 	}
 	for _, name := range storedCrashingPods(c.stored, c.service, v.Culprit.Namespace) {
-		if pod := c.view.Pod(v.Culprit.Namespace, name); pod != nil && loop == nil {
+		if pod, _ := c.view.Pod(v.Culprit.Namespace, name); pod != nil && loop == nil {
 			loop = workload.BetweenCrashes(c.view, pod)
 		}
 	}

@@ -61,7 +61,18 @@ func (r *Report) Worst() Status {
 }
 
 // Complete reports whether the request is Available and no longer Reconciling.
-func (r *Report) Complete() bool { return r.Worst().Available() && !r.Worst().InProgress() }
+// A fault that is still within its patience keeps it from being complete.
+func (r *Report) Complete() bool {
+	return r.Worst().Available() && !r.Worst().InProgress() &&
+		!slices.ContainsFunc(r.Rows, func(row *Row) bool { return row.inDoubt })
+}
+
+// Delivered reports whether the request is complete, and each operator is known to be as new as it may be.
+// It is what `wait` waits for.
+func (r *Report) Delivered() bool {
+	return r.Complete() &&
+		!slices.ContainsFunc(r.Rows, func(row *Row) bool { return row.MissesUpgrade() || row.UpgradeUnknown != nil })
+}
 
 // Provisional reports whether a row waits for an outage to end.
 // The report then keeps the generation of the one before it.

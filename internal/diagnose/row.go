@@ -66,21 +66,26 @@ type Row struct {
 	// Outage is set if the row is not based on current objects.
 	Outage *view.Gap `json:"-"`
 
+	// Remark is that of the finding.
+	Remark string `json:"-"`
+	// UpgradeUnknown is what hides whether the operator is as new as it should be.
+	UpgradeUnknown *view.Gap `json:"-"`
+
+	// inDoubt is set while the row is Installed only because what speaks against that is still within its patience.
+	inDoubt    bool
+	upToDate   bool
+	showsFault bool
 	// provisional is set during an outage that is still short enough to wait for.
 	provisional bool
 	wentDown    bool
 	rank        finding.Rank
 	// fault is the message without the way to a nested request, and so is the same in every request that it holds up.
 	fault  string
-	unread *view.Gap
 	memory memory
 }
 
 // Cause returns the row's reason and culprit.
 func (r *Row) Cause() Cause { return Cause{r.Reason, r.Culprit} }
-
-// HealthUnread reports whether the row is an operand that exists, and cannot be read.
-func (r *Row) HealthUnread() bool { return r.unread != nil && r.Status.Settled() }
 
 // Repairable reports whether `fix --apply` has a step to run now.
 func (r *Row) Repairable() bool { return len(r.Remedy) > 0 && !r.Remedy[0].Manual }
@@ -94,11 +99,19 @@ func (r *Row) AwaitsUpgradeApproval() bool {
 	return r.Status == UpgradeBlocked && reasons.Get(r.Reason).Status == Pending
 }
 
+// MissesUpgrade reports whether what the registry asks for is blocked, and not by a missing approval.
+func (r *Row) MissesUpgrade() bool {
+	return r.Status == UpgradeBlocked && !r.upToDate && !r.AwaitsUpgradeApproval()
+}
+
 // Announced reports whether the row's cause gets an Event of its own, and its culprit is named in the conditions.
 func (r *Row) Announced() bool { return r.Warn || r.AwaitsUpgradeApproval() }
 
 // IsProblem is false for a row that is settled, or at a step of a healthy install.
 func (r *Row) IsProblem() bool { return r.Announced() || r.Status == Unknown }
+
+// IsExplained reports whether the row has its culprit, log and steps. Patience delays only the Warning.
+func (r *Row) IsExplained() bool { return r.IsProblem() || r.showsFault }
 
 // Compare orders rows worst first: by status, by the rank of their findings, and then by name.
 func Compare(a, b *Row) int {

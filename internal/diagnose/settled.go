@@ -20,7 +20,8 @@ const maxSettledRows = 10000
 // share returns an equal row that an earlier request has, or else the row itself.
 func (s settledRows) share(subject schema.GroupVersionKind, row *Row) *Row {
 	// A Subscription's row is completed later, and a row that remembers a crash is its request's own.
-	if subject != view.RequestKind || !row.Status.Settled() || row.Faulty || row.memory.recurrence != nil {
+	if subject != view.RequestKind || !row.Status.Settled() || row.Faulty || row.inDoubt ||
+		row.memory.recurrence != nil {
 		return row
 	}
 	key := settledKey{row.Service, row.OperatorNamespace}
@@ -41,7 +42,8 @@ func sameSettledRow(a, b *Row) bool {
 	detailsB := b.Details
 	detailsA.Times = nil
 	detailsB.Times = nil
-	return detailsA == detailsB && ptr.Equal(a.Times, b.Times) && ptr.Equal(a.unread, b.unread) &&
+	return detailsA == detailsB && ptr.Equal(a.Times, b.Times) && ptr.Equal(a.UpgradeUnknown, b.UpgradeUnknown) &&
+		a.upToDate == b.upToDate &&
 		a.Status == b.Status && a.Reason == b.Reason && a.Message == b.Message &&
 		a.Since.Equal(b.Since) && a.SinceApproximate == b.SinceApproximate
 }

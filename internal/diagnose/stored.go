@@ -90,6 +90,12 @@ func StoredCause(stored []metav1.Condition, cause Cause) bool {
 	})
 }
 
+// storedAsError reports whether the stored conditions say that the cause has outlasted its patience.
+func storedAsError(stored []metav1.Condition, cause Cause) bool {
+	stalled := meta.FindStatusCondition(stored, conditions.Stalled)
+	return stalled != nil && stalled.Status == metav1.ConditionTrue && StoredCause([]metav1.Condition{*stalled}, cause)
+}
+
 const datesLabel = " Causes began:"
 
 // causeDates lists the rows that have a patience to use up, as far as a message has room.

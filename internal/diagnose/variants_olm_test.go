@@ -136,6 +136,19 @@ var olmVariants = []variant{
 		want: "Error CrashLooping * code",
 	},
 	{
+		name: "the Event of the liveness probe is old",
+		of:   "killed-by-liveness-probe",
+		edit: patch("Event", `lastTimestamp: "2026-12-25T11:36:00Z"`),
+		want: "Error CrashLooping * Liveness",
+	},
+	{
+		name: "the Event of the liveness probe has expired",
+		of:   "killed-by-liveness-probe",
+		edit: both(both(without("Event"), replace(`"exitCode":0`, `"exitCode":137`)),
+			patch("Pod", "spec: {containers: [{name: manager, livenessProbe: {tcpSocket: {port: 8081}}}]}")),
+		want: "Error CrashLooping * liveness probably",
+	},
+	{
 		name: "one eviction is no fault",
 		of:   "pods-evicted",
 		edit: without("Pod/docstore-operator-77f7f85878-x"),

@@ -48,7 +48,7 @@ var operandVariants = []variant{
 		edit:       without("Login"),
 		incomplete: true,
 		service:    "login-operator/Login/example-login",
-		want:       "Installed Created",
+		want:       "Unknown NotObservable",
 	},
 	// The name is the first 7 bytes of `printf backup.example.com/v1Backup0 | sha256sum`.
 	{
@@ -322,7 +322,13 @@ var belowOperandVariants = []variant{
 		of:      "operand-phase-reason-hidden",
 		service: "sql-operator/ConfigMap/address",
 		edit:    siblingConfigMapNeeds("ledger-db-rw"),
-		want:    "Error OperandNotReady Cluster/ledger-db",
+		want:    "Error OperandFailed Cluster/ledger-db",
+	},
+	{
+		name: "a database's first status",
+		of:   "operand-phase-reason-hidden",
+		edit: both(patch("Cluster", "status: null"), patch("Cluster", "status: {image: postgres}")),
+		want: "Error OperandNotReady Cluster/ledger-db health",
 	},
 	{
 		name: "a ConfigMap waits for something else",
@@ -387,8 +393,15 @@ var allClearVariants = []variant{
 	{
 		name:  "a passing Failed",
 		of:    "odlm-says-failed-all-else-healthy",
+		edit:  replace("T09:00:", "T09:58:"),
 		later: -5 * time.Minute,
 		want:  "Installing WaitingForODLM * Failed",
+	},
+	{
+		name:  "Failed is dated anew at each try",
+		of:    "odlm-says-failed-all-else-healthy",
+		later: -5 * time.Minute,
+		want:  "Error RequestFailed",
 	},
 	{
 		name: "a failed plan explains ODLM's Failed",
@@ -445,6 +458,7 @@ var odlmMakesNothingVariants = []variant{
 		of:         "upgrade-channel-not-offered",
 		edit:       without("PackageManifest"),
 		incomplete: true,
+		service:    "relay-operator",
 		want:       "UpgradeBlocked ChannelNotFound",
 	},
 	{name: "a new request for another channel", of: "odlm-down-channel-changed", want: "Error RequestNotReconciled",

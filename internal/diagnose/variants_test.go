@@ -467,13 +467,13 @@ var csvVariants = []variant{
 		of:    "crash-after-healthy",
 		later: 8 * time.Minute,
 		edit:  containerIs(`restartCount: 4, state: {running: {startedAt: "2026-12-25T11:43:20Z"}}, ` + lastCrash),
-		want:  "Installing PodNotReady",
+		want:  "Error PodNotReady * went down",
 	},
 	{
 		name: "one restart is no loop",
 		of:   "crash-after-healthy",
 		edit: containerIs(`restartCount: 1, state: {running: {}}, ` + lastCrash),
-		want: "Installing PodNotReady",
+		want: "Error PodNotReady * went down",
 	},
 	{
 		name:  "only the longest back-off dates the crash",
@@ -491,7 +491,7 @@ var csvVariants = []variant{
 		name: "a node rebooted",
 		of:   "crash-after-healthy",
 		edit: containerIs(`restartCount: 5, state: {terminated: {exitCode: 255, reason: Unknown}}`),
-		want: "Installing PodNotReady",
+		want: "Error PodNotReady * went down",
 	},
 	{
 		name: "an init container",
@@ -561,6 +561,7 @@ var csvVariants = []variant{
 		of:         "healthy",
 		edit:       without("Pod", "Deployment", "Docstore", "Login", "InstallPlan", "OperatorGroup"),
 		incomplete: true,
+		service:    "login-operator",
 		want:       "Installed Succeeded",
 	},
 	{

@@ -97,6 +97,10 @@ func withoutEmptyFields(object metav1.Object) (any, error) {
 	return fields, nil
 }
 
+var countsIfEmpty = []string{
+	"labels", "matchLabels", "annotations", "running", "waiting", "livenessProbe", "startupProbe",
+}
+
 func prune(value any) {
 	switch value := value.(type) {
 	case []any:
@@ -105,8 +109,7 @@ func prune(value any) {
 		}
 	case map[string]any:
 		for key, field := range value {
-			// An empty label is still a label, and an empty container state still a state.
-			if slices.Contains([]string{"labels", "matchLabels", "annotations", "running", "waiting"}, key) {
+			if slices.Contains(countsIfEmpty, key) {
 				continue
 			}
 			prune(field)

@@ -28,6 +28,8 @@ const (
 	SecondBackOff = 20 * time.Second
 	// LongestBackOff is the kubelet's longest delay of five minutes, and some time to start.
 	LongestBackOff = 6 * time.Minute
+	// StatusDelay is how long after the start of a container the kubelet may first report on its pod.
+	StatusDelay = 10 * time.Second
 	// EventRepeat is how soon an Event comes again while its cause remains. Kubernetes delays frequent Events.
 	EventRepeat = 30 * time.Minute
 	// ClockMargin is how far the clocks of two machines may differ.

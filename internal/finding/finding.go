@@ -21,6 +21,8 @@ type Finding struct {
 	// Cause is nil if the reason's own advice is all that there is to do.
 	Cause   Cause
 	Message string
+	// Remark names what fails in an operand that serves all the same, such as its backup. The message has it too.
+	Remark string
 	// Quoted has the words of pods and operands that the message repeats.
 	// A verdict may go by these, and never by the message.
 	Quoted  string
@@ -37,6 +39,8 @@ type Finding struct {
 	StopsService bool
 	// OldPodsStillServe is set if the operand's old pods serve beside the fault.
 	OldPodsStillServe bool
+	// Down is set if nothing serves, and HasServed if the objects show that something did before.
+	Down, HasServed bool
 	// ReportOnlyOnEscalation is set if the finding contradicts an object's own word,
 	// and so is shown only once it has outlasted all its patience.
 	ReportOnlyOnEscalation bool
@@ -47,6 +51,9 @@ type Finding struct {
 	NestedRequests []Ref
 	// Site is that of the row from which the finding is inherited, or nil.
 	Site *Site
+
+	// proven is set by a Proof alone.
+	proven bool
 }
 
 // Depth is how far a finding is from the root cause.
@@ -96,7 +103,7 @@ const (
 	maxNames   = 10
 )
 
-// New makes a finding, with a message that is safe to print.
+// New makes a finding, with a message that is safe to print. A success is made by a Proof instead.
 func New(reason string, culprit Ref, format string, args ...any) *Finding {
 	entry := reasons.Get(reason)
 	return &Finding{

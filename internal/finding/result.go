@@ -37,24 +37,33 @@ type Result struct {
 	*Finding
 	Service string
 	Details Details
-	// Running means that the installed version runs, and Upgrading that the next one is being installed.
-	Running, Upgrading bool
-	Deleting           bool
-	Site               *Site
+	// Runs is zero unless the installed version runs.
+	Runs Proof
+	// Upgrading means that the next version is being installed.
+	Upgrading bool
+	// UpToDate means that the version that runs is known to be the newest of the channel that is asked for.
+	UpToDate bool
+	Deleting bool
+	Site     *Site
 	// Restarts is a crash loop of an operator that is Ready now. It stands before the finding until it expires.
 	Restarts *Finding
 	// HeadUnknown is set on a running operator if its catalog does not say what the newest version is.
 	HeadUnknown bool
 	// ChannelChanged is then set if the Subscription seems to have moved to another version's channel, at that time.
 	ChannelChanged time.Time
-	// Outage is set if the finding depends on objects that cannot be kept up to date.
-	Outage *view.Gap
+	// Unseen is what the finding depends on, and could not be read.
+	view.Unseen
 }
 
 // Serves reports whether the result lets its request count as Available, however long it lasts.
-func (r Result) Serves() bool {
-	return r.Reason.Status.Settled() || ((r.Running || r.OldPodsStillServe) && !r.FailsRequest())
+func (r Result) Serves() bool { return r.servesWith(r.Finding) }
+
+func (r Result) servesWith(f *Finding) bool {
+	return f.Reason.Status.Settled() || ((r.Running() || f.OldPodsStillServe) && !f.FailsRequest())
 }
+
+// Running reports whether the installed version runs.
+func (r Result) Running() bool { return r.Runs != Proof{} }
 
 // Details are what a row says of its objects, whatever its verdict.
 type Details struct {

@@ -32,6 +32,11 @@ func (f *Finding) withAdviceOn(gap *view.Gap) *Finding {
 		return f.In(reasons.APINotServed)
 	case view.OtherTenant:
 		return f.In(reasons.OtherTenant)
+	case view.Forbidden:
+		if !view.HasOwnType(gap.Kind) {
+			return f.In(reasons.OperandForbidden)
+		}
+		return f
 	case view.Unreadable:
 		return f.In(reasons.InvalidObject)
 	default:
@@ -53,10 +58,10 @@ func hiddenStage(result Result) reasons.Stage {
 	}
 }
 
-// AffectedBy marks the results as depending on objects that an outage hides.
-func AffectedBy(outage *view.Gap, results []Result) []Result {
+// AffectedBy marks the results as depending on objects that could not be read.
+func AffectedBy(unseen view.Unseen, results []Result) []Result {
 	for i := range results {
-		results[i].Outage = view.OlderOutage(results[i].Outage, outage)
+		results[i].Unseen = results[i].And(unseen)
 	}
 	return results
 }

@@ -35,6 +35,10 @@ type Assessment struct {
 
 	// Short says how many instances are ready, if that is too few for an operand that is Ready.
 	Short string
+	// Failing has the conditions that report a failure of an operand that is Ready, such as that of a backup.
+	Failing string
+	// Down is set if the operand says that it does not serve, and not that it is at work.
+	Down bool
 	// Retries is set if the operator dates a failure anew at each try.
 	// UnreadySince is then the better date, if it is not zero.
 	Retries      bool
@@ -50,7 +54,8 @@ type Subject struct {
 	Dialect
 	Generation int64
 	// Instances is the spec's, or zero.
-	Instances int64
+	Instances   int64
+	Annotations map[string]string
 }
 
 // Assess reads the status of a custom resource.
@@ -73,11 +78,18 @@ func Assess(s Status, subject Subject) Assessment {
 		return Assessment{State: NotReady, Message: message, Outdated: true}
 	}
 	result.InStages = s.progress() != ""
+	if subject.Database {
+		result = s.ofDatabase(result, subject)
+	}
 	if result.State > Paused || result.InStages {
 		result.Message = s.describe(result.Message, conditions)
 	}
-	if result.State == Ready {
+	switch {
+	case result.State == Ready && result.Failing == "":
 		result.Short = s.shortage(subject)
+		result.Failing = failing(conditions)
+	case result.State == NotReady && !subject.Database:
+		result.Down = !result.InStages && s.Service == nil && !s.hasReadyInstance() && !saysItWorks(result.Message)
 	}
 	result.Retries = subject.PhaseDecides
 	for _, c := range conditions {
@@ -88,6 +100,25 @@ func Assess(s Status, subject Subject) Assessment {
 		}
 	}
 	return result
+}
+
+// failing describes the conditions that report a failure.
+func failing(conditions []Condition) string {
+	var said []string
+	for _, c := range conditions {
+		fails := !c.holds() && classify(c.Reason) == Failed
+		if c.Type == "Degraded" || classify(c.Type) == Failed {
+			fails = c.holds()
+		}
+		if fails {
+			said = append(said, strings.TrimSuffix(c.assessment(Failed).Message, "."))
+		}
+	}
+	return strings.Join(said, "; ")
+}
+
+func (s Status) hasReadyInstance() bool {
+	return slices.ContainsFunc(counts, func(c count) bool { return s.Counts[c.ready] > 0 })
 }
 
 // decide lets the fields that speak for the whole operand decide.

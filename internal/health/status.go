@@ -24,6 +24,8 @@ type Status struct {
 	Counts map[string]int64
 	// Progress holds the fields that say how far a long operation is, and the other messages.
 	Progress map[string]string
+	// Primary is the instance of a database that takes writes.
+	Primary string
 	// NotAfter is a certificate's expiry.
 	NotAfter time.Time
 	License  *License
@@ -101,6 +103,8 @@ func (s *Status) UnmarshalJSON(data []byte) error {
 			s.PhaseReason = words(value)
 		case name == "message" && value.Type == gjson.String:
 			s.Message = words(value)
+		case name == "currentPrimary" && value.Type == gjson.String:
+			s.Primary = words(value)
 		case name == "notAfter":
 			s.NotAfter = value.Time().UTC()
 		case name == "licenseStatus" && value.Get("valid").IsBool():
@@ -142,6 +146,7 @@ func (s Status) MarshalJSON() ([]byte, error) {
 	keep("service", s.Service, s.Service != nil)
 	keep("conditions", s.Conditions, s.Conditions != nil)
 	keep("message", s.Message, s.Message != "")
+	keep("currentPrimary", s.Primary, s.Primary != "")
 	keep("notAfter", s.NotAfter, !s.NotAfter.IsZero())
 	keep("licenseStatus", s.License, s.License != nil)
 	keep("reason", s.Reason, s.Reason != "")

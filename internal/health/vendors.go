@@ -9,8 +9,10 @@ import (
 
 // Dialect is what one vendor's kind does beyond the conventions. Most kinds have the zero value.
 type Dialect struct {
-	// AlwaysReports is set if an object with no status has not been acted on.
+	// AlwaysReports is set if an object that reports no health is not ready.
 	AlwaysReports bool
+	// OnlyData is set if the object reports nothing and has no parts, so that no pods are watched for it.
+	OnlyData bool
 	// Database marks what other operands depend on. It leaves out readyInstances at zero.
 	Database bool
 	// PhaseDecides is set if old conditions stay True, and all are dated anew at each try.
@@ -35,6 +37,8 @@ func DialectOf(kind schema.GroupVersionKind) Dialect {
 		return Dialect{AlwaysReports: true, Database: slices.Contains(postgresGroups, kind.Group)}
 	case kind.Group == "cert-manager.io", kind.Group == "k8s.keycloak.org":
 		return Dialect{AlwaysReports: true}
+	case slices.Contains([]string{"NavConfiguration", "SwitcherItem", "ImageCatalog"}, kind.Kind):
+		return Dialect{OnlyData: true}
 	case kind.Kind == "CommonService":
 		return Dialect{PhaseDecides: true}
 	case kind.Kind == "Ibmcpd":

@@ -13,8 +13,10 @@ import (
 type CSVState = olm.ClusterServiceVersionCondition
 
 // RecentHistory is the CSV's history since its last success, with the present last.
-func (in *Install) RecentHistory() []CSVState {
-	status := in.CSV.Status
+func (in *Install) RecentHistory() []CSVState { return recentHistory(in.CSV) }
+
+func recentHistory(csv *olm.ClusterServiceVersion) []CSVState {
+	status := csv.Status
 	history := status.Conditions
 	for i, state := range slices.Backward(history) {
 		if state.Phase == olm.CSVPhaseSucceeded {
@@ -29,6 +31,21 @@ func (in *Install) RecentHistory() []CSVState {
 		LastTransitionTime: status.LastTransitionTime,
 	}
 	return append(slices.Clip(history), present)
+}
+
+// rotatesCertificates reports whether OLM takes a CSV that had succeeded through the install again,
+// only to renew the certificates of its webhooks.
+func rotatesCertificates(csv *olm.ClusterServiceVersion) bool {
+	if csv.Status.Phase == olm.CSVPhaseSucceeded {
+		return false
+	}
+	recent := recentHistory(csv)
+	usual := []olm.ConditionReason{
+		olm.CSVReasonNeedsCertRotation, olm.CSVReasonRequirementsMet,
+		olm.CSVReasonInstallSuccessful, olm.CSVReasonWaiting,
+	}
+	return recent[0].Reason == olm.CSVReasonNeedsCertRotation && len(recent) <= len(csv.Status.Conditions) &&
+		!slices.ContainsFunc(recent, func(state CSVState) bool { return !slices.Contains(usual, state.Reason) })
 }
 
 // TroubleStart is when the CSV last left success, or its creation. OLM's loops do not move it.

@@ -78,10 +78,10 @@ func Gather(v *view.View, sub *olm.Subscription) *Install {
 	in.Neighbours, in.NeighboursGap = v.Subscriptions(sub.Namespace)
 	// The caller read the Subscription earlier, and a shared diagnosis must rest on its own reads alone.
 	in.Sub = cmp.Or(in.Neighbour(sub.Name), sub)
-	in.Groups, in.GroupsGap = v.OperatorGroups(sub.Namespace)
+	v.OnlyForUpgrade(func() { in.Groups, in.GroupsGap = v.OperatorGroups(sub.Namespace) })
 	if name := cmp.Or(in.Sub.Status.CurrentCSV, in.Sub.Status.InstalledCSV); name != "" {
 		in.CSVs, in.CSVGap = v.CSVs(sub.Namespace)
-		in.Plans, in.PlanGap = v.InstallPlans(sub.Namespace)
+		v.OnlyForUpgrade(func() { in.Plans, in.PlanGap = v.InstallPlans(sub.Namespace) })
 		in.gatherVersions(name)
 	}
 	return in
@@ -118,7 +118,8 @@ func (in *Install) gatherVersions(name string) {
 		own := WorkloadOf(in.View, csv)
 		in.Workload.Add(own)
 		phase := csv.Status.Phase
-		if (phase == olm.CSVPhaseSucceeded || phase == olm.CSVPhaseReplacing) && !own.Down() {
+		rotates := rotatesCertificates(csv) && len(own.Absent) == 0
+		if (phase == olm.CSVPhaseSucceeded || phase == olm.CSVPhaseReplacing || rotates) && !own.Down() {
 			in.Serving = csv
 		}
 	}

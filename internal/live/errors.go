@@ -11,14 +11,14 @@ import (
 	"github.com/opreqstatus/opreq-status/pkg/watchers"
 )
 
-func gapOf(q view.Query, err error) *view.Gap {
+func (p *Pass) gapOf(q view.Query, err error) *view.Gap {
 	if err == nil {
 		return nil
 	}
 	gap := &view.Gap{Kind: q.Kind.GroupKind(), Namespace: q.Namespace}
 	outage, isOutage := errors.AsType[*watchers.Outage](err)
 	if isOutage {
-		gap.Since = outage.Since
+		gap.Since = p.cluster.Clock.At(outage.Since)
 	}
 	switch {
 	case errors.Is(err, watchers.ErrLoading):

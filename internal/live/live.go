@@ -53,6 +53,7 @@ type Options struct {
 type Cluster struct {
 	// Server is the API server's address.
 	Server   string
+	Clock    *Clock
 	options  Options
 	client   rest.Interface
 	set      *watchers.Set
@@ -94,11 +95,14 @@ const FirstAnswer = 15 * time.Second
 
 // New calls no API.
 func New(ctx context.Context, config *rest.Config, options Options) (*Cluster, error) {
+	clock := &Clock{}
+	config = rest.CopyConfig(config)
+	config.Wrap(clock.learningFrom)
 	client, err := discovery.NewDiscoveryClientForConfig(config)
 	if err != nil {
 		return nil, err
 	}
-	c := &Cluster{Server: text.Mask(config.Host), options: options, client: client.RESTClient()}
+	c := &Cluster{Server: text.Mask(config.Host), Clock: clock, options: options, client: client.RESTClient()}
 	c.set, err = watchers.New(ctx, config, watchers.Options{
 		Decode:         decode,
 		Wake:           options.Wake,

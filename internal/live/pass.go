@@ -36,7 +36,7 @@ func (p *Pass) Read(q view.Query) ([]metav1.Object, *view.Gap) {
 	if len(options.Namespaces) > 0 && !slices.Contains(options.Namespaces, q.Namespace) {
 		return nil, &view.Gap{Obstacle: view.NotWatched, Kind: q.Kind.GroupKind(), Namespace: q.Namespace}
 	}
-	if !q.Until.IsZero() && time.Now().After(q.Until) {
+	if !q.Until.IsZero() && p.cluster.Clock.Now().After(q.Until) {
 		return nil, nil
 	}
 	if q.Kind == view.PackageKind && p.packagesDown != nil {
@@ -61,7 +61,7 @@ func (p *Pass) read(q view.Query) ([]metav1.Object, *view.Gap) {
 	if query.ClusterWide {
 		// One who may not list everywhere may still list here.
 		objects, err := p.List(query)
-		if gap := gapOf(q, err); !apierrors.IsForbidden(err) || gap.IsOutage() || q.Namespace == "" {
+		if gap := p.gapOf(q, err); !apierrors.IsForbidden(err) || gap.IsOutage() || q.Namespace == "" {
 			return objects, gap
 		}
 		query.ClusterWide = false
@@ -70,7 +70,7 @@ func (p *Pass) read(q view.Query) ([]metav1.Object, *view.Gap) {
 		return nil, nil // No namespace can have that name.
 	}
 	objects, err := p.List(query)
-	return objects, gapOf(q, err)
+	return objects, p.gapOf(q, err)
 }
 
 // Serves implements view.Source.
@@ -79,7 +79,7 @@ func (p *Pass) Serves(kind schema.GroupVersionKind) (bool, *view.Gap) {
 	if errors.Is(err, watchers.ErrNotServed) {
 		return false, nil
 	}
-	return err == nil, gapOf(view.Query{Kind: kind}, err)
+	return err == nil, p.gapOf(view.Query{Kind: kind}, err)
 }
 
 // State returns nil once a kind is loaded in a namespace, and otherwise an error as watchers.Reader.List does.
@@ -106,7 +106,7 @@ func (p *Pass) Record(read func()) view.Receipt {
 // Reuse implements view.Source. A receipt expires with its reads, so that their watches can stop.
 func (p *Pass) Reuse(earlier view.Receipt) bool {
 	own, ok := earlier.(receipt)
-	if !ok || (!own.expires.IsZero() && !time.Now().Before(own.expires)) || !p.Reader.Reuse(own.Receipt) {
+	if !ok || (!own.expires.IsZero() && !p.cluster.Clock.Now().Before(own.expires)) || !p.Reader.Reuse(own.Receipt) {
 		return false
 	}
 	p.expires = when.Earliest(p.expires, own.expires)

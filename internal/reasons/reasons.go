@@ -5,6 +5,8 @@ package reasons
 import (
 	"cmp"
 	"slices"
+
+	"github.com/opreqstatus/opreq-status/pkg/conditions"
 )
 
 // Stage is how far an install has come.
@@ -79,6 +81,12 @@ type Reason struct {
 
 // IsFault is false for a step of a normal install, and for an outcome.
 func (r *Reason) IsFault() bool { return r.Patience.isFault() }
+
+// ShowsFault is also true for a pod or an operand that is not ready, which gets a Warning only once it is an Error.
+func (r *Reason) ShowsFault() bool {
+	notReady := r.Name == conditions.ReasonPodNotReady || r.Name == conditions.ReasonOperandNotReady
+	return r.IsFault() || (notReady && r.Patience.ErrorAfter == StallAfter)
+}
 
 var all, byName = index(slices.Concat(requestReasons, subscriptionReasons,
 	planReasons, csvReasons, operandReasons, progressReasons))

@@ -34,6 +34,7 @@ const (
 	RegistryUnreachable Situation = "the node cannot reach the registry"
 	KilledByKubelet     Situation = "a probe or a hook fails"
 	SchedulingGated     Situation = "the pod has a scheduling gate"
+	PodEnded            Situation = "the command names a pod that has ended"
 	NodeLost            Situation = "the pod's node may be lost"
 
 	RegistryGone         Situation = "the OperandRegistry was deleted first"
@@ -47,6 +48,7 @@ const (
 	NotWatched       Situation = "ODLM's WATCH_NAMESPACE leaves out the namespace"
 
 	OperandsPod     Situation = "the pod belongs to an operand"
+	JobRetries      Situation = "the Job still tries again"
 	Provisioning    Situation = "a provisioner works on the claim, and reports no error"
 	StatusMayFollow Situation = "the operand has no status, and may not need one"
 	NoStatusYet     Situation = "the operand must have a status, and is new"
@@ -60,6 +62,7 @@ const (
 	BehindOperand   Situation = "an operand holds up the deletion"
 
 	NotCollected     Situation = "the input lacks the objects"
+	OperandForbidden Situation = "the kind of an operand is forbidden"
 	APIError         Situation = "the API server answers with an error, or does not answer"
 	APINotServed     Situation = "the cluster does not serve the API"
 	VersionNotServed Situation = "the operand's CRD serves only other versions"

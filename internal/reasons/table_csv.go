@@ -294,5 +294,8 @@ var csvReasons = []Reason{
 			"disk.",
 		Fix:  "Raise the limit or the request that the kubelet names, or free that resource on the node.",
 		Link: linkEviction,
+		Exceptions: []Exception{
+			{When: PodEnded, Patience: Patience{ReportAfter: AtOnce, ErrorAfter: AtOnce}},
+		},
 	},
 }

@@ -14,6 +14,15 @@ var operandReasons = []Reason{
 			"The operator's log has more detail.",
 		Confirm: readOperatorsLog,
 		Link:    linkConfig,
+		Exceptions: []Exception{
+			{
+				When:     PodEnded,
+				Patience: Patience{ReportAfter: AtOnce, ErrorAfter: AtOnce},
+				Fix:      "Read the pod's log, and fix its error. Kubernetes does not start this pod again.",
+				Confirm:  readPodsLog,
+				Link:     linkPods,
+			},
+		},
 	},
 	{
 		Name:     conditions.ReasonOperandNotCreated,
@@ -55,11 +64,19 @@ var operandReasons = []Reason{
 		Name:     conditions.ReasonJobFailed,
 		Stage:    Operand,
 		Patience: Patience{ReportAfter: Grace, ErrorAfter: Grace},
-		Meaning:  "A Job of an operand has given up. Kubernetes does not run it again.",
+		Meaning:  "A Job of an operand has given up, or its pods have failed three times.",
 		Fix: "Read the log of the Job's pod, and fix its error. " +
 			"The Job runs again only if its owner creates it again, so follow the vendor's steps for that.",
 		Confirm: readPodsLog,
 		Link:    linkJobs,
+		Exceptions: []Exception{
+			{
+				When:     JobRetries,
+				Patience: Patience{ReportAfter: Grace, ErrorAfter: ErrorAfter},
+				Fix: "Read the log of the Job's last pod, and fix its error. " +
+					"The next try uses the Job's spec as it is, so a change of that needs a new Job.",
+			},
+		},
 	},
 	{
 		Name:     conditions.ReasonVolumeFull,
@@ -142,7 +159,12 @@ var operandReasons = []Reason{
 		Confirm: readOperatorsLog,
 		Link:    linkPods,
 		Exceptions: []Exception{
-			{When: OperandPaused, Patience: Patience{ReportAfter: AtOnce, ErrorAfter: Never}},
+			{
+				When:     OperandPaused,
+				Patience: Patience{ReportAfter: AtOnce, ErrorAfter: Never},
+				Fix:      "Someone has stopped the operand on purpose. To use it again, undo what the message names.",
+				Confirm:  describeCulprit,
+			},
 			{When: InStages, Patience: Patience{ReportAfter: AtOnce, ErrorAfter: SixStallAfter}},
 			{When: NoStatusYet, Patience: Patience{ReportAfter: Grace, ErrorAfter: StallAfter}},
 			{

@@ -110,6 +110,11 @@ var progressReasons = []Reason{
 				Command: `kubectl get "$KIND" -n "$NS" -o yaml > more.yaml`,
 			},
 			{
+				When: OperandForbidden,
+				Fix: "Get the permission to list and watch that kind. " +
+					"For the manager, add the kind to `extraOperands` in the values of its chart.",
+			},
+			{
 				When: APIError,
 				Fix: "Fix the error in the message. " +
 					"It comes from the API server, or from the APIService or conversion webhook of that kind.",
@@ -166,7 +171,7 @@ var progressReasons = []Reason{
 		Stage:    Done,
 		Patience: Patience{ReportAfter: AtOnce, ErrorAfter: Never},
 		Status:   Installed,
-		Meaning: "The operand exists. It reports no health, or cannot be read. " +
+		Meaning: "The operand exists, reports no health, and has no part that is in trouble. " +
 			"One with no status at all counts as created only after --grace.",
 		Exceptions: []Exception{
 			{When: StatusMayFollow, Patience: Patience{ReportAfter: Grace, ErrorAfter: Never}},

@@ -10,7 +10,6 @@ import (
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
 	"github.com/stretchr/testify/assert"
 
-	"github.com/opreqstatus/opreq-status/internal/diagnose"
 	"github.com/opreqstatus/opreq-status/internal/remedy"
 	"github.com/opreqstatus/opreq-status/internal/testbed/fixture"
 	"github.com/opreqstatus/opreq-status/internal/view"
@@ -151,8 +150,8 @@ func TestEveryStepIsManualOrHasAnAction(t *testing.T) {
 	for _, c := range fixture.Cases() {
 		for _, report := range c.Judge() {
 			for _, row := range report.Rows {
-				assert.Equal(t, row.Announced() || row.Status == diagnose.Unknown,
-					len(row.Remedy) > 0, "%s: %s", c.Name, row.Service)
+				assert.Equal(t, row.IsExplained(), len(row.Remedy) > 0, "%s: %s", c.Name, row.Service)
+				assert.True(t, row.IsProblem() || !row.Repairable(), "%s: %s", c.Name, row.Service)
 				for _, step := range row.Remedy {
 					assert.NotRegexp(t, `\$[A-Z]|\{source\}|-n ''`, step.Text+step.Command+step.Check, c.Name)
 					assert.Equal(t, step.Action == nil, step.Manual, c.Name)

@@ -66,7 +66,7 @@ func (s Style) cause(c sharedCause, besideReason string) string {
 	row := c.rows[0]
 	out := s.paint(bold, s.paint(colorOf(row.Status), row.Reason)) +
 		besideReason + "\n" + s.Paragraph("  ", row.Message)
-	if !row.IsProblem() {
+	if !row.IsExplained() {
 		return out
 	}
 	blocks := text.List(c.blocks, namesShown)

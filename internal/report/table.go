@@ -159,7 +159,7 @@ func (s Style) rowTable(sections []section, now time.Time) string {
 
 func wideCells(row *diagnose.Row) []string {
 	culprit := "-"
-	if row.Culprit.Kind != "" && row.IsProblem() {
+	if row.Culprit.Kind != "" && row.IsExplained() {
 		culprit = row.Culprit.String()
 	}
 	return []string{versions(row), orDash(row.CSVPhase), orDash(row.InstallPlan), orDash(row.Channel), culprit}

@@ -31,6 +31,8 @@ type Proxy struct {
 	trips int
 	// log is the answer to every call for a pod's log, if it is set. The test's API server has no kubelet.
 	log string
+	// skew is how far the API server's clock seems to be ahead.
+	skew time.Duration
 	// watches holds the open ones, each with the function that ends it.
 	watches map[*http.Request]context.CancelFunc
 }
@@ -52,6 +54,7 @@ func NewProxy(upstream *rest.Config) (*Proxy, error) {
 		return nil, err
 	}
 	p := &Proxy{watches: map[*http.Request]context.CancelFunc{}}
+	forward.ModifyResponse = p.redate
 	p.server = httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		ctx, end := context.WithCancel(r.Context())
 		defer end()
@@ -110,6 +113,20 @@ func (p *Proxy) Delay(delay time.Duration) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	p.delay = delay
+}
+
+// Skew makes the API server's clock seem ahead by that much.
+func (p *Proxy) Skew(skew time.Duration) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	p.skew = skew
+}
+
+func (p *Proxy) redate(response *http.Response) error {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	response.Header.Set("Date", time.Now().Add(p.skew).UTC().Format(http.TimeFormat))
+	return nil
 }
 
 // RoundTrips is how many delays the calls so far have waited for, one after the other.

@@ -23,7 +23,12 @@ func (r Request) Draw(width int) string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "OperandRequest %s/%s", r.Namespace, r.Name)
 	if !start.IsZero() {
-		fmt.Fprintf(&out, ": %s from %s", text.Duration(total), start.Format(time.RFC3339))
+		span := fmt.Sprintf(" %s from %s", text.Duration(total), start.Format(time.RFC3339))
+		out.WriteByte(':')
+		if out.Len()+len(span) > width {
+			out.WriteByte('\n')
+		}
+		out.WriteString(span)
 	}
 	out.WriteByte('\n')
 	cell := func(at time.Time) int { return int(float64(cells) * at.Sub(start).Seconds() / max(total.Seconds(), 1)) }

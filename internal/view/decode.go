@@ -13,6 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/opreqstatus/opreq-status/internal/health"
 	"github.com/opreqstatus/opreq-status/internal/odlm"
 )
 
@@ -129,7 +130,7 @@ func usedAnnotations(all map[string]string) map[string]string {
 			odlm.PackageAnnotation, odlm.ExcludedCatalogsAnnotation, odlm.MonitoredAnnotation,
 			ExcludeGlobalCatalogsAnnotation, olmv1.OperatorGroupNamespaceAnnotationKey:
 		default:
-			if !isRecordOfODLM(key) {
+			if !isRecordOfODLM(key) && !health.IsFence(key) {
 				continue
 			}
 		}

@@ -13,7 +13,7 @@ import (
 func slimMetadata(kind schema.GroupKind, object metav1.Object) {
 	isOperand := !HasOwnType(kind) || kind == BindInfoKind.GroupKind()
 	if isOperand || kind == RegistryKind.GroupKind() || kind == SubscriptionKind.GroupKind() ||
-		kind == DeploymentKind.GroupKind() {
+		kind == DeploymentKind.GroupKind() || kind == ConfigKind.GroupKind() {
 		object.SetManagedFields(slimManagedFields(object))
 	} else {
 		object.SetManagedFields(nil)
@@ -26,7 +26,7 @@ func slimMetadata(kind schema.GroupKind, object metav1.Object) {
 	// Only requests are written to.
 	if kind != RequestKind.GroupKind() {
 		object.SetResourceVersion("")
-		if !isOperand && kind != SubscriptionKind.GroupKind() {
+		if !isOperand && kind != SubscriptionKind.GroupKind() && kind.Group != DeploymentKind.Group {
 			object.SetGeneration(0)
 		}
 	}

@@ -1,10 +1,13 @@
 package view
 
 import (
+	"maps"
 	"strings"
 
 	"github.com/tidwall/gjson"
+	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -20,8 +23,8 @@ type Operand struct {
 	Status            health.Status `json:"status"`
 	// Health is assessed once, because many requests may share the operand.
 	Health health.Assessment `json:"-"`
-	// Job is set, and Status is not, if the operand is a Job.
-	Job *batchv1.Job `json:"-"`
+	// BuiltIn is set, and Status is not, for a Job, Deployment, StatefulSet, Pod or claim.
+	BuiltIn metav1.Object `json:"-"`
 }
 
 // OperandSpec holds the few fields of a spec that give a count, or tie the operand to another object.
@@ -59,12 +62,13 @@ type BindInfo struct {
 func slimOperand(operand *Operand) {
 	dialect := health.DialectOf(operand.GroupVersionKind())
 	operand.Health = health.Assess(operand.Status, health.Subject{
-		Dialect:    dialect,
-		Generation: operand.Generation,
-		Instances:  operand.Spec.Instances,
+		Dialect:     dialect,
+		Generation:  operand.Generation,
+		Instances:   operand.Spec.Instances,
+		Annotations: operand.Annotations,
 	})
 	operand.Labels = slimOperandLabels(operand)
-	operand.Annotations = nil
+	maps.DeleteFunc(operand.Annotations, func(key, _ string) bool { return !health.IsFence(key) })
 }
 
 // notODLMs is the value that stands for a missing odlm.ControlLabel. It is never written to a cluster.
@@ -112,17 +116,21 @@ func (v *View) Operand(resource odlm.Resource) (*Operand, *Gap) {
 		return object, nil
 	case *BindInfo:
 		return &object.Operand, nil
-	case *batchv1.Job:
-		return &Operand{ObjectMeta: object.ObjectMeta, Job: object}, nil
+	case *batchv1.Job, *appsv1.Deployment, *appsv1.StatefulSet, *corev1.Pod, *corev1.PersistentVolumeClaim:
+		return &Operand{ObjectMeta: metadataOf(object), BuiltIn: object}, nil
 	default:
 		// A config may list a kind that has a type of its own here, such as a CatalogSource.
-		return &Operand{Status: health.Status{Present: true}, ObjectMeta: metav1.ObjectMeta{
-			UID:               object.GetUID(),
-			Labels:            object.GetLabels(),
-			CreationTimestamp: object.GetCreationTimestamp(),
-			DeletionTimestamp: object.GetDeletionTimestamp(),
-			Finalizers:        object.GetFinalizers(),
-		}}, nil
+		return &Operand{ObjectMeta: metadataOf(object), Status: health.Status{Present: true}}, nil
+	}
+}
+
+func metadataOf(object metav1.Object) metav1.ObjectMeta {
+	return metav1.ObjectMeta{
+		UID:               object.GetUID(),
+		Labels:            object.GetLabels(),
+		CreationTimestamp: object.GetCreationTimestamp(),
+		DeletionTimestamp: object.GetDeletionTimestamp(),
+		Finalizers:        object.GetFinalizers(),
 	}
 }
 

@@ -58,8 +58,18 @@ func slimDeployment(deployment *appsv1.Deployment) {
 
 func slimStatefulSet(set *appsv1.StatefulSet) {
 	set.Labels = nil
-	set.Spec = appsv1.StatefulSetSpec{Replicas: set.Spec.Replicas, Selector: set.Spec.Selector}
-	set.Status = appsv1.StatefulSetStatus{Replicas: set.Status.Replicas, ReadyReplicas: set.Status.ReadyReplicas}
+	set.Spec = appsv1.StatefulSetSpec{
+		Replicas:       set.Spec.Replicas,
+		Selector:       set.Spec.Selector,
+		UpdateStrategy: set.Spec.UpdateStrategy,
+	}
+	set.Status = appsv1.StatefulSetStatus{
+		ObservedGeneration: set.Status.ObservedGeneration,
+		Replicas:           set.Status.Replicas,
+		ReadyReplicas:      set.Status.ReadyReplicas,
+		UpdatedReplicas:    set.Status.UpdatedReplicas,
+		UpdateRevision:     set.Status.UpdateRevision,
+	}
 }
 
 const bundleContainer = "pull"
@@ -82,6 +92,7 @@ func slimJob(job *batchv1.Job) {
 	}
 	job.Status = batchv1.JobStatus{
 		Active:     job.Status.Active,
+		Failed:     job.Status.Failed,
 		Conditions: job.Status.Conditions,
 		StartTime:  job.Status.StartTime,
 	}
@@ -137,6 +148,13 @@ func slimPod(pod *corev1.Pod) {
 func slimContainers(containers []corev1.Container) []corev1.Container {
 	for i, c := range containers {
 		containers[i] = corev1.Container{Name: c.Name, Image: c.Image}
+		// Only whether it has these matters, and a probe's command or headers may hold a secret.
+		if c.LivenessProbe != nil {
+			containers[i].LivenessProbe = &corev1.Probe{}
+		}
+		if c.StartupProbe != nil {
+			containers[i].StartupProbe = &corev1.Probe{}
+		}
 		if limit, ok := c.Resources.Limits[corev1.ResourceMemory]; ok {
 			containers[i].Resources.Limits = corev1.ResourceList{corev1.ResourceMemory: limit}
 		}

@@ -93,6 +93,9 @@ type Gap struct {
 // IsOutage reports whether something that could be seen before, or should be, cannot be seen now.
 func (g *Gap) IsOutage() bool { return g != nil && (g.Obstacle == Unavailable || !g.Since.IsZero()) }
 
+// IsNotCollected reports whether the input lacks the objects. The gap may be nil.
+func (g *Gap) IsNotCollected() bool { return g != nil && g.Obstacle == NotCollected }
+
 // OlderOutage returns the outage that began first. Either may be nil.
 func OlderOutage(a, b *Gap) *Gap {
 	if a == nil || (b != nil && b.Since.Before(a.Since)) {

@@ -1,7 +1,6 @@
 package view
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
@@ -26,54 +25,11 @@ type View struct {
 	Tolerates func(Query, *Gap) bool
 
 	hidden   *Gap
-	outage   *Gap
+	unseen   Unseen
 	optional bool
 	noted    map[Gap]bool
 	loading  bool
 	indexes  map[Query]*partIndex
-}
-
-// Outage runs read, and returns the oldest outage that its look-ups met, or nil.
-func (v *View) Outage(read func()) *Gap {
-	outer := v.outage
-	v.outage = nil
-	read()
-	inner := v.outage
-	v.outage = OlderOutage(outer, inner)
-	return inner
-}
-
-// Hidden runs read, and returns the first thing that its look-ups could not see, or nil.
-// Every look-up counts, also one whose caller drops the gap.
-func (v *View) Hidden(read func()) *Gap {
-	outer := v.hidden
-	v.hidden = nil
-	read()
-	inner := v.hidden
-	v.hidden = cmp.Or(outer, inner)
-	return inner
-}
-
-// RecallHidden counts a gap that an earlier look-up met, because its result is used again.
-func (v *View) RecallHidden(gap *Gap) { v.hidden = cmp.Or(v.hidden, gap) }
-
-func (v *View) noteHidden(query Query, gap *Gap) {
-	expired := !query.Until.IsZero() && query.Until.Before(v.Now)
-	if gap != nil && v.hidden == nil && !expired && (v.Tolerates == nil || !v.Tolerates(query, gap)) {
-		v.hidden = gap
-	}
-}
-
-// Recall counts an outage that an earlier look-up met, because its result is used again.
-func (v *View) Recall(outage *Gap) { v.outage = OlderOutage(v.outage, outage) }
-
-// Optional runs read, which looks for objects that most clusters do not have.
-// So it is not worth a note if the input or --namespaces leaves them out.
-func (v *View) Optional(read func()) {
-	outer := v.optional
-	v.optional = true
-	read()
-	v.optional = outer
 }
 
 // Passed is for the dates that objects give, such as an expiry.
@@ -115,7 +71,7 @@ func (v *View) read(query Query) ([]metav1.Object, *Gap) {
 		if query.OnlyForDetail {
 			gap = nil
 		}
-		v.outage = OlderOutage(v.outage, gap)
+		v.Recall(Unseen{Outage: gap})
 	}
 	if foundByName {
 		gap = nil
@@ -124,6 +80,9 @@ func (v *View) read(query Query) ([]metav1.Object, *Gap) {
 		slices.Contains([]Obstacle{NotCollected, NotWatched, NotServed}, gap.Obstacle)
 	if !harmless {
 		v.note(gap)
+	}
+	if !harmless && !query.OnlyForDetail && !v.expired(query) {
+		v.Recall(Unseen{HealthGap: gap})
 	}
 	return objects, gap
 }
@@ -251,7 +210,7 @@ func (v *View) PackageAt(namespace, name string, revision Revision) (manifests [
 	if name == "" {
 		return nil, nil
 	}
-	outer := v.outage
+	outer := v.unseen.Outage
 	v.Optional(func() {
 		manifests, gap = list[*Package](v, Query{
 			Kind:      PackageKind,
@@ -261,7 +220,7 @@ func (v *View) PackageAt(namespace, name string, revision Revision) (manifests [
 		})
 	})
 	// With no package server there are no manifests.
-	v.outage = outer
+	v.unseen.Outage = outer
 	if gap != nil && gap.Obstacle == NotServed && !gap.IsOutage() {
 		gap = nil
 	}

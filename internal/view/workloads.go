@@ -66,9 +66,9 @@ func (v *View) Pods(namespace string, selector *metav1.LabelSelector) ([]*corev1
 	return v.pods(selector, Query{Namespace: namespace})
 }
 
-// PodsUntil is like Pods, for a look-up that matters only until some time, and that a verdict can do without.
+// PodsUntil is like Pods, for a look-up that matters only until some time.
 func (v *View) PodsUntil(namespace string, selector *metav1.LabelSelector, until time.Time) []*corev1.Pod {
-	pods, _ := v.pods(selector, Query{Namespace: namespace, Until: until, OnlyForDetail: true})
+	pods, _ := v.pods(selector, Query{Namespace: namespace, Until: until})
 	return pods
 }
 
@@ -82,10 +82,9 @@ func (v *View) pods(selector *metav1.LabelSelector, query Query) ([]*corev1.Pod,
 	return list[*corev1.Pod](v, query)
 }
 
-// Pod finds a Pod that a verdict can do without.
-func (v *View) Pod(namespace, name string) (pod *corev1.Pod) {
-	v.Optional(func() {
-		pod, _ = get[*corev1.Pod](v, Query{Kind: PodKind, Namespace: namespace, Name: name, OnlyForDetail: true})
-	})
-	return pod
+// Pod finds a Pod that a verdict can do without. Gone is false if that cannot be told.
+func (v *View) Pod(namespace, name string) (pod *corev1.Pod, gone bool) {
+	query := Query{Kind: PodKind, Namespace: namespace, Name: name, Thorough: true, OnlyForDetail: true}
+	hidden := v.Hidden(func() { v.Optional(func() { pod, _ = get[*corev1.Pod](v, query) }) })
+	return pod, pod == nil && hidden == nil
 }

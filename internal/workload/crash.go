@@ -57,8 +57,30 @@ func (c container) describeCrash(ended *corev1.ContainerStateTerminated) *findin
 		return c.found(conditions.ReasonCrashLooping, "keeps being stopped by the kubelet.").
 			Quoting("It", event.Message).In(reasons.KilledByKubelet)
 	}
+	if probe := c.killingProbe(); probe != "" && ended.Message == "" &&
+		(ended.ExitCode == killedBySIGKILL || ended.ExitCode == killedBySIGTERM) {
+		f := c.found(conditions.ReasonCrashLooping, "keeps being stopped, with "+describeCode(ended.ExitCode)+
+			". Its "+probe+" probably fails, but no Event shows that.").In(reasons.KilledByKubelet)
+		f.LacksDetail = true
+		return f
+	}
 	return c.found(conditions.ReasonCrashLooping, "keeps exiting, with "+describeCode(ended.ExitCode)+".").
 		Quoting(lastSpeaker(ended), ended.Message).BlamingVersion()
+}
+
+// killingProbe names the probes for whose failure the kubelet stops the container, or returns nothing.
+func (c container) killingProbe() string {
+	spec := c.spec()
+	switch {
+	case spec.LivenessProbe != nil && spec.StartupProbe != nil:
+		return "startup or liveness probe"
+	case spec.LivenessProbe != nil:
+		return "liveness probe"
+	case spec.StartupProbe != nil:
+		return "startup probe"
+	default:
+		return ""
+	}
 }
 
 // lastSpeaker says who has written the message of a container that has ended.
@@ -132,15 +154,16 @@ func (c container) backOffAfter(ended *corev1.ContainerStateTerminated) time.Dur
 	}
 }
 
-// killEvent finds a failed probe or hook of the last run.
-// The exit code cannot tell, because a container may exit cleanly when it is stopped.
+// killEvent finds a failed probe or hook that has ended the last run.
+// The exit code alone cannot tell, because a container may exit cleanly when it is stopped.
 func (c container) killEvent(ended *corev1.ContainerStateTerminated) *corev1.Event {
+	// A container that crashes fails its probes too, but then exits with an error code of its own.
+	stopped := slices.Contains([]int32{0, killedBySIGKILL, killedBySIGTERM}, ended.ExitCode)
 	for _, event := range c.events() {
-		// The kubelet may hold back an Event that repeats, for five minutes.
+		// The kubelet sends one Warning about a pod in five minutes, so the Event of a long loop can be of any age.
 		recent := !event.LastTimestamp.Add(durations.LongestBackOff).Before(ended.StartedAt.Time)
-		// A container that crashes fails its probes too, but then exits with an error code of its own.
-		stopped := slices.Contains([]int32{0, killedBySIGKILL, killedBySIGTERM}, ended.ExitCode)
-		if recent && (event.Reason == "FailedPostStartHook" || (stopped && killingProbe.MatchString(event.Message))) {
+		if (stopped && killingProbe.MatchString(event.Message)) ||
+			((stopped || recent) && event.Reason == "FailedPostStartHook") {
 			return event
 		}
 	}
@@ -168,10 +191,18 @@ func (c container) betweenCrashes() *finding.Finding {
 	return f
 }
 
-// BetweenCrashes finds a crash loop of a pod that may be Ready at this moment.
+// BetweenCrashes finds a crash loop of a pod that is Ready at this moment, or was a moment ago.
 func BetweenCrashes(v *view.View, pod *corev1.Pod) *finding.Finding {
+	if pod.DeletionTimestamp != nil || pod.Status.Phase != corev1.PodRunning {
+		return nil
+	}
 	for _, status := range pod.Status.ContainerStatuses {
-		if f := (container{podState{v, pod}, status}).betweenCrashes(); f != nil && pod.DeletionTimestamp == nil {
+		c := container{podState{v, pod}, status}
+		f := c.betweenCrashes()
+		if status.State.Running == nil && status.RestartCount >= manyRestarts {
+			f = c.fault()
+		}
+		if f != nil && f.Reason.Crash {
 			f.StopsService = true
 			return f
 		}
@@ -179,7 +210,8 @@ func BetweenCrashes(v *view.View, pod *corev1.Pod) *finding.Finding {
 	return nil
 }
 
-// BetweenCrashes finds a Deployment that is available only because a crashing container has just started again.
+// BetweenCrashes finds a Deployment that is available only because a crashing container has just started again,
+// or because the Deployment has not noticed the next exit yet.
 func (w *Deployments) BetweenCrashes() *finding.Finding {
 	for _, d := range w.Items {
 		available := DeploymentCondition(d, appsv1.DeploymentAvailable)
@@ -192,15 +224,16 @@ func (w *Deployments) BetweenCrashes() *finding.Finding {
 				available.LastTransitionTime.Add(durations.BackOffReset))
 		})
 		var first *finding.Finding
-		var crashing int32
+		// A saved file may lack the healthy pods, so those are counted by the Deployment.
+		serving := d.Status.AvailableReplicas
 		for _, pod := range podsOf(d, pods) {
-			if f := BetweenCrashes(w.View, pod); f != nil && view.PodReady(pod) {
+			counted := view.PodReady(pod) || d.Status.ReadyReplicas >= d.Status.Replicas
+			if f := BetweenCrashes(w.View, pod); f != nil && counted {
 				first = cmp.Or(first, f)
-				crashing++
+				serving--
 			}
 		}
-		// Any other pod that is available serves.
-		if first != nil && crashing >= d.Status.AvailableReplicas {
+		if first != nil && serving <= 0 {
 			return first
 		}
 	}

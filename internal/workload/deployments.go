@@ -78,6 +78,14 @@ func IsTroubled(d *appsv1.Deployment) bool {
 		d.Status.Replicas > max(d.Status.UpdatedReplicas, Wanted(d))
 }
 
+// IsUpdating reports whether some pod is not of the present spec yet, or the controller has not seen that spec.
+// A status with no observedGeneration was written by hand, and says neither.
+func IsUpdating(d *appsv1.Deployment) bool {
+	status := d.Status
+	return status.ObservedGeneration > 0 && (status.ObservedGeneration < d.Generation ||
+		status.UpdatedReplicas < status.Replicas)
+}
+
 // Down reports whether any of the Deployments has no available pod.
 func (w *Deployments) Down() bool { return slices.ContainsFunc(w.Items, IsDown) }
 

@@ -1,6 +1,7 @@
 package workload
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -9,8 +10,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/opreqstatus/opreq-status/internal/durations"
 	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/logs"
+	"github.com/opreqstatus/opreq-status/internal/reasons"
 	"github.com/opreqstatus/opreq-status/internal/view"
 	"github.com/opreqstatus/opreq-status/internal/when"
 	"github.com/opreqstatus/opreq-status/pkg/conditions"
@@ -40,7 +43,7 @@ func PodsOfJob(v *view.View, job *batchv1.Job) (pods []*corev1.Pod) {
 	return pods
 }
 
-// JobFault explains a Job that has given up, or whose pod cannot run.
+// JobFault explains a Job that has given up, that keeps failing, or whose pod cannot run.
 func JobFault(v *view.View, job *batchv1.Job) *finding.Finding {
 	if JobCondition(job, batchv1.JobComplete) != nil || JobCondition(job, batchv1.JobSuspended) != nil {
 		return nil
@@ -50,26 +53,60 @@ func JobFault(v *view.View, job *batchv1.Job) *finding.Finding {
 	if failed == nil {
 		// An Event outlives the refusal, and a saved file's ready pods are not kept.
 		if len(pods) == 0 && job.Status.Active == 0 {
-			return PodRefused(v, view.JobKind, job)
+			return cmp.Or(PodRefused(v, view.JobKind, job), jobKeepsFailing(v, job, pods))
 		}
-		return FirstPodFault(v, UnreadyPods(pods))
+		return cmp.Or(FirstPodFault(v, UnreadyPods(pods)), jobKeepsFailing(v, job, pods))
 	}
 	f := finding.New(conditions.ReasonJobFailed, finding.RefOf(view.JobKind, job),
 		"Job %s has failed with reason %s.", job.Name, failed.Reason).
 		WithSince(failed.LastTransitionTime.Time).WithNotBefore(job.CreationTimestamp.Time)
 	if exit := LastExit(pods); exit != nil {
-		how := describeCode(exit.ExitCode)
-		if exit.Reason == "OOMKilled" {
-			how = "reason " + exit.Reason
-		}
-		f.Append(fmt.Sprintf("Container %s of Pod %s exited with %s.", exit.Log.Container, exit.Log.Pod, how))
-		f.Log = &exit.Log
-		return f.Quoting(lastSpeaker(exit.ContainerStateTerminated), exit.Message)
+		return exit.addTo(f)
 	}
 	if refused := PodRefused(v, view.JobKind, job); refused != nil {
 		return f.WithNote(refused.Message)
 	}
 	return f.Quoting("It", failed.Message)
+}
+
+// jobKeepsFailing does not wait until the Job gives up, because that takes 11 minutes by default.
+func jobKeepsFailing(v *view.View, job *batchv1.Job, pods []*corev1.Pod) *finding.Finding {
+	failed := slices.DeleteFunc(slices.Clone(pods), func(pod *corev1.Pod) bool {
+		return pod.Status.Phase != corev1.PodFailed
+	})
+	if max(int(job.Status.Failed), len(failed)) < manyRestarts {
+		return nil
+	}
+	f := finding.New(conditions.ReasonJobFailed, finding.RefOf(view.JobKind, job),
+		"The pods of Job %s keep failing, and it still tries again.", job.Name).
+		WithNotBefore(job.CreationTimestamp.Time).In(reasons.JobRetries)
+	if len(failed) >= manyRestarts {
+		slices.SortFunc(failed, view.ByCreation[*corev1.Pod])
+		f.Since = unreadySince(failed[manyRestarts-1])
+	}
+	recovery := durations.BackOffReset
+	if exit := LastExit(failed); exit != nil {
+		recovery = timeToRecover(exit.ContainerStateTerminated)
+		exit.addTo(f)
+	}
+	// A try that lasts much longer than the one before may well succeed.
+	for _, pod := range pods {
+		if pod.Status.Phase == corev1.PodRunning && v.Passed(LastStart([]*corev1.Pod{pod}).Add(recovery)) {
+			return nil
+		}
+	}
+	return f
+}
+
+// addTo adds how the container has ended, and its log.
+func (e *Exit) addTo(f *finding.Finding) *finding.Finding {
+	how := describeCode(e.ExitCode)
+	if e.Reason == "OOMKilled" {
+		how = "reason " + e.Reason
+	}
+	f.Append(fmt.Sprintf("Container %s of Pod %s exited with %s.", e.Log.Container, e.Log.Pod, how))
+	f.Log = &e.Log
+	return f.Quoting(lastSpeaker(e.ContainerStateTerminated), e.Message)
 }
 
 // Exit is how a container has ended.
@@ -92,7 +129,9 @@ func LastExit(pods []*corev1.Pod) *Exit {
 
 // PodRefused reads the Events of a Job or a StatefulSet that lacks a pod, because neither has a condition for that.
 func PodRefused(v *view.View, kind schema.GroupVersionKind, owner metav1.Object) *finding.Finding {
-	for _, event := range v.Events(kind, owner) {
+	var events []*corev1.Event
+	v.Require(func() { events = v.Events(kind, owner) })
+	for _, event := range events {
 		if event.Reason == "FailedCreate" {
 			return finding.New(conditions.ReasonPodCreationForbidden, finding.RefOf(kind, owner),
 				"%s %s is not allowed to create its pod. %s",

@@ -125,6 +125,7 @@ func NotReadyPod(v *view.View, pod *corev1.Pod) *finding.Finding {
 		f.Quoting("Its Warning "+warning.Reason, warning.Message)
 	}
 	f.Inconclusive = true
+	f.HasServed = wasReady(pod)
 	f.LacksDetail = f.Quoted == "" && pod.Status.Phase == corev1.PodRunning
 	if nodeMayBeLost(pod) {
 		f.In(reasons.NodeLost)
@@ -135,6 +136,17 @@ func NotReadyPod(v *view.View, pod *corev1.Pod) *finding.Finding {
 		}
 	}
 	return f.WithSince(unreadySince(pod))
+}
+
+// wasReady goes by the date of Ready=False. In a pod that was never ready, that is older than its containers.
+func wasReady(pod *corev1.Pod) bool {
+	lost := view.PodCondition(pod, corev1.PodReady).LastTransitionTime
+	statuses := pod.Status.ContainerStatuses
+	return len(statuses) > 0 && !slices.ContainsFunc(statuses, func(status corev1.ContainerStatus) bool {
+		running := status.State.Running
+		return running == nil || running.StartedAt.IsZero() ||
+			!lost.After(running.StartedAt.Add(durations.StatusDelay))
+	})
 }
 
 // tellingWarning is the latest, unless that is a bare timeout and a recent one has the cause.

@@ -86,6 +86,7 @@ func (w *Deployments) PodNotReady() *finding.Finding {
 			continue
 		}
 		f := NotReadyPod(w.View, unready[0])
+		f.Down = IsDown(d)
 		// After a shutdown the Deployment has been down for hours, and a pod that has just begun needs its time.
 		f.Since = when.Latest(when.FirstKnown(UnavailableSince(d), f.Since), LastStart(unready))
 		return f
@@ -96,14 +97,16 @@ func (w *Deployments) PodNotReady() *finding.Finding {
 // Waiting names the Deployment that is waited for. The rollout began no earlier than start.
 func (w *Deployments) Waiting(start time.Time) *finding.Finding {
 	const message = "Deployment %s has not finished its rollout."
-	if troubled := w.Troubled(); len(troubled) > 0 {
-		d := troubled[0]
+	unfinished := func(d *appsv1.Deployment) bool { return IsTroubled(d) || IsUpdating(d) }
+	if i := slices.IndexFunc(w.Items, unfinished); i >= 0 {
+		d := w.Items[i]
 		f := finding.New(conditions.ReasonWaitingForDeployment, finding.RefOf(view.DeploymentKind, d), message, d.Name).
 			WithSince(when.FirstKnown(UnavailableSince(d), start)).WithNotBefore(d.CreationTimestamp.Time)
 		pods, gap := w.Pods(d)
 		if started := LastStart(UnreadyPods(pods)); started.After(f.Since.Add(durations.BackOffReset)) {
 			f.Since = started
 		}
+		f.Down = IsDown(d)
 		f.Inconclusive = gap == nil && !slices.ContainsFunc(pods, view.PodReady)
 		return f
 	}

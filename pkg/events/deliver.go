@@ -91,7 +91,7 @@ func (s *Sender) attempt(ctx context.Context, d *delivery) error {
 }
 
 func (s *Sender) givesUpOn(d *delivery) bool {
-	age := time.Since(d.event.LastTimestamp.Time)
+	age := s.Now().Sub(d.event.LastTimestamp.Time)
 	if d.isWarning() {
 		return age > warningLifetime
 	}

@@ -38,6 +38,9 @@ const (
 
 // Sender delivers Events. It is safe for concurrent use.
 type Sender struct {
+	// Now dates the Events. It may be replaced before the first is sent.
+	Now func() time.Time
+
 	client     typedcorev1.EventsGetter
 	component  string
 	correlator *record.EventCorrelator
@@ -68,6 +71,7 @@ func (t *tally) total() int { return t.warnings + t.normal }
 func NewSender(client typedcorev1.EventsGetter, component string) *Sender {
 	const remembered = 512
 	return &Sender{
+		Now:    time.Now,
 		client: client, component: component, flows: map[string]int{}, delivered: map[string]*delivered{},
 		correlator: record.NewEventCorrelatorWithOptions(record.CorrelatorOptions{
 			LRUCacheSize: remembered, BurstSize: math.MaxInt32, QPS: math.MaxInt32,
@@ -114,7 +118,7 @@ func (s *Sender) Dropped() (warnings, normal int) {
 // build needs the mutex.
 func (s *Sender) build(event Event) *corev1.Event {
 	// An Event's name holds its time, so no two may have the same.
-	now := time.Now().Round(0)
+	now := s.Now().Round(0)
 	if !now.After(s.lastSent) {
 		now = s.lastSent.Add(time.Nanosecond)
 	}

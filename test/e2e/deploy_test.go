@@ -13,7 +13,6 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/opreqstatus/opreq-status/internal/testbed/fixture"
-	"github.com/opreqstatus/opreq-status/pkg/conditions"
 )
 
 func scrape(t require.TestingT, address string) string {
@@ -101,7 +100,7 @@ func TestTenantWithRolesAlone(t *testing.T) {
 	require.NoError(t, err)
 	forbidden := w.namespace + "-forbidden"
 	w.scope = []string{"--namespaces=" + w.namespace + "," + forbidden}
-	// The catalog is a global one, which the tenant may not read, and nor may it read the operands.
+	// The catalog is a global one, which the tenant may not read. OLM has added no kind to the role view.
 	ownCatalog := `"sourceNamespace":"` + w.namespace + `"`
 	w.apply(w.recorded("operand-failed").Without("CatalogSource").
 		Replace(ownCatalog, `"sourceNamespace":"`+fixture.GlobalNamespace+`"`).With(
@@ -114,8 +113,8 @@ func TestTenantWithRolesAlone(t *testing.T) {
 	))
 	w.managerAs(config, "--leader-elect", "--leader-election-namespace="+w.namespace)
 
-	w.await(conditions.Available, "True/Succeeded")
 	for name, want := range map[string]string{
+		"services":  "Unknown NotObservable .* permission to list and watch .* extraOperands",
 		"broken":    "False InstallPlanFailed .*/install-broken",
 		"unwatched": "Unknown NotObservable .* in namespace elsewhere are not watched",
 		"forbidden": "Unknown NotObservable .* permission to list and watch operandregistries.operator.ibm.com in " +
@@ -132,7 +131,7 @@ func TestTenantWithRolesAlone(t *testing.T) {
 	kubeconfig, err := w.WriteKubeconfig(config, w.namespace)
 	require.NoError(t, err)
 	assert.Equal(t, 3, w.kubectl("opreq", "status", "forbidden", "--kubeconfig", kubeconfig).status)
-	assert.Regexp(t, `Postgre/example-postgre +Installed +Created`,
+	assert.Regexp(t, `Postgre/example-postgre +Unknown +NotObservable`,
 		w.kubectl("opreq", "status", "services", "--kubeconfig", kubeconfig).out)
 	assert.Contains(t, w.kubectl("opreq", "status", "-A", "--kubeconfig", kubeconfig).errors,
 		"error: permission to list and watch operandrequests")

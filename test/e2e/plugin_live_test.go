@@ -104,17 +104,21 @@ func TestWaitGatesAnUpgrade(t *testing.T) {
 		assert.Contains(t, early.out, "Upgrading", kind)
 	}
 
-	patient := w.background(wait...)
-	strict := w.background(append(wait, "--fail-on=UpgradeBlocked")...)
-	w.awaitOutput(patient, "Upgrading")
+	waiting := w.background(wait...)
+	w.awaitOutput(waiting, "Upgrading")
 	upgraded := moved.Only("Subscription").With(old.Only("InstallPlan", "ClusterServiceVersion")).
 		Replace("db.v1", "db.v2").Replace("1.0.0", "2.0.0").Replace("install-db", "install-db2").
 		Patch("ClusterServiceVersion", "spec: {replaces: db.v1}")
 	w.apply(upgraded.Only("Subscription", "InstallPlan").PlanFailed("no").
 		Patch("Subscription", "status: {state: UpgradePending, installedCSV: db.v1}"))
-	assert.Equal(t, 1, w.awaitExit(strict))
-	assert.Contains(t, strict.Output(), "UpgradeBlocked")
-	assert.Zero(t, w.awaitExit(patient), "a blocked upgrade leaves the request Available")
+	assert.Equal(t, 1, w.awaitExit(waiting))
+	assert.Contains(t, waiting.Output(), "UpgradeBlocked")
+
+	w.apply(upgraded.Only("InstallPlan").
+		Patch("InstallPlan", "{spec: {approval: Manual, approved: false}, status: {phase: RequiresApproval}}"))
+	wait = append(wait, shortWaits...)
+	assert.Zero(t, w.kubectl(wait...).status, "people often leave an upgrade unapproved on purpose")
+	assert.Equal(t, 1, w.kubectl(append(wait, "--fail-on=UpgradeBlocked")...).status)
 	assert.Equal(t, 2, w.kubectl(append(wait, "--fail-on=Blocked")...).status)
 }
 

@@ -51,9 +51,10 @@ func TestKindThatWasNeverGrantedIsNoAlarm(t *testing.T) {
 	metrics := w.address()
 	proxy.Refuse(refusing(http.StatusForbidden, "/widgets.example.com/v1/", "/namespacescopes"))
 	manager := w.managerAs(proxy.Config, "--metrics-secure=false", "--metrics-bind-address="+metrics)
-	assert.Contains(t, w.await(conditions.OperandsReady, "True/Succeeded").Message,
-		"permission to list and watch widget")
+	assert.Regexp(t, "permission to list and watch widget.* extraOperands",
+		w.await(conditions.Available, "Unknown/NotObservable").Message)
 	time.Sleep(watchers.StaleAfter + quiet)
 	assert.NotRegexp(t, `(?m)^opreq_watch_up\S* 0`, scrape(t, metrics))
 	assert.NotContains(t, manager.Output(), "ERROR")
+	assert.Empty(t, w.events(t, w.namespace, "reason="+conditions.ReasonInstallCompleted))
 }

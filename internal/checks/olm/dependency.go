@@ -61,6 +61,8 @@ func (in *subject) needs(csv *olm.ClusterServiceVersion, sub *olm.Subscription) 
 // dependencyNotSubscribed finds a plan that has installed this operator,
 // and has failed before it created the Subscription of a dependency.
 func (in *subject) dependencyNotSubscribed(csv *olm.ClusterServiceVersion) *finding.Finding {
+	// Here the plans decide more than an upgrade.
+	in.View.Recall(view.Unseen{HealthGap: in.PlanGap})
 	if !in.Steady() || !in.PlanHasFailed() || in.NeighboursGap != nil {
 		return nil
 	}

@@ -58,7 +58,7 @@ func Foresee(v *view.View, sub *olm.Subscription, sight Foresight) Verdict {
 	// OLM ignores a change of the Subscription until the present CSV has succeeded.
 	case in.IsResolved():
 		verdict.Details.Outcome = finding.Install
-		if verdict.Running {
+		if verdict.Running() {
 			verdict.Details.Outcome = finding.Upgrade
 		}
 		if changed && verdict.OutcomeOr(finding.Unchanged) == finding.Unchanged {
@@ -67,8 +67,8 @@ func Foresee(v *view.View, sub *olm.Subscription, sight Foresight) Verdict {
 		}
 		return verdict
 	case !changed &&
-		(verdict.OutcomeOr(finding.Unchanged) != finding.Unchanged || (verdict.Running && !verdict.Upgrading)),
-		verdict.Running && verdict.StopsService:
+		(verdict.OutcomeOr(finding.Unchanged) != finding.Unchanged || (verdict.Running() && !verdict.Upgrading)),
+		verdict.Running() && verdict.StopsService:
 		verdict.Details.Outcome = finding.Unchanged
 		return verdict
 	}

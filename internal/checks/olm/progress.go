@@ -3,10 +3,9 @@ package olm
 import (
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
 
-	"github.com/opreqstatus/opreq-status/internal/reasons"
-
 	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/install"
+	"github.com/opreqstatus/opreq-status/internal/reasons"
 	"github.com/opreqstatus/opreq-status/internal/when"
 	"github.com/opreqstatus/opreq-status/pkg/conditions"
 )
@@ -47,10 +46,12 @@ func (in *subject) succeeded() *finding.Finding {
 	switch {
 	case in.Workload.ScaledToZero():
 		note = "Its Deployment is scaled to zero."
+	case in.CSV.Status.Phase != olm.CSVPhaseSucceeded && in.CSV.Status.Phase != olm.CSVPhaseReplacing:
+		note = "OLM is renewing the certificates of its webhooks."
 	case in.PlanHasFailed():
 		note = "Its InstallPlan, " + in.Plan.Name + ", failed after it created the CSV."
 	}
-	return finding.New(conditions.ReasonSucceeded, in.CSVRef(),
+	return finding.ProofBy(in.Serving).Succeeded(in.CSVRef(),
 		"CSV %s has succeeded in namespace %s. %s", in.CSVName, in.CSV.Namespace, note).
 		WithSince(when.FirstKnown(when.Of(in.CSV.Status.LastTransitionTime), in.CSV.CreationTimestamp.Time))
 }

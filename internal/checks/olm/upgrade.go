@@ -18,6 +18,7 @@ func (in *subject) addUpgrade(result *finding.Result) {
 		result.Upgrading = true
 		result.Details.WantedVersion = head.Version().String()
 	}
+	result.UpToDate = head != nil && !result.Upgrading && !in.Workload.RollingOut()
 	// Without the head, only the channel's number tells that another version is wanted.
 	result.HeadUnknown = head == nil
 	if head != nil || in.Sub.Generation == 1 || install.VersionOf(in.CSV) == "" ||

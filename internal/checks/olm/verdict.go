@@ -11,7 +11,6 @@ import (
 	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/install"
 	"github.com/opreqstatus/opreq-status/internal/odlm"
-	"github.com/opreqstatus/opreq-status/internal/reasons"
 	"github.com/opreqstatus/opreq-status/internal/text"
 	"github.com/opreqstatus/opreq-status/internal/view"
 	"github.com/opreqstatus/opreq-status/internal/when"
@@ -57,22 +56,29 @@ func judge(v *view.View, sub *olm.Subscription, dependents []string) Verdict {
 	in := newSubject(v, sub)
 	result := Verdict{Install: &in.Install, Result: finding.Result{
 		Finding: in.progress(), Details: in.details(), Site: in.Site(),
-		Running: in.Serving != nil, Upgrading: in.Serving != nil && !in.Steady(),
+		Runs: finding.ProofBy(in.Serving), Upgrading: in.Serving != nil && !in.Steady(),
 	}}
-	if in.Steady() {
-		in.addUpgrade(&result.Result)
-	}
-	if f := finding.First(in, installChecks()); f != nil {
+	var f *finding.Finding
+	v.OnlyForUpgrade(func() {
+		if in.Steady() {
+			in.addUpgrade(&result.Result)
+		}
+		f = finding.First(in, installChecks())
+	})
+	if f != nil {
 		f.NotBefore = when.Latest(f.NotBefore, in.LastChange())
 		if result.Is(conditions.ReasonNoUpgradePath) {
 			result.Finding = result.Fallback // The fault is why OLM does not upgrade.
 		}
 		result.Finding = f.WithFallback(result.Finding)
-	} else if gap, evidence := in.hiddenCause(); gap != nil && !result.Running {
+	} else if gap, evidence := in.hiddenCause(); gap != nil && !result.Running() {
 		result.Finding = finding.Unobservable(result.Finding, gap, evidence)
 	}
+	if in.mayRunUnseen() && result.Reason.IsFault() && !result.FailsRequest() {
+		result.Finding = finding.Unobservable(result.Finding, in.CSVGap, "The installed version may still run.")
+	}
 	for f := result.Finding; f != nil; f = f.Fallback {
-		in.addStuckVersion(f)
+		v.OnlyForUpgrade(func() { in.addStuckVersion(f) })
 		if in.HistoryRolledOver() && f.Since.Equal(in.TroubleStart()) {
 			f.EarliestPossibleStart = in.CSV.CreationTimestamp.Time
 		}
@@ -80,12 +86,6 @@ func judge(v *view.View, sub *olm.Subscription, dependents []string) Verdict {
 	in.addDependency(&result.Result, dependents)
 	result.Restarts = in.Workload.BetweenCrashes()
 	result.Deployments = in.Workload.Items
-	gap := in.Workload.Gap
-	if result.Running && gap != nil && gap.Obstacle != view.NotCollected && !result.Reason.FailsRequest {
-		// A CSV can stay Succeeded while its pod is down, so it alone does not prove that the operator runs.
-		result.Finding = finding.Unobservable(result.Finding, gap, "OLM reports no fault of the installed version.")
-		result.Stage = reasons.CSV
-	}
 	result.Exists = in.CSV != nil || in.Previous != nil
 	// An operator that is down still has operands, and their finalizers wait for it.
 	if csv := cmp.Or(in.Serving, in.CSV); csv != nil {
@@ -93,9 +93,15 @@ func judge(v *view.View, sub *olm.Subscription, dependents []string) Verdict {
 		result.Owned = view.OwnedKinds(csv)
 	}
 	if in.Steady() {
-		result.OperandBlocker = in.namedPlanFault()
+		v.OnlyForUpgrade(func() { result.OperandBlocker = in.namedPlanFault() })
 	}
 	return result
+}
+
+// mayRunUnseen reports whether OLM has installed a version, and the CSVs that would show its state are refused.
+func (in *subject) mayRunUnseen() bool {
+	return in.Sub.Status.InstalledCSV != "" && in.CSV == nil && in.Previous == nil &&
+		in.CSVGap != nil && !in.CSVGap.IsNotCollected()
 }
 
 // hiddenCause returns the first thing that could hide a cause and cannot be seen.

@@ -40,7 +40,7 @@ func NewDescent(v *view.View, above ...odlm.Resource) *Descent {
 
 type visit struct {
 	finding *finding.Finding
-	outage  *view.Gap
+	unseen  view.Unseen
 }
 
 // Once runs explain at the first visit of an object. While that runs, a second visit gets inCycle.
@@ -53,9 +53,9 @@ func (d *Descent) Once(
 	if visited == nil {
 		visited = &visit{finding: inCycle}
 		d.seen[object] = visited
-		visited.outage = d.View.Outage(func() { visited.finding = explain() })
+		visited.unseen = d.View.Track(func() { visited.finding = explain() })
 	}
-	d.View.Recall(visited.outage)
+	d.View.Recall(visited.unseen)
 	return visited.finding
 }
 
@@ -89,11 +89,10 @@ func (d *Descent) takesPart() bool {
 	return true
 }
 
-// Missed notes what hides a part.
-// A saved file lacks many kinds, and an outage has its own row, so those two are passed over.
-func (d *Descent) Missed(gap *view.Gap) {
+// Withheld notes a part that is outside the tenant. The gap may be nil.
+func (d *Descent) Withheld(gap *view.Gap) {
 	const gapsNamed = 3
-	if gap != nil && gap.Obstacle != view.NotCollected && !gap.IsOutage() && len(d.leftOut) < gapsNamed {
+	if gap != nil && len(d.leftOut) < gapsNamed {
 		d.leaveOut("Some of its parts were not read, because " + gap.String() + ".")
 	}
 }

@@ -2,10 +2,9 @@
 package operand
 
 import (
+	"cmp"
 	"slices"
 	"time"
-
-	batchv1 "k8s.io/api/batch/v1"
 
 	"github.com/opreqstatus/opreq-status/internal/durations"
 	"github.com/opreqstatus/opreq-status/internal/finding"
@@ -15,7 +14,6 @@ import (
 	"github.com/opreqstatus/opreq-status/internal/text"
 	"github.com/opreqstatus/opreq-status/internal/view"
 	"github.com/opreqstatus/opreq-status/internal/when"
-	"github.com/opreqstatus/opreq-status/internal/workload"
 	"github.com/opreqstatus/opreq-status/pkg/conditions"
 )
 
@@ -54,6 +52,11 @@ func (o *Object) found(reason, what string) *finding.Finding {
 		WithNotBefore(o.created())
 }
 
+func (o *Object) ready() *finding.Finding {
+	return finding.ProofBy(o.Object).Succeeded(finding.RefToResource(o.Resource), "%s %s is ready.", o.Kind, o.Name).
+		WithNotBefore(o.created())
+}
+
 func (o *Object) created() time.Time { return o.Object.CreationTimestamp.Time }
 
 // since drops a time that precedes the operand, because some operators copy it from elsewhere.
@@ -84,18 +87,31 @@ func (o *Object) hasRun() bool { return o.since().Sub(o.created()) > durations.O
 func (o *Object) explain() *finding.Finding {
 	own := finding.First(o, operandChecks())
 	switch {
-	case o.isBindInfo(), o.Object.Job != nil:
+	case o.isBindInfo(), o.Object.BuiltIn != nil:
 		return own
+	case own.Is(conditions.ReasonCreated) && !o.dialect().OnlyData:
+		return o.Once(o.Resource, func() *finding.Finding { return cmp.Or(o.troubleBelow(), own) }, own)
 	case own.Reason.Status.Settled():
 		return o.Once(o.Resource, func() *finding.Finding { return own.ContradictedBy(o.contradiction()) }, own)
 	case own.Depth == finding.Symptom:
-		return o.Once(o.Resource, func() *finding.Finding {
-			p := o.Parts()
-			return p.withVolumeFull(p.dated(own).ExplainedBy(o.withOwnWords(p.deepestCause())))
-		}, own)
+		return o.Once(o.Resource, func() *finding.Finding { return o.Parts().explain(own) }, own)
 	default:
 		return own
 	}
+}
+
+// explain gives the operand's own finding the deepest cause among its parts.
+func (p *Parts) explain(own *finding.Finding) *finding.Finding {
+	return p.withVolumeFull(p.dated(own).ExplainedBy(p.withOwnWords(p.deepestCause())))
+}
+
+// troubleBelow stands in for the health of an operand that reports none.
+func (o *Object) troubleBelow() *finding.Finding {
+	p := o.Parts()
+	if p.deepestCause() == nil && !p.isShort() {
+		return nil
+	}
+	return p.explain(p.markIfOldPodsServe(o.notReady("reports no health, and a part of it is not ready.")))
 }
 
 // withOwnWords adds them to a part's fault, because a pod's exit code may say less than its owner does.
@@ -124,22 +140,6 @@ func (o *Object) waiting(what string) *finding.Finding {
 	return o.found(conditions.ReasonWaitingForOperand, what).WithSince(o.since())
 }
 
-func jobOperand(o *Object) *finding.Finding {
-	job := o.Object.Job
-	switch {
-	case job == nil:
-		return nil
-	case workload.JobCondition(job, batchv1.JobComplete) != nil:
-		return o.found(conditions.ReasonSucceeded, "is ready.").
-			WithSince(workload.JobCondition(job, batchv1.JobComplete).LastTransitionTime.Time)
-	case workload.JobCondition(job, batchv1.JobSuspended) != nil:
-		return o.found(conditions.ReasonCreated, "is suspended.").WithSince(o.created())
-	default:
-		return o.found(conditions.ReasonOperandNotReady, "has not finished.").
-			ExplainedBy(ofOperand(workload.JobFault(o.View, job)))
-	}
-}
-
 func operandWithoutStatus(o *Object) *finding.Finding {
 	// One that ODLM creates again every few seconds would never count as created.
 	if o.Object.Status.Present || o.Recreated {
@@ -159,6 +159,14 @@ func operandWithoutStatus(o *Object) *finding.Finding {
 			WithSince(o.created()).In(reasons.OutOfScope)
 	}
 	return f.WithFallback(untouched(reasons.NoStatusYet).WithFallback(waiting))
+}
+
+// operandWithoutHealth finds a first status, such as one that has only an image.
+func operandWithoutHealth(o *Object) *finding.Finding {
+	if o.Object.Health.State != health.Silent || !o.Object.Status.Present || !o.dialect().AlwaysReports {
+		return nil
+	}
+	return o.notReady("has not reported its health yet.")
 }
 
 func bindInfoWaits(o *Object) *finding.Finding {
@@ -193,6 +201,7 @@ func operandReportsHealth(o *Object) *finding.Finding {
 		if o.Object.Status.Ingress == nil {
 			f.Depth = finding.Symptom
 		}
+		f.NotBefore = when.Latest(f.NotBefore, state.UnreadySince)
 		if state.Retries {
 			f.EarliestPossibleStart = when.FirstKnown(state.UnreadySince, o.created())
 			f.QuietPeriod = durations.LongestOperatorTry
@@ -206,6 +215,7 @@ func operandReportsHealth(o *Object) *finding.Finding {
 				WithNotBefore(when.Latest(o.lastNews(), view.SpecChanged(o.Object)))
 		}
 		f := o.notReady("is not ready.").Quoting("It", state.Message).WithNotBefore(o.lastNews())
+		f.Down = state.Down
 		if state.InStages {
 			return f.In(reasons.InStages)
 		}
@@ -214,10 +224,15 @@ func operandReportsHealth(o *Object) *finding.Finding {
 		return o.found(conditions.ReasonOperandNotReady, "is paused.").Quoting("It", state.Message).
 			WithSince(o.since()).In(reasons.OperandPaused)
 	case health.Ready:
+		f := o.ready().WithSince(o.since())
 		if state.InStages {
-			return o.found(conditions.ReasonSucceeded, "is ready.").Quoting("It", state.Message).WithSince(o.since())
+			f.Quoting("It", state.Message)
 		}
-		return o.found(conditions.ReasonSucceeded, "is ready.").WithSince(o.since())
+		if state.Failing != "" {
+			f.Quoting("But it", state.Failing)
+			f.Remark = f.Message
+		}
+		return f
 	default:
 		return nil
 	}
@@ -233,7 +248,8 @@ func (o *Object) lastNews() time.Time {
 }
 
 func operandSilent(o *Object) *finding.Finding {
-	return o.found(conditions.ReasonCreated, "exists, and reports no health.").WithSince(o.created())
+	return finding.ProofBy(o.Object).Created(finding.RefToResource(o.Resource),
+		"%s %s exists, and reports no health.", o.Kind, o.Name).WithSince(o.created())
 }
 
 // DeletionBlocked is the finding for an object that a finalizer keeps.

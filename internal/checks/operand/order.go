@@ -6,7 +6,7 @@ import "github.com/opreqstatus/opreq-status/internal/finding"
 func operandChecks() []finding.Check[*Object] {
 	return []finding.Check[*Object]{
 		jobOperand, workloadAsObject, certificateExpired, licenseExpired, operandWithoutStatus,
-		bindInfoWaits, operandReportsHealth, operandSilent,
+		operandWithoutHealth, bindInfoWaits, operandReportsHealth, operandSilent,
 	}
 }
 

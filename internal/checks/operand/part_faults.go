@@ -70,9 +70,10 @@ func deploymentPartFault(p *Parts) *finding.Finding {
 // The finding may be nil.
 func (p *Parts) markIfOldPodsServe(f *finding.Finding) *finding.Finding {
 	if f != nil && p.Object.Object.Health.State <= health.Ready {
-		f.OldPodsStillServe = !slices.ContainsFunc(p.Workload.Items, func(d *appsv1.Deployment) bool {
-			return d.Status.AvailableReplicas < workload.Wanted(d)
-		})
+		f.OldPodsStillServe = len(p.Workload.Troubled()) > 0 &&
+			!slices.ContainsFunc(p.Workload.Items, func(d *appsv1.Deployment) bool {
+				return d.Status.AvailableReplicas < workload.Wanted(d)
+			})
 	}
 	return f
 }
@@ -186,10 +187,8 @@ func customPartFault(p *Parts) (deepest *finding.Finding) {
 
 func (e *Examiner) faultOf(resource odlm.Resource) *finding.Finding {
 	var object *view.Operand
-	var gap *view.Gap
-	e.View.Optional(func() { object, gap = e.View.Operand(resource) })
+	e.View.Optional(func() { object, _ = e.View.Operand(resource) })
 	if object == nil {
-		e.Missed(gap)
 		return nil
 	}
 	return e.Examine(odlm.Expected{Resource: resource}, object).fault()
@@ -213,6 +212,7 @@ func partNotReady(p *Parts) *finding.Finding {
 	f := p.markIfOldPodsServe(p.Workload.PodNotReady())
 	if pods := p.unreadyPods(); f == nil && len(pods) > 0 {
 		f = workload.NotReadyPod(p.View, pods[0])
+		f.Down = p.isDownWith(pods[0])
 	}
 	if f == nil {
 		return nil
@@ -223,4 +223,14 @@ func partNotReady(p *Parts) *finding.Finding {
 	}
 	f.Depth = finding.Symptom
 	return f
+}
+
+// isDownWith reports whether no peer of a pod serves. It goes by the owner, because saved files lack the ready pods.
+func (p *Parts) isDownWith(pod *corev1.Pod) bool {
+	for _, set := range p.StatefulSets {
+		if slices.Contains(p.PodsOfSet(set), pod) {
+			return set.Status.ReadyReplicas == 0
+		}
+	}
+	return p.Object.Object.Health.Down || p.Object.Object.BuiltIn == pod
 }

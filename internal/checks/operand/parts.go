@@ -17,7 +17,6 @@ import (
 	"github.com/opreqstatus/opreq-status/internal/odlm"
 	"github.com/opreqstatus/opreq-status/internal/view"
 	"github.com/opreqstatus/opreq-status/internal/workload"
-	"github.com/opreqstatus/opreq-status/pkg/conditions"
 )
 
 // Parts are the objects that an operand owns, or lists in status.service.
@@ -43,6 +42,10 @@ func (o *Object) Parts() *Parts {
 			p.readPods(namespace)
 		}
 	})
+	if o.Object.Health.Short != "" {
+		// Saved files need not have pods, unless some are known to be missing.
+		view.Parts[*corev1.Pod](o.View, view.PodKind, o.Namespace, view.Owner{}, nil)
+	}
 	return p
 }
 
@@ -73,8 +76,7 @@ func (o *Object) workloads() *Parts {
 
 func (p *Parts) readCustom() {
 	for _, kind := range p.dialect().Parts {
-		candidates, gap := p.View.Operands(kind, p.Namespace)
-		p.Missed(gap)
+		candidates, _ := p.View.Operands(kind, p.Namespace)
 		for _, part := range candidates {
 			owned := slices.ContainsFunc(part.OwnerReferences, func(owner metav1.OwnerReference) bool {
 				return owner.Kind == p.Kind && owner.Name == p.Name
@@ -92,33 +94,10 @@ func (p *Parts) readCustom() {
 	}
 }
 
-// workloadAsObject is for a built-in object that the user names.
-// It has no status of its own to believe, and is its own only part.
-func workloadAsObject(o *Object) *finding.Finding {
-	if !o.isWorkload() {
-		return nil
-	}
-	p := o.Parts()
-	if len(p.Workload.Troubled()) > 0 || slices.ContainsFunc(p.StatefulSets, isShort) ||
-		len(p.unreadyPods()) > 0 || claimPending(p) != nil {
-		return o.notReady("is not ready.")
-	}
-	return o.found(conditions.ReasonSucceeded, "is ready.")
-}
-
-func (o *Object) isWorkload() bool {
-	return slices.Contains([]schema.GroupVersionKind{
-		view.DeploymentKind,
-		view.StatefulSetKind,
-		view.PodKind,
-		view.ClaimKind,
-	}, o.GroupVersionKind())
-}
-
 type listedKey struct{ kind, namespace string }
 
 func (o *Object) listed() []health.Service {
-	if o.isWorkload() {
+	if o.Object.BuiltIn != nil {
 		return []health.Service{{Kind: o.Kind, Name: o.Name}}
 	}
 	if service := o.Object.Status.Service; service != nil {
@@ -132,7 +111,7 @@ func (e *Examiner) mayRead(namespace string) bool {
 		return false
 	}
 	gap := e.Outside(namespace)
-	e.Missed(gap)
+	e.Withheld(gap)
 	return gap == nil
 }
 
@@ -159,6 +138,11 @@ func isShort(set *appsv1.StatefulSet) bool {
 	return set.Status.ReadyReplicas < ptr.Deref(set.Spec.Replicas, 1)
 }
 
+// isShort reports whether a workload lacks pods, or replaces some.
+func (p *Parts) isShort() bool {
+	return len(p.Workload.Troubled()) > 0 || slices.ContainsFunc(p.StatefulSets, isShort)
+}
+
 func appendParts[T metav1.Object](
 	parts []T,
 	p *Parts,
@@ -170,8 +154,7 @@ func appendParts[T metav1.Object](
 	if namespace == p.Namespace {
 		owner = view.Owner{Kind: p.GroupVersionKind().GroupKind(), Name: p.Name}
 	}
-	candidates, gap := view.Parts[T](p.View, kind, namespace, owner, p.listedNames[listedKey{kind.Kind, namespace}])
-	p.Missed(gap)
+	candidates, _ := view.Parts[T](p.View, kind, namespace, owner, p.listedNames[listedKey{kind.Kind, namespace}])
 	for _, candidate := range candidates {
 		// A pod that cannot finish its deletion may be the cause.
 		counts := candidate.GetDeletionTimestamp() == nil || kind == view.PodKind
@@ -183,11 +166,10 @@ func appendParts[T metav1.Object](
 }
 
 // PodsOfSet lists the pods that a StatefulSet owns.
-func (p *Parts) PodsOfSet(set *appsv1.StatefulSet) []*corev1.Pod {
-	pods, gap := view.Parts[*corev1.Pod](p.View, view.PodKind, set.Namespace, view.Owner{
+func (e *Examiner) PodsOfSet(set *appsv1.StatefulSet) []*corev1.Pod {
+	pods, _ := view.Parts[*corev1.Pod](e.View, view.PodKind, set.Namespace, view.Owner{
 		Kind: view.StatefulSetKind.GroupKind(),
 		Name: set.Name,
 	}, nil)
-	p.Missed(gap)
 	return pods
 }

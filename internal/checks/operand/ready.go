@@ -80,8 +80,35 @@ func (o *Object) contradiction() *finding.Finding {
 		return p.dated(o.found(conditions.ReasonOperandNotReady, "says that it is ready, but "+short+".").
 			WithNotBefore(when.Latest(o.lastNews(), view.SpecChanged(o.Object))))
 	}
+	if f == nil {
+		f = p.workloadWithoutPods()
+	}
 	if o.Object.Health.State == health.Ready {
 		f = f.WithNote(o.Kind + " " + o.Name + " still reports that it is ready.")
 	}
+	return f
+}
+
+// workloadWithoutPods finds a part that has no pod at all, or returns nil.
+func (p *Parts) workloadWithoutPods() *finding.Finding {
+	var what string
+	var since time.Time
+	for _, set := range p.StatefulSets {
+		if isShort(set) && set.Status.Replicas == 0 {
+			what = "StatefulSet " + set.Name
+		}
+	}
+	for _, d := range p.Workload.Items {
+		if workload.IsDown(d) && d.Status.Replicas == 0 {
+			what = "Deployment " + d.Name
+			since = workload.UnavailableSince(d)
+		}
+	}
+	if what == "" {
+		return nil
+	}
+	f := p.dated(p.found(conditions.ReasonOperandNotReady, "has no pod in "+what+".").WithSince(since))
+	f.Down = true
+	f.HasServed = p.Object.Object.Health.State == health.Ready
 	return f
 }

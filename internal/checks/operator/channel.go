@@ -22,7 +22,8 @@ func (s *Subject) subscribedOperator(site *finding.Site) olmchecks.Verdict {
 	site.Deployment = result.Site.Deployment
 	site.GlobalNamespace = result.Site.GlobalNamespace
 	result.Site = site
-	f := finding.First(s, channelChecks())
+	var f *finding.Finding
+	s.View.OnlyForUpgrade(func() { f = finding.First(s, channelChecks()) })
 	switch {
 	case f == nil && result.Upgrading && result.Install.Steady() &&
 		sub.Generation > 1 && view.SpecChanged(sub).IsZero():
@@ -34,13 +35,16 @@ func (s *Subject) subscribedOperator(site *finding.Site) olmchecks.Verdict {
 	case f == nil:
 		return result
 	case f.Is(conditions.ReasonRequestNotReconciled):
-		result.Upgrading = result.Upgrading || (result.Running && !s.runsHeadOfNewChannel())
+		result.Upgrading = result.Upgrading || (result.Running() && !s.runsHeadOfNewChannel())
 	case !f.Is(conditions.ReasonChannelConflict):
 		// ODLM skips the operands of an entry for which it finds no channel.
-		result.Running = result.Running && s.wasServed()
+		if !s.wasServed() {
+			result.Runs = finding.Proof{}
+		}
 		result.OperandBlocker = f
 	}
 	result.Finding = f
+	result.UpToDate = false
 	return result
 }
 
@@ -82,7 +86,7 @@ func odlmCannotUpdate(s *Subject) bool {
 		if fault || !s.MayHaveFailed || !packageKnown(s) {
 			return false
 		}
-	} else if fault && !s.shared.Running {
+	} else if fault && !s.shared.Running() {
 		return false
 	}
 	return odlmFindsNoChannel(s)

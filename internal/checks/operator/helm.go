@@ -32,8 +32,10 @@ func (s *Subject) helmOperator(site *finding.Site) olmchecks.Verdict {
 	site.Deployment = finding.RefOf(view.DeploymentKind, deployment)
 	w := workload.Deployments{View: s.View, Items: []*appsv1.Deployment{deployment}}
 	result.Deployments = w.Items
-	result.Running = deployment.Status.AvailableReplicas > 0 || w.ScaledToZero()
-	result.Upgrading = result.Running && w.RollingOut()
+	if deployment.Status.AvailableReplicas > 0 || w.ScaledToZero() {
+		result.Runs = finding.ProofBy(deployment)
+	}
+	result.Upgrading = result.Running() && (w.RollingOut() || workload.IsUpdating(deployment))
 	result.Restarts = w.BetweenCrashes()
 	if result.Restarts != nil {
 		result.Restarts.In(reasons.FromHelm)
@@ -41,18 +43,18 @@ func (s *Subject) helmOperator(site *finding.Site) olmchecks.Verdict {
 	result.Examples = odlm.Examples(deployment.Annotations)
 	result.Details.Version = text.Clean(deployment.Labels["app.kubernetes.io/version"])
 	result.Details.WantedVersion = result.Details.Version
-	if result.Running && !result.Upgrading {
+	if result.Running() && !result.Upgrading {
 		result.Details.RunningVersion = result.Details.Version
 	}
 	result.Details.Times = &finding.Times{
 		Created:  deployment.CreationTimestamp.Time,
 		Finished: w.AvailableSince(),
-		Open:     !result.Running,
+		Open:     !result.Running(),
 		Ran:      workload.HasRun(deployment),
 		UID:      deployment.UID,
 	}
-	if result.Running && !result.Upgrading {
-		result.Finding = finding.New(conditions.ReasonSucceeded, finding.RefOf(view.DeploymentKind, deployment),
+	if result.Running() && !result.Upgrading {
+		result.Finding = result.Runs.Succeeded(finding.RefOf(view.DeploymentKind, deployment),
 			"Deployment %s is available in namespace %s.", deployment.Name, namespace).WithSince(w.AvailableSince())
 		if w.ScaledToZero() {
 			result.Finding = workload.ScaledDown(s.View, deployment).WithFallback(result.Finding)
@@ -62,7 +64,7 @@ func (s *Subject) helmOperator(site *finding.Site) olmchecks.Verdict {
 	result.Finding = w.Waiting(time.Time{})
 	if f := w.RolloutFault(); f != nil {
 		result.Finding = f.In(reasons.FromHelm).WithFallback(result.Finding)
-	} else if gap := w.HiddenCause(); gap != nil && !result.Running {
+	} else if gap := w.HiddenCause(); gap != nil && !result.Running() {
 		result.Finding = finding.Unobservable(result.Finding, gap, "")
 	}
 	return result

@@ -1,6 +1,8 @@
 package operator
 
 import (
+	"cmp"
+
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
 
 	olmchecks "github.com/opreqstatus/opreq-status/internal/checks/olm"
@@ -24,7 +26,8 @@ func severalSubscriptions(s *Subject) *finding.Finding {
 }
 
 func subscriptionsNotObservable(s *Subject) *finding.Finding {
-	gap := s.Subscriptions.Gap()
+	// A Deployment that cannot be read may be Helm's, and then no Subscription is needed.
+	gap := cmp.Or(s.Subscriptions.Gap(), s.Unseen.HealthGap)
 	if gap == nil {
 		return nil
 	}
