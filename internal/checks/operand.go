@@ -193,7 +193,7 @@ func (s *operandSet) examine(e odlm.Expected, object *view.Operand) (*finding.Fi
 			}
 		}
 		// What an operand with no health means depends on the service.
-		return earlier.object == object && (object.Health.State != health.Silent || !s.mayHaveToReport(e))
+		return earlier.object == object && object.Health.State != health.Silent
 	}
 	result := s.examined.get(s.view, e.Resource, fits, func() examinedOperand {
 		d := operand.NewDescent(s.view)
@@ -218,26 +218,28 @@ func (s *service) mayHaveToReport(e odlm.Expected) bool {
 }
 
 // mustReport picks one operand of a service, because the others may never report.
-// If none reports, the first stands for all.
+// If none reports, one that has begun a status stands for all, and else the first.
 func (s *operandSet) mustReport(silent odlm.Expected) bool {
 	if !s.mayHaveToReport(silent) {
 		return false
 	}
-	var first *odlm.Expected
-	for i, e := range s.Expected {
+	var first, begun odlm.Resource
+	for _, e := range s.Expected {
 		if !s.mayHaveToReport(e) {
 			continue
 		}
 		sibling, gap := s.readOperand(e.Resource)
 		switch {
 		// One that cannot be read may be the one that reports.
-		case gap != nil, sibling != nil && sibling.Status.Present && e.Resource != silent.Resource:
+		case gap != nil, sibling != nil && sibling.Health.State != health.Silent:
 			return false
-		case sibling != nil && first == nil:
-			first = &s.Expected[i]
+		case sibling != nil && sibling.Status.Present:
+			begun = cmp.Or(begun, e.Resource)
+		case sibling != nil:
+			first = cmp.Or(first, e.Resource)
 		}
 	}
-	return first != nil && first.Resource == silent.Resource
+	return cmp.Or(begun, first) == silent.Resource
 }
 
 // readOperand reads one that is inside the tenant.

@@ -61,13 +61,20 @@ func (s *operandSet) shareCauses(rows []*operandRow, nested *finding.Finding, un
 		*finding.Finding
 		view.Unseen
 	}, len(rows))
+	// A sibling that cannot be read may have the cause.
+	ofSiblings := unseen
+	for _, row := range rows {
+		if !row.exists && row.Outage == nil {
+			ofSiblings = ofSiblings.And(view.Unseen{HealthGap: row.HealthGap})
+		}
+	}
 	for i, row := range rows {
 		shared[i].Finding = row.Finding
 		shared[i].Unseen = row.Unseen
 		if !row.canInherit(definiteCause) && !row.isClient() {
 			continue
 		}
-		shared[i].Unseen = row.And(unseen)
+		shared[i].Unseen = row.And(ofSiblings)
 		sibling := siblingWithCause(row, rows)
 		switch {
 		case nested.Definite():

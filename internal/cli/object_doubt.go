@@ -35,7 +35,7 @@ func (s *session) doubtAboutPrefix() error {
 	if err != nil {
 		return err
 	}
-	if _, _, err := client.DiscoveryClient.ServerGroupsAndResources(); mayHideKind(err, word) {
+	if _, _, err := client.ServerGroupsAndResources(); mayHideKind(err, word) {
 		return fmt.Errorf("%q may be a kind that the cluster fails to list: %s; "+
 			"write KIND.GROUP/NAME, or NAME with -n", word, live.Describe(err))
 	}

@@ -145,7 +145,8 @@ func (c *rowClock) row(v finding.Result, f *finding.Finding, seen causeStart, es
 		row.UpgradeUnknown = v.UpgradeUnknown()
 	}
 	row.showsFault = f.Reason.ShowsFault()
-	if row.Status == Installed && v.Finding != nil && !v.Reason.Status.Settled() && !v.UpToDate {
+	if row.Status == Installed && v.Finding != nil && !v.Reason.Status.Settled() &&
+		(!v.UpToDate || v.FailsRequest()) {
 		row.inDoubt = true
 		if f.Reason.Status.Settled() {
 			row.Message += " This may be over soon: " + v.Message

@@ -37,10 +37,12 @@ func madeClusters() map[string]objects {
 	monitored := fixture.Installed("ns", "db").
 		Patch("OperandRegistry", "metadata: {annotations: {status-monitored-services: db}}").
 		Patch("ClusterServiceVersion", `metadata: {annotations: {alm-examples: '[`+
-			`{"apiVersion": "widgets.example.com/v1", "kind": "Menu", "metadata": {"name": "top"}}, `+
-			`{"apiVersion": "widgets.example.com/v1", "kind": "Widget", "metadata": {"name": "top"}}]'}}`).
+			`{"apiVersion": "widgets.example.com/v1", "kind": "Menu", "metadata": {"name": "top"}, "spec": {}}, `+
+			`{"apiVersion": "widgets.example.com/v1", "kind": "Widget", "metadata": {"name": "top"}, "spec": {}}]'}}`).
 		With(fixture.ReadyWidget("ns").Only("Widget"), fixture.Parse(`
-{apiVersion: widgets.example.com/v1, kind: Menu, metadata: {name: top, namespace: ns, creationTimestamp: "2020-01-01T00:00:00Z"}}
+apiVersion: widgets.example.com/v1
+kind: Menu
+metadata: {name: top, namespace: ns, creationTimestamp: "2020-01-01T00:00:00Z"}
 ---
 apiVersion: operator.ibm.com/v1alpha1
 kind: OperandConfig
@@ -74,11 +76,16 @@ spec: {services: [{name: db, spec: {menu: {}, widget: {}}}]}`))
 		"certificates rotate":    rotation("Installing", "InstallSucceeded"),
 		"rotation fails":         rotation("Failed", "InstallComponentFailed"),
 		"one of two must report": monitored,
+		"it has begun to report": monitored.Patch("Widget", "status: {conditions: null, nodes: []}"),
+		"ready between crashes": fixture.ReadyWidget("ns").With(
+			fixture.Operator("ns", "web").Only("Deployment").OwnedByWidget("top"),
+			fixture.CrashingSet("ns", "web", "").Only("Pod").
+				Patch("Pod", "metadata: {labels: {name: web}, ownerReferences: null}")),
 	}
 }
 
 func TestHealthNeedsProof(t *testing.T) {
-	// Each is the worst row after a minute, and after ten: status, reason, and words of its message.
+	// Each is the worst row after a minute, and after eight: status, reason, and words of its message.
 	wanted := map[string][2]string{
 		"serves":                 {"Installed Succeeded"},
 		"first status":           {"Installing OperandNotReady health"},
@@ -102,12 +109,14 @@ func TestHealthNeedsProof(t *testing.T) {
 		"ready above a crash":    {"Installed Succeeded exiting", "Error CrashLooping"},
 		"certificates rotate":    {"Installed Succeeded certificates"},
 		"rotation fails":         {"Error CSVFailed"},
-		"one of two must report": {"Installed Succeeded"},
+		"one of two must report": {"Installed Created"},
+		"it has begun to report": {"Installing OperandNotReady Widget health"},
+		"ready between crashes":  {"Installed Succeeded exiting", "Error CrashLooping"},
 	}
 	for name, o := range madeClusters() {
 		t.Run(name, func(t *testing.T) {
 			require.Contains(t, wanted, name)
-			for i, later := range []time.Duration{time.Minute, 10 * time.Minute} {
+			for i, later := range []time.Duration{time.Minute, 8 * time.Minute} {
 				want := strings.Fields(cmp.Or(wanted[name][i], wanted[name][0]))
 				report := judgeMade(o, later)
 				require.NoError(t, fixture.CheckReport(report))
@@ -154,4 +163,10 @@ func TestFailingBackupIsNamedInACondition(t *testing.T) {
 	report := judgeMade(madeClusters()["backup fails"], time.Minute)
 	assert.Contains(t, meta.FindStatusCondition(report.Conditions, conditions.OperandsReady).Message, "no bucket")
 	assert.True(t, report.Delivered())
+}
+
+func TestOperatorThatWasJustScaledDownIsNotComplete(t *testing.T) {
+	newest := fixture.Installed("ns", "db").With(fixture.Offer("ns", "db", fixture.Channel("db", 1, "")))
+	assert.True(t, judgeMade(newest, 0).Complete())
+	assert.False(t, judgeMade(newest.Patch("Deployment", "spec: {replicas: 0}"), 0).Complete())
 }

@@ -68,7 +68,15 @@ func (v *View) Pods(namespace string, selector *metav1.LabelSelector) ([]*corev1
 
 // PodsUntil is like Pods, for a look-up that matters only until some time.
 func (v *View) PodsUntil(namespace string, selector *metav1.LabelSelector, until time.Time) []*corev1.Pod {
-	pods, _ := v.pods(selector, Query{Namespace: namespace, Until: until})
+	query := Query{Namespace: namespace, Until: until}
+	if v.expired(query) {
+		return nil
+	}
+	pods, gap := v.pods(selector, query)
+	if gap != nil {
+		// This asks for a look at the time when the gap stops to matter.
+		v.Passed(until)
+	}
 	return pods
 }
 

@@ -27,7 +27,7 @@ type Examiner struct {
 	*Descent
 	// OperatorNamespace is where their controller runs, if that is known.
 	OperatorNamespace string
-	// MustReport tells whether an object that has no status should have one.
+	// MustReport tells whether an object that reports no health should report some.
 	MustReport func(odlm.Expected) bool
 	// Outside returns a gap for a namespace that must not be read.
 	Outside func(namespace string) *view.Gap
@@ -128,6 +128,8 @@ func (o *Object) withOwnWords(fault *finding.Finding) *finding.Finding {
 
 func (o *Object) dialect() health.Dialect { return health.DialectOf(o.GroupVersionKind()) }
 
+func (o *Object) mustReport() bool { return o.dialect().AlwaysReports || o.MustReport(o.Expected) }
+
 func (o *Object) isBindInfo() bool { return o.GroupVersionKind() == view.BindInfoKind }
 
 func (o *Object) notReady(what string) *finding.Finding {
@@ -146,7 +148,7 @@ func operandWithoutStatus(o *Object) *finding.Finding {
 		return nil
 	}
 	waiting := o.waiting("has no status yet.").WithSince(o.created())
-	if !o.dialect().AlwaysReports && !o.MustReport(o.Expected) {
+	if !o.mustReport() {
 		return operandSilent(o).In(reasons.StatusMayFollow).WithFallback(waiting)
 	}
 	untouched := func(situation reasons.Situation) *finding.Finding {
@@ -163,7 +165,7 @@ func operandWithoutStatus(o *Object) *finding.Finding {
 
 // operandWithoutHealth finds a first status, such as one that has only an image.
 func operandWithoutHealth(o *Object) *finding.Finding {
-	if o.Object.Health.State != health.Silent || !o.Object.Status.Present || !o.dialect().AlwaysReports {
+	if o.Object.Health.State != health.Silent || !o.Object.Status.Present || !o.mustReport() {
 		return nil
 	}
 	return o.notReady("has not reported its health yet.")
