@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"time"
@@ -67,14 +68,16 @@ func (s *session) tellControllers(reports []*diagnose.Report) {
 	}
 }
 
-// tellRemarks names what fails in an operand that serves, because the table has no message for such a row.
+// tellRemarks says once what is wrong with each service that is Installed, because a table shows no message.
 func (s *session) tellRemarks(reports []*diagnose.Report) {
-	told := map[string]bool{}
+	if s.toldRemarks == nil {
+		s.toldRemarks = map[string]bool{}
+	}
 	for _, r := range reports {
-		for _, row := range r.Rows {
-			if row.Remark != "" && !told[row.Remark] {
-				told[row.Remark] = true
-				s.tell("note: %s", row.Remark)
+		for _, row := range r.Select(func(row *diagnose.Row) bool { return !row.IsProblem() }) {
+			if remark := cmp.Or(row.Doubt, row.Remark); remark != "" && !s.toldRemarks[remark] {
+				s.toldRemarks[remark] = true
+				s.tell("note: %s", remark)
 			}
 		}
 	}

@@ -44,10 +44,11 @@ type session struct {
 	// prefetch is set for a single look at a cluster.
 	prefetch func(read func()) (waited bool)
 	// input is nil for a cluster.
-	input     *dump.Input
-	now       time.Time
-	diagnoser *diagnose.Diagnoser
-	previous  map[types.NamespacedName]*diagnose.Report
+	input       *dump.Input
+	now         time.Time
+	diagnoser   *diagnose.Diagnoser
+	toldRemarks map[string]bool
+	previous    map[types.NamespacedName]*diagnose.Report
 }
 
 func (a *app) newSession(command *cobra.Command) *session {

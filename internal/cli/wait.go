@@ -132,6 +132,7 @@ func (c *waitCommand) progress(reports []*diagnose.Report) error {
 	if slices.ContainsFunc(reports, c.hasFailed) {
 		return cmp.Or(c.printCauses(), error(exitUnavailable))
 	}
+	c.tellRemarks(reports)
 	c.tellUnknownUpgrade(reports)
 	if c.until == forDelete || c.loop.outage != nil ||
 		slices.ContainsFunc(reports, func(r *diagnose.Report) bool { return !r.Delivered() }) || !c.stable(reports) {

@@ -147,9 +147,9 @@ func (c *rowClock) row(v finding.Result, f *finding.Finding, seen causeStart, es
 	row.showsFault = f.Reason.ShowsFault()
 	if row.Status == Installed && v.Finding != nil && !v.Reason.Status.Settled() &&
 		(!v.UpToDate || v.FailsRequest()) {
-		row.inDoubt = true
+		row.Doubt = "This may be over soon: " + v.Message
 		if f.Reason.Status.Settled() {
-			row.Message += " This may be over soon: " + v.Message
+			row.Message += " " + row.Doubt
 		}
 	}
 	if c.wentDown(v, f, row) {

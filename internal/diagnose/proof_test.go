@@ -170,3 +170,14 @@ func TestOperatorThatWasJustScaledDownIsNotComplete(t *testing.T) {
 	assert.True(t, judgeMade(newest, 0).Complete())
 	assert.False(t, judgeMade(newest.Patch("Deployment", "spec: {replicas: 0}"), 0).Complete())
 }
+
+func TestOldDatabaseWhosePodIsBeingReplacedIsNoError(t *testing.T) {
+	longAgo := time.Now().Add(-48 * time.Hour).UTC().Format(time.RFC3339)
+	leaving := fixture.UnreadyPod("ns", "db-1", 0).OwnedByDatabase().
+		Patch("Pod", "metadata: {deletionTimestamp: %q}", time.Now().UTC().Format(time.RFC3339)).
+		Patch("Pod", "metadata: {creationTimestamp: %q}", longAgo).
+		Patch("Pod", "status: {containerStatuses: [{name: main, state: {running: {startedAt: %q}}}]}", longAgo)
+	database := madeClusters()["no ready instance"].Patch("Cluster", "metadata: {creationTimestamp: %q}", longAgo)
+	assert.Equal(t, diagnose.Installing, judgeMade(database.With(leaving), time.Minute).Worst())
+	assert.Equal(t, diagnose.Error, judgeMade(database.With(leaving), time.Hour).Worst())
+}

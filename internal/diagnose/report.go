@@ -64,7 +64,7 @@ func (r *Report) Worst() Status {
 // A fault that is still within its patience keeps it from being complete.
 func (r *Report) Complete() bool {
 	return r.Worst().Available() && !r.Worst().InProgress() &&
-		!slices.ContainsFunc(r.Rows, func(row *Row) bool { return row.inDoubt })
+		!slices.ContainsFunc(r.Rows, func(row *Row) bool { return row.Doubt != "" })
 }
 
 // Delivered reports whether the request is complete, and each operator is known to be as new as it may be.

@@ -68,11 +68,11 @@ type Row struct {
 
 	// Remark is that of the finding.
 	Remark string `json:"-"`
+	// Doubt describes a fault that is still within its patience, while the row is Installed.
+	Doubt string `json:"-"`
 	// UpgradeUnknown is what hides whether the operator is as new as it should be.
 	UpgradeUnknown *view.Gap `json:"-"`
 
-	// inDoubt is set while the row is Installed only because what speaks against that is still within its patience.
-	inDoubt    bool
 	upToDate   bool
 	showsFault bool
 	// provisional is set during an outage that is still short enough to wait for.

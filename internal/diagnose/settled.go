@@ -20,7 +20,7 @@ const maxSettledRows = 10000
 // share returns an equal row that an earlier request has, or else the row itself.
 func (s settledRows) share(subject schema.GroupVersionKind, row *Row) *Row {
 	// A Subscription's row is completed later, and a row that remembers a crash is its request's own.
-	if subject != view.RequestKind || !row.Status.Settled() || row.Faulty || row.inDoubt ||
+	if subject != view.RequestKind || !row.Status.Settled() || row.Faulty || row.Doubt != "" ||
 		row.memory.recurrence != nil {
 		return row
 	}

@@ -89,7 +89,7 @@ func Assess(s Status, subject Subject) Assessment {
 		result.Short = s.shortage(subject)
 		result.Failing = failing(conditions)
 	case result.State == NotReady && !subject.Database:
-		result.Down = !result.InStages && s.Service == nil && !s.hasReadyInstance() && !saysItWorks(result.Message)
+		result.Down = !result.InStages && s.Service == nil && !s.hasReadyInstance() && !namesWork(result.Message)
 	}
 	result.Retries = subject.PhaseDecides
 	for _, c := range conditions {

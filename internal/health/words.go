@@ -63,5 +63,5 @@ func classify(phrase string) State {
 	}
 }
 
-// saysItWorks reports whether a message names an operation that is under way.
-func saysItWorks(message string) bool { return workingWords.MatchString(spaced(message)) }
+// namesWork reports whether a message names an operation that is under way.
+func namesWork(message string) bool { return workingWords.MatchString(spaced(message)) }

@@ -12,8 +12,9 @@ import (
 
 func slimMetadata(kind schema.GroupKind, object metav1.Object) {
 	isOperand := !HasOwnType(kind) || kind == BindInfoKind.GroupKind()
-	if isOperand || kind == RegistryKind.GroupKind() || kind == SubscriptionKind.GroupKind() ||
-		kind == DeploymentKind.GroupKind() || kind == ConfigKind.GroupKind() {
+	datesItsSpec := kind == RequestKind.GroupKind() || kind == RegistryKind.GroupKind() ||
+		kind == ConfigKind.GroupKind() || kind == SubscriptionKind.GroupKind() || kind.Group == DeploymentKind.Group
+	if isOperand || datesItsSpec {
 		object.SetManagedFields(slimManagedFields(object))
 	} else {
 		object.SetManagedFields(nil)

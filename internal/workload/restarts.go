@@ -50,3 +50,13 @@ func LastStart(pods []*corev1.Pod) (latest time.Time) {
 	}
 	return latest
 }
+
+// LastStop is when the last of the pods that are being deleted stopped being ready.
+func LastStop(pods []*corev1.Pod) (latest time.Time) {
+	for _, pod := range pods {
+		if pod.DeletionTimestamp != nil {
+			latest = when.Latest(latest, unreadySince(pod))
+		}
+	}
+	return latest
+}

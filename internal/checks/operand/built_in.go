@@ -7,6 +7,8 @@ import (
 
 	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/reasons"
+	"github.com/opreqstatus/opreq-status/internal/view"
+	"github.com/opreqstatus/opreq-status/internal/when"
 	"github.com/opreqstatus/opreq-status/internal/workload"
 	"github.com/opreqstatus/opreq-status/pkg/conditions"
 )
@@ -40,7 +42,7 @@ func workloadAsObject(o *Object) *finding.Finding {
 	if unfinished == "" {
 		return o.unlessCrashing(o.ready())
 	}
-	own := o.notReady(unfinished + ".")
+	own := o.notReady(unfinished + ".").WithNotBefore(when.Latest(o.created(), view.SpecChanged(object)))
 	p := o.Parts()
 	// The user asks about this spec, so it does not help that the pods of an earlier one serve.
 	return p.explain(own).Each(func(f *finding.Finding) { f.OldPodsStillServe = false })

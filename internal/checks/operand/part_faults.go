@@ -39,7 +39,7 @@ func (p *Parts) dated(own *finding.Finding) *finding.Finding {
 	for _, job := range p.Jobs {
 		own.NotBefore = when.Latest(own.NotBefore, job.CreationTimestamp.Time)
 	}
-	own.NotBefore = when.Latest(own.NotBefore, workload.LastStart(p.Pods))
+	own.NotBefore = when.Latest(own.NotBefore, workload.LastStart(p.Pods), workload.LastStop(p.podsOfShortParts()))
 	own.Inconclusive = len(p.Workload.Troubled()) > 0
 	return own
 }
@@ -128,16 +128,18 @@ func issuerPartFault(p *Parts) *finding.Finding {
 	return p.issuerFault()
 }
 
-// unreadyPods leaves out those of Deployments and Jobs.
-func (p *Parts) unreadyPods() []*corev1.Pod {
+// podsOfShortParts leaves out those of Deployments and Jobs.
+func (p *Parts) podsOfShortParts() []*corev1.Pod {
 	pods := slices.Clone(p.Pods)
 	for _, set := range p.StatefulSets {
 		if isShort(set) {
 			pods = append(pods, p.PodsOfSet(set)...)
 		}
 	}
-	return workload.UnreadyPods(pods)
+	return pods
 }
+
+func (p *Parts) unreadyPods() []*corev1.Pod { return workload.UnreadyPods(p.podsOfShortParts()) }
 
 func podPartFault(p *Parts) *finding.Finding {
 	return ofOperand(workload.FirstPodFault(p.View, p.unreadyPods()))
