@@ -23,7 +23,9 @@ func TestRecordedCases(t *testing.T) {
 	expected := map[string]map[string]fixture.Expected{}
 	for i, c := range fixture.Cases() {
 		prefix := fmt.Sprint("c", i)
-		if c.Origin == "recorded" && c.Topic != "node" && !c.WithoutOLM() {
+		// These hold only at the moment of their recording.
+		isMomentary := c.Topic == "node" || c.Topic == "proof"
+		if c.Origin == "recorded" && !isMomentary && !c.WithoutOLM() {
 			all = all.With(c.Objects.InNamespaces(prefix))
 			for request, rows := range c.Requests {
 				expected[prefix+"-"+request] = rows

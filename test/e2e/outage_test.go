@@ -106,6 +106,11 @@ spec: {group: dead.test, version: v1, groupPriorityMinimum: 100, versionPriority
 		assert.Regexp(t, `db +Installed`, status.out)
 		assert.NotContains(t, status.out, "permission")
 	})
+	// With no discovery, the kind looks like the namespace of that name.
+	require.Zero(t, w.kubectl("create", "namespace", "table").status)
+	gone := w.kubectl("opreq", "wait", "table/t", "-n", w.namespace, "--for=delete")
+	assert.Equal(t, 2, gone.status)
+	assert.Contains(t, gone.errors, "dead.test/v1")
 	w.manager()
 	assert.Contains(t, w.await(conditions.Available, "Unknown/NotObservable").Message, "HTTP 503")
 }

@@ -30,15 +30,16 @@ func TestExitStatuses(t *testing.T) {
 	t.Parallel()
 	file := func(name string) string { return fixture.Load(name).File() }
 	for args, want := range map[string]int{
-		"-f " + file("healthy"):                               0,
-		"-f " + file("running-upgrade-needs-approval"):        0,
-		"-f " + file("healthy") + " -f " + file("image-pull"): 1,
-		"-f " + file("no-operatorgroup"):                      3,
-		"-f " + file("no-operatorgroup") + " --complete":      1,
-		"-f " + file("healthy") + " -n elsewhere":             2,
-		"-f " + file("healthy") + " --now noon":               2,
-		"-f " + file("healthy") + " -o xml":                   2,
-		"-f absent.yaml":                                      2,
+		"-f " + file("healthy"): 0,
+		"-f " + file("running-upgrade-needs-approval") + " --complete": 0,
+		"-f " + file("running-upgrade-needs-approval"):                 3,
+		"-f " + file("healthy") + " -f " + file("image-pull"):          1,
+		"-f " + file("no-operatorgroup"):                               3,
+		"-f " + file("no-operatorgroup") + " --complete":               1,
+		"-f " + file("healthy") + " -n elsewhere":                      2,
+		"-f " + file("healthy") + " --now noon":                        2,
+		"-f " + file("healthy") + " -o xml":                            2,
+		"-f absent.yaml":                                               2,
 	} {
 		assert.Equal(t, want, run(t, offline(nil, strings.Fields("status "+args)...)).status, args)
 	}

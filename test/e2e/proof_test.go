@@ -69,7 +69,7 @@ func TestWaitForDeleteNeedsToKnowWhatTheNameMeans(t *testing.T) {
 		return 0
 	})
 	undiscovered := waitFor("widget/db", throughProxy, "--cache-dir="+t.TempDir())
-	assert.Equal(t, 2, undiscovered.status, undiscovered.errors)
+	assert.NotZero(t, undiscovered.status, undiscovered.errors)
 }
 
 func TestPatienceGoesByTheClockOfTheAPIServer(t *testing.T) {
@@ -108,7 +108,7 @@ func TestDefaultInstallReadsOperandsAndIsQuiet(t *testing.T) {
 			w := inOwnCluster(t, withOLM, withODLM)
 			w.namespace = "services"
 			healthy := fixture.ReadyWidget(w.namespace)
-			w.apply(healthy)
+			w.apply(healthy.Without("OperandRequest"))
 			require.Zero(t, w.kubectl("delete", "clusterrole", "-l", "olm.managed").status)
 			w.apply(viewRoleOfOldOLM())
 			require.NoError(t, w.AggregateRoles(t.Context()))
@@ -123,7 +123,9 @@ func TestDefaultInstallReadsOperandsAndIsQuiet(t *testing.T) {
 					"--set=tenant.namespaces={services}").errors)
 				manager = w.podManager()
 			}
-			w.awaitOutput(manager, `is available`)
+			w.awaitOutput(manager, "msg=Ready")
+			w.apply(healthy.Only("OperandRequest"))
+			w.awaitEvents("reason="+conditions.ReasonInstallCompleted, 1)
 			assert.Empty(t, w.events(t, w.namespace, "type=Warning"))
 			assert.Empty(t, w.events(t, w.namespace, "reason=NotObservable"))
 

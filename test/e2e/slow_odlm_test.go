@@ -38,6 +38,9 @@ func TestSlowODLMLosesNothingForGood(t *testing.T) {
 	w, o := besideSlowODLM(t)
 	// The tenant's Role is the narrowest that must allow the wake.
 	require.Zero(t, w.kubectl("apply", "-k", fixture.Path("config", "tenant"), "-n", w.namespace).status)
+	// This stands in for what OLM adds to the role view, which other tests of this cluster need to stay empty.
+	require.Zero(t, w.kubectl("create", "rolebinding", "operands", "-n", w.namespace,
+		"--clusterrole=opreq-status-operands", "--serviceaccount="+w.namespace+":opreq-status").status)
 	tenant, err := w.As(t.Context(), w.namespace, "opreq-status")
 	require.NoError(t, err)
 	first := w.managerAs(tenant, shortTimers...)
