@@ -77,10 +77,6 @@ spec: {services: [{name: db, spec: {menu: {}, widget: {}}}]}`))
 		"rotation fails":         rotation("Failed", "InstallComponentFailed"),
 		"one of two must report": monitored,
 		"it has begun to report": monitored.Patch("Widget", "status: {conditions: null, nodes: []}"),
-		"ready between crashes": fixture.ReadyWidget("ns").With(
-			fixture.Operator("ns", "web").Only("Deployment").OwnedByWidget("top"),
-			fixture.CrashingSet("ns", "web", "").Only("Pod").
-				Patch("Pod", "metadata: {labels: {name: web}, ownerReferences: null}")),
 	}
 }
 
@@ -111,7 +107,6 @@ func TestHealthNeedsProof(t *testing.T) {
 		"rotation fails":         {"Error CSVFailed"},
 		"one of two must report": {"Installed Created"},
 		"it has begun to report": {"Installing OperandNotReady Widget health"},
-		"ready between crashes":  {"Installed Succeeded exiting", "Error CrashLooping"},
 	}
 	for name, o := range madeClusters() {
 		t.Run(name, func(t *testing.T) {

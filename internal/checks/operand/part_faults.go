@@ -63,13 +63,7 @@ func claimPending(p *Parts) *finding.Finding {
 }
 
 func deploymentPartFault(p *Parts) *finding.Finding {
-	if f := p.Workload.Fault(); f != nil {
-		return p.markIfOldPodsServe(ofOperand(f))
-	}
-	if loop := p.Workload.BetweenCrashes(); loop != nil && !loop.Unconfirmed {
-		return ofOperand(loop)
-	}
-	return nil
+	return p.markIfOldPodsServe(ofOperand(p.Workload.Fault()))
 }
 
 // markIfOldPodsServe marks the fault of a rollout, during which every Deployment still has all its pods.
