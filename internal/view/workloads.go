@@ -68,11 +68,7 @@ func (v *View) Pods(namespace string, selector *metav1.LabelSelector) ([]*corev1
 
 // PodsUntil is like Pods, for a look-up that matters only until some time.
 func (v *View) PodsUntil(namespace string, selector *metav1.LabelSelector, until time.Time) []*corev1.Pod {
-	query := Query{Namespace: namespace, Until: until}
-	if v.expired(query) {
-		return nil
-	}
-	pods, gap := v.pods(selector, query)
+	pods, gap := v.pods(selector, Query{Namespace: namespace, Until: until})
 	if gap != nil {
 		// This asks for a look at the time when the gap stops to matter.
 		v.Passed(until)
