@@ -80,7 +80,9 @@ func TestPatienceGoesByTheClockOfTheAPIServer(t *testing.T) {
 
 	proxy.Skew(time.Hour)
 	assert.Regexp(t, `db +Error +ApplyingInstallPlan`, w.kubectl("opreq", "status", kubeconfig).out)
-	waiting := w.background("opreq", "wait", kubeconfig, "--timeout=10m", "--stall-after=2h", "--stable-for=0")
+	// Each object now seems an hour old, so no state on the way to Installed may run out of patience.
+	waiting := w.background("opreq", "wait", kubeconfig, "--timeout=10m", "--stable-for=0",
+		"--grace=2h", "--error-after=2h", "--stall-after=2h")
 	w.awaitOutput(waiting, "ApplyingInstallPlan")
 	w.managerAs(proxy.Config, "--stall-after=30m", "--error-after=5m")
 	stalled := w.await(conditions.Stalled, "True/ApplyingInstallPlan")
