@@ -87,6 +87,10 @@ func (c *Checker) Subscription(v *view.View, sub *olm.Subscription) finding.Resu
 	return result
 }
 
+func (c *Checker) judgeIn(v *view.View) controllers.Judge {
+	return func(sub *olm.Subscription) finding.Result { return c.Subscription(v, sub) }
+}
+
 // trackOperator takes OLM's word for an operator that runs if saved files hold no more, as a stock must-gather does.
 func trackOperator(v *view.View, judge func()) view.Unseen {
 	return v.Track(func() { v.Excusing((*view.Gap).IsNotCollected, judge) })

@@ -149,7 +149,7 @@ func odlmDown(s *service) *finding.Finding {
 	s.view.RecallHidden(s.controllers.Hidden)
 	waiting := s.operator.Result
 	waiting.Finding = finding.WaitingForODLM(s.request)
-	if f := s.controllers.Blame([]finding.Result{waiting})[0].Finding; f.Definite() {
+	if f := s.controllers.Blame([]finding.Result{waiting}, s.judgeIn(s.view))[0].Finding; f.Definite() {
 		return f
 	}
 	return nil

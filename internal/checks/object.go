@@ -1,10 +1,10 @@
 package checks
 
 import (
-	"slices"
+	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
 
-	"k8s.io/apimachinery/pkg/runtime/schema"
-
+	"github.com/opreqstatus/opreq-status/internal/checks/controllers"
+	olmchecks "github.com/opreqstatus/opreq-status/internal/checks/olm"
 	"github.com/opreqstatus/opreq-status/internal/checks/operand"
 	"github.com/opreqstatus/opreq-status/internal/checks/tenant"
 	"github.com/opreqstatus/opreq-status/internal/finding"
@@ -12,21 +12,51 @@ import (
 	"github.com/opreqstatus/opreq-status/internal/view"
 )
 
-// Object returns the result for any object, with no request above it.
-func (c *Checker) Object(v *view.View, resource odlm.Resource, object *view.Operand) finding.Result {
+// Object returns the results for any object, with no request above it. Only an InstallPlan can have more than one.
+func (c *Checker) Object(v *view.View, resource odlm.Resource, object *view.Operand) (results []finding.Result) {
+	unseen := v.Track(func() {
+		v.Operand(resource)
+		switch typed := object.Typed.(type) {
+		case *olm.ClusterServiceVersion:
+			results = []finding.Result{c.csvResult(v, typed)}
+		case *olm.InstallPlan:
+			results = c.planResults(v, typed)
+		case *olm.CatalogSource:
+			results = []finding.Result{tracked(v, resource, func() *finding.Finding { return olmchecks.JudgeCatalog(v, typed) })}
+		case *odlm.Scope:
+			results = []finding.Result{scopeResult(v, typed)}
+		default:
+			results = []finding.Result{c.resourceResult(v, resource, object)}
+		}
+	})
+	return finding.AffectedBy(view.Unseen{Outage: unseen.Outage}, results)
+}
+
+// tracked makes the result for an object that is no operator.
+func tracked(v *view.View, resource odlm.Resource, check func() *finding.Finding) finding.Result {
 	result := finding.Result{
 		Service: resource.Kind + "/" + resource.Name,
 		Site:    &finding.Site{Namespace: resource.Namespace},
 		Details: finding.Details{OperandOf: resource.Kind},
 	}
-	d := operand.NewDescent(v)
-	result.Unseen = v.Track(func() {
-		v.Operand(resource)
-		result.Finding, result.Details.Times = c.alone(v).examiner(d).
-			Examine(odlm.Expected{Resource: resource}, object).Result()
-	})
-	result.Finding = result.WithNote(d.LeftOut())
+	result.Unseen = v.Track(func() { result.Finding = check() })
 	return result
+}
+
+func (c *Checker) resourceResult(v *view.View, resource odlm.Resource, object *view.Operand) finding.Result {
+	var times *finding.Times
+	result := tracked(v, resource, func() (f *finding.Finding) {
+		d := operand.NewDescent(v)
+		f, times = c.alone(v).examiner(d).Examine(odlm.Expected{Resource: resource}, object).Result()
+		return f.WithNote(d.LeftOut())
+	})
+	result.Details.Times = times
+	return result
+}
+
+func scopeResult(v *view.View, scope *odlm.Scope) finding.Result {
+	return tracked(v, odlm.ResourceOf(view.ScopeKind, scope.Namespace, scope.Name),
+		func() *finding.Finding { return controllers.JudgeScope(v, scope) })
 }
 
 // ObjectOutline returns the objects below any object.
@@ -44,67 +74,4 @@ func (c *Checker) alone(v *view.View) *requestCheck {
 	check := &requestCheck{Checker: c, view: v, request: &odlm.Request{}}
 	check.tenant = &tenant.Tenant{View: v, Request: check.request, Separation: c.options.Tenants}
 	return check
-}
-
-// otherOperands has a row for each resource of an operator's kinds that ODLM did not make for the request.
-func (c *requestCheck) otherOperands() (results []finding.Result) {
-	if !c.options.AllOperands || c.descent != nil {
-		return nil
-	}
-	type key struct {
-		kind            schema.GroupKind
-		namespace, name string
-	}
-	shown := map[key]bool{}
-	for _, s := range c.services {
-		if !s.showsOperands() {
-			continue
-		}
-		set := s.operandSet()
-		for _, e := range set.Expected {
-			shown[key{e.GroupVersionKind().GroupKind(), e.Namespace, e.Name}] = true
-		}
-	}
-	for _, s := range c.services {
-		set := s.operandSet()
-		for _, kind := range s.ownedKinds() {
-			var objects []*view.Operand
-			var gap *view.Gap
-			unseen := c.view.Track(func() { objects, gap = c.view.Operands(kind, c.request.Namespace) })
-			if k := (key{kind.GroupKind(), c.request.Namespace, view.Any}); gap != nil &&
-				len(objects) == 0 && !shown[k] {
-				shown[k] = true
-				result := s.unlistedOperands(resourceOf(kind, k.namespace, k.name), gap)
-				result.Unseen = unseen
-				results = append(results, result)
-			}
-			for _, object := range objects {
-				if k := (key{kind.GroupKind(), object.Namespace, object.Name}); !shown[k] {
-					shown[k] = true
-					e := odlm.Expected{Resource: resourceOf(kind, object.Namespace, object.Name)}
-					result := operandResult(s, e.Resource, nil)
-					result.Unseen = unseen.And(c.view.Track(func() {
-						result.Finding, result.Details.Times = set.examine(e, object)
-					}))
-					results = append(results, result)
-				}
-			}
-		}
-	}
-	return results
-}
-
-func resourceOf(kind schema.GroupVersionKind, namespace, name string) odlm.Resource {
-	return odlm.Resource{APIVersion: kind.GroupVersion().String(), Kind: kind.Kind, Namespace: namespace, Name: name}
-}
-
-// ownedKinds goes by the examples of an operator that has no CSV.
-func (s *service) ownedKinds() []schema.GroupVersionKind {
-	kinds := slices.Clone(s.operator.Owned)
-	for _, example := range s.operator.Examples {
-		kinds = append(kinds, schema.FromAPIVersionAndKind(example.APIVersion, example.Kind))
-	}
-	return slices.DeleteFunc(kinds, func(kind schema.GroupVersionKind) bool {
-		return view.HasOwnType(kind.GroupKind()) || !view.IsOperandKind(kind.GroupKind())
-	})
 }

@@ -55,12 +55,7 @@ func (s *service) withBindInfos(expected []odlm.Expected) []odlm.Expected {
 			cmp.Or(info.Spec.RegistryNamespace, info.Namespace) != s.Registry.Namespace {
 			continue
 		}
-		resource := odlm.Resource{
-			APIVersion: odlm.GroupVersion.String(),
-			Kind:       view.BindInfoKind.Kind,
-			Namespace:  info.Namespace,
-			Name:       info.Name,
-		}
+		resource := odlm.ResourceOf(view.BindInfoKind, info.Namespace, info.Name)
 		if !slices.ContainsFunc(expected, func(e odlm.Expected) bool { return e.Resource == resource }) {
 			expected = append(expected, odlm.Expected{Resource: resource})
 		}
@@ -74,6 +69,7 @@ func operandResult(s *service, resource odlm.Resource, f *finding.Finding) findi
 		Service: finding.OperandRow(s.Operand.Name, resource),
 		Details: finding.Details{OperandOf: s.Operand.Name, OperatorNamespace: s.operator.Details.OperatorNamespace},
 		Site:    s.operator.Site,
+		Operand: resource,
 	}
 }
 
@@ -86,6 +82,11 @@ func (s *service) showsOperands() bool {
 // results returns the operator's result, and then those of its operands.
 func (s *service) results() []finding.Result {
 	results := []finding.Result{s.operator.Result}
+	if operand.LacksSecret(s.operator.Finding) {
+		s.view.Excusing(view.AnyGap, func() {
+			results[0].Finding = s.examiner(operand.NewDescent(s.view)).WithCertificate(s.operator.Finding)
+		})
+	}
 	if !s.showsOperands() {
 		return results
 	}
@@ -94,12 +95,7 @@ func (s *service) results() []finding.Result {
 	unseen := s.view.Track(func() { set = s.operandSet() })
 	results[0].Outage = view.OlderOutage(results[0].Outage, unseen.Outage)
 	if unseen.HealthGap != nil && unseen.Outage == nil {
-		config := odlm.Resource{
-			APIVersion: odlm.GroupVersion.String(),
-			Kind:       view.ConfigKind.Kind,
-			Namespace:  s.Registry.Namespace,
-			Name:       s.Registry.Name,
-		}
+		config := odlm.ResourceOf(view.ConfigKind, s.Registry.Namespace, s.Registry.Name)
 		results = append(results, s.unlistedOperands(config, unseen.HealthGap))
 	}
 	if set.Config != nil {
@@ -166,10 +162,12 @@ func (s *operandSet) examiner(d *operand.Descent) *operand.Examiner {
 }
 
 func (c *requestCheck) examiner(d *operand.Descent) *operand.Examiner {
-	return &operand.Examiner{
+	e := &operand.Examiner{
 		Descent: d, MustReport: func(odlm.Expected) bool { return false }, Outside: c.tenant.Outside,
 		CauseIn: func(request finding.Ref) *finding.Finding { return c.causeIn(d, request) },
 	}
+	e.OperatorOf = func(object odlm.Resource) operand.Operator { return c.operatorOf(c.view, object, e.Outside) }
+	return e
 }
 
 type examinedOperand struct {

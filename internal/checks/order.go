@@ -29,7 +29,9 @@ func deletionChecks() []finding.Check[*requestCheck] {
 
 // unreconciledChecks run on a request that ODLM has never reconciled.
 func unreconciledChecks() []finding.Check[*requestCheck] {
-	return []finding.Check[*requestCheck]{requestOutOfScope, requestNotWatched, requestNeverReconciled}
+	return []finding.Check[*requestCheck]{
+		requestOutOfScope, requestNotWatched, requestNotPassedOn, requestNeverReconciled,
+	}
 }
 
 // forecastChecks run on a service whose operator would not fail.

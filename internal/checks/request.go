@@ -110,7 +110,9 @@ func (s *service) judgeOperator() olmchecks.Verdict {
 	})
 }
 
-func (c *requestCheck) results() []finding.Result { return c.controllers.Blame(c.ownResults()) }
+func (c *requestCheck) results() []finding.Result {
+	return c.controllers.Blame(c.ownResults(), c.judgeIn(c.view))
+}
 
 func (c *requestCheck) run() Answer {
 	var pending []odlm.PendingUpdate
@@ -223,6 +225,15 @@ func requestOutOfScope(c *requestCheck) *finding.Finding {
 
 func requestNotWatched(c *requestCheck) *finding.Finding {
 	return c.controllers.NotWatching(c.request.Namespace, "it never sees the request")
+}
+
+func requestNotPassedOn(c *requestCheck) (f *finding.Finding) {
+	for _, s := range c.services {
+		if f == nil {
+			f = c.controllers.NotPassedOn(s.operator.Site.ODLMNamespace())
+		}
+	}
+	return f
 }
 
 // operatorNotWatched exists because ODLM reads Subscriptions from a cache, which refuses any other namespace.

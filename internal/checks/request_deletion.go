@@ -92,11 +92,8 @@ func namespaceTerminating(c *requestCheck) *finding.Finding {
 	}
 	f := finalizerKept(c.requestCulprit(), reasons.NamespaceTerminating,
 		"namespace "+name+" is being deleted, and with it what ODLM needs there")
-	for _, condition := range namespace.Status.Conditions {
-		if condition.Type == corev1.NamespaceFinalizersRemaining &&
-			condition.Status == corev1.ConditionTrue && c.tenant.Outside(name) == nil {
-			f = f.WithNote(finding.Quote("The namespace", condition.Message))
-		}
+	if c.tenant.Outside(name) == nil {
+		f.Quoting("The namespace", view.FinalizersLeft(namespace))
 	}
 	return f
 }

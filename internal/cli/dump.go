@@ -31,6 +31,7 @@ func (a *app) dumpCommand() *cobra.Command {
 	s := a.newSession(command)
 	s.bindLogs()
 	s.acceptObjects()
+	s.acceptsSurvey = true
 	command.RunE = func(_ *cobra.Command, args []string) error { return s.dump(args) }
 	return command
 }
@@ -98,7 +99,7 @@ func (s *session) record(v *view.View, recorder *dump.Recorder) ([]*diagnose.Rep
 	for _, object := range objects {
 		starts = append(starts, object.Resource)
 	}
-	return recorder.ReadAllThatIsNeeded(v, starts, s.options, s.now), err
+	return recorder.ReadAllThatIsNeeded(v, s.namespace, starts, s.options, s.now), err
 }
 
 // kubernetesVersion is empty if it is not known.

@@ -39,10 +39,7 @@ func (s *session) quote(reports []*diagnose.Report) error {
 	failures := make([]error, len(rows))
 	workqueue.ParallelizeUntil(s.command.Context(), atOnce, len(rows), func(i int) {
 		var excerpt *logs.Excerpt
-		excerpt, failures[i] = s.logReader.Quote(s.command.Context(), *rows[i].LogQuery)
-		if excerpt == nil && s.input != nil {
-			excerpt = s.input.Quoted(*rows[i].LogQuery)
-		}
+		excerpt, failures[i] = s.excerpt(*rows[i].LogQuery, rows[i].OtherLogs...)
 		rows[i].Quote(excerpt)
 	})
 	for i, err := range failures {
@@ -54,6 +51,23 @@ func (s *session) quote(reports []*diagnose.Report) error {
 		}
 	}
 	return nil
+}
+
+func (s *session) excerpt(q logs.Query, others ...logs.Query) (*logs.Excerpt, error) {
+	excerpt, err := s.logReader.Quote(s.command.Context(), q, others...)
+	if excerpt == nil && s.input != nil {
+		excerpt = s.input.Quoted(q)
+	}
+	return excerpt, err
+}
+
+// logRepeats is for diagnose.Options.LogRepeats. It leaves it to quote to tell of an error.
+func (s *session) logRepeats(q logs.Query) (repeats, known bool) {
+	if !s.readsLogs || s.openLogs() != nil {
+		return false, true
+	}
+	excerpt, _ := s.excerpt(q)
+	return excerpt != nil && excerpt.Repeats, true
 }
 
 func (s *session) openLogs() error {
@@ -70,6 +84,8 @@ func (s *session) openLogs() error {
 		return err
 	}
 	source, err := live.Logs(config)
-	s.logReader = logs.NewReader(source)
+	if err == nil {
+		s.logReader = logs.NewReader(source)
+	}
 	return err
 }

@@ -16,7 +16,7 @@ import (
 	"github.com/opreqstatus/opreq-status/internal/view"
 )
 
-// startKinds are the built-in kinds that a command can start from. Any custom kind will do too.
+// startKinds have a type of their own, and a command can start from them. Any custom kind will do too.
 var startKinds = []schema.GroupVersionKind{
 	view.DeploymentKind,
 	view.StatefulSetKind,
@@ -24,6 +24,14 @@ var startKinds = []schema.GroupVersionKind{
 	view.PodKind,
 	view.ClaimKind,
 	view.BindInfoKind,
+	view.ScopeKind,
+	view.CSVKind,
+	view.InstallPlanKind,
+	view.CatalogKind,
+}
+
+var shortNames = map[string]string{
+	"csv": "clusterserviceversion", "ip": "installplan", "catsrc": "catalogsource", "sub": "subscription",
 }
 
 func (s *session) acceptObjects() {
@@ -55,10 +63,10 @@ func (s *session) resolveSlash() error {
 		return fmt.Errorf("%s takes only an OperandRequest; `kubectl opreq status` takes any kind", s.command.Name())
 	case slices.Contains(kinds, view.SubscriptionKind):
 		s.subscriptions = true
-	case !slices.Contains(startKinds, kinds[0]) &&
-		(view.HasOwnType(kinds[0].GroupKind()) || !view.IsOperandKind(kinds[0].GroupKind())):
+	case !slices.Contains(startKinds, kinds[0]) && !view.IsCustom(kinds[0].GroupKind()):
 		return fmt.Errorf(
-			"a %s has no health to follow; start from a request, a Subscription, a workload or a custom resource",
+			"a %s has no health to follow; start from a request, a Subscription, a CSV, an InstallPlan, "+
+				"a CatalogSource, a workload or a custom resource",
 			kinds[0].Kind)
 	default:
 		s.kinds = kinds
@@ -67,11 +75,12 @@ func (s *session) resolveSlash() error {
 }
 
 // kindsCalled takes a kind as kubectl does: singular or plural, with or without its group.
-// Only a cluster knows short names.
+// Only a cluster knows the short names of other kinds than OLM's.
 func (s *session) kindsCalled(word string) (kinds []schema.GroupVersionKind) {
 	asked := schema.ParseGroupResource(strings.ToLower(word))
 	var found []schema.GroupVersionKind
 	if s.input != nil {
+		asked.Resource = cmp.Or(shortNames[asked.Resource], asked.Resource)
 		for _, kind := range slices.Concat(startKinds,
 			[]schema.GroupVersionKind{view.RequestKind, view.SubscriptionKind}, s.input.Snapshot.Kinds()) {
 			plural, singular := meta.UnsafeGuessKindToResource(kind)
@@ -104,12 +113,7 @@ func (s *session) objects(v *view.View) (found []startObject, err error) {
 		candidates, unread := pick(&s.scope, candidates, gap)
 		err = cmp.Or(err, unread)
 		for _, candidate := range candidates {
-			resource := odlm.Resource{
-				APIVersion: kind.GroupVersion().String(),
-				Kind:       kind.Kind,
-				Namespace:  candidate.GetNamespace(),
-				Name:       candidate.GetName(),
-			}
+			resource := odlm.ResourceOf(kind, candidate.GetNamespace(), candidate.GetName())
 			if operand, _ := v.Operand(resource); operand != nil {
 				found = append(found, startObject{resource, operand})
 			}

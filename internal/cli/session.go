@@ -11,13 +11,12 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/opreqstatus/opreq-status/internal/demand"
 	"github.com/opreqstatus/opreq-status/internal/diagnose"
 	"github.com/opreqstatus/opreq-status/internal/dump"
+	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/flags"
 	"github.com/opreqstatus/opreq-status/internal/live"
 	"github.com/opreqstatus/opreq-status/internal/view"
@@ -37,6 +36,8 @@ type session struct {
 	subscriptions bool
 	// acceptsSubscriptions lets files with no request turn that on.
 	acceptsSubscriptions bool
+	// acceptsSurvey lets a look with no name cover the rest of the tenant too.
+	acceptsSurvey bool
 
 	quoting
 	options diagnose.Options
@@ -48,7 +49,7 @@ type session struct {
 	now         time.Time
 	diagnoser   *diagnose.Diagnoser
 	toldRemarks map[string]bool
-	previous    map[types.NamespacedName]*diagnose.Report
+	previous    map[finding.Ref]*diagnose.Report
 }
 
 func (a *app) newSession(command *cobra.Command) *session {
@@ -92,6 +93,8 @@ func (s *session) prepare(args []string) (err error) {
 	if err != nil {
 		return err
 	}
+	s.options.LogRepeats = s.logRepeats
+	s.options.ForSurvey = s.acceptsSurvey && len(args) == 0 && s.labels == "" && !s.subscriptions
 	if s.nowFlag != "" {
 		s.now, err = time.Parse(time.RFC3339, s.nowFlag)
 		if err != nil {
@@ -173,10 +176,6 @@ func (s *session) sideBySide(read func()) {
 	}
 }
 
-func (s *session) before(object metav1.Object) *diagnose.Report {
-	return s.previous[types.NamespacedName{Namespace: object.GetNamespace(), Name: object.GetName()}]
-}
-
 func (s *session) diagnoseAll(v *view.View) (reports []*diagnose.Report, err error) {
 	switch {
 	case s.kinds != nil:
@@ -184,21 +183,24 @@ func (s *session) diagnoseAll(v *view.View) (reports []*diagnose.Report, err err
 		for _, object := range objects {
 			reports = append(reports,
 				s.diagnoser.Object(v, object.Resource, object.Operand,
-					s.previous[types.NamespacedName{Namespace: object.Namespace, Name: s.name}], s.now))
+					s.previous[finding.RefToResource(object.Resource)], s.now))
 		}
 		return reports, err
 	case s.subscriptions:
 		subs, gap := v.Subscriptions(s.namespace)
 		subs, err = pick(&s.scope, subs, gap)
 		for _, sub := range subs {
-			reports = append(reports, s.diagnoser.Subscription(v, sub, s.before(sub), s.now))
+			reports = append(reports, s.diagnoser.Subscription(v, sub, s.previous[finding.RefOf(view.SubscriptionKind, sub)], s.now))
 		}
 	default:
 		requests, gap := v.Requests(s.namespace)
 		requests, err = pick(&s.scope, requests, gap)
 		for _, request := range requests {
-			reports = append(reports, s.diagnoser.Request(v, request, s.before(request), s.now))
+			reports = append(reports, s.diagnoser.Request(v, request, s.previous[finding.RefOf(view.RequestKind, request)], s.now))
 		}
+	}
+	if s.options.ForSurvey && (err == nil || errors.Is(err, errLoading)) {
+		reports = append(reports, s.diagnoser.Survey(v, s.namespace, reports, s.previous, s.now)...)
 	}
 	return reports, err
 }
@@ -224,9 +226,9 @@ func (s *session) look() (reports []*diagnose.Report, gaps []view.Gap, err error
 	if v.Loading() {
 		return nil, nil, errLoading
 	}
-	s.previous = make(map[types.NamespacedName]*diagnose.Report, len(reports))
+	s.previous = make(map[finding.Ref]*diagnose.Report, len(reports))
 	for _, r := range reports {
-		s.previous[types.NamespacedName{Namespace: r.Namespace, Name: r.Name}] = r
+		s.previous[r.Subject()] = r
 	}
 	slices.SortStableFunc(reports, func(a, b *diagnose.Report) int { return a.Worst().Rank() - b.Worst().Rank() })
 	return reports, v.Gaps, s.quote(reports)

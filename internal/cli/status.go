@@ -30,8 +30,9 @@ func (a *app) statusCommand() *cobra.Command {
 		Use:   "status [NAME | KIND/NAME]",
 		Short: "Show each service of the requests, and the root cause of whatever is stuck",
 		Long: "Show each distinct cause once, and then the services that are not finished. With no\n" +
-			"fault, show every service. KIND/NAME starts from any object, such as a ZenService.\n\n" +
-			"Exit status: 0 if every request is Available, 1 if one is not, 3 if the worst is\n" +
+			"fault, show every service. With no name, also show the tenant's own resources and its\n" +
+			"machinery. KIND/NAME starts from any object, such as a ZenService or a CSV.\n\n" +
+			"Exit status: 0 if all that is shown is available, 1 if not, 3 if the worst is\n" +
 			"Unknown, and 2 if the command failed or found nothing.",
 		Example: "  kubectl opreq status -A --problems\n  kubectl opreq status zenservice/lite-cr\n" +
 			"  kubectl opreq status -f must-gather.tar.gz",
@@ -40,6 +41,7 @@ func (a *app) statusCommand() *cobra.Command {
 	c.bindFiles()
 	c.bindLogs()
 	c.acceptObjects()
+	c.acceptsSurvey = true
 	command.Flags().BoolVar(&c.all, "all", false,
 		"Also show the healthy services beside a fault, and every cause in full")
 	bindOutput(command, &c.output, "wide", "json", "yaml")
@@ -89,7 +91,7 @@ func (c *statusCommand) run(args []string) error {
 		return nil
 	}
 	if c.output == "" && repair.Repaired(reports) &&
-		reports[0].Kind == view.RequestKind.Kind && !c.options.AllOperands {
+		reports[0].Kind == view.RequestKind.Kind && !c.options.AllOperands && !c.options.ForSurvey {
 		c.tell("note: --all-operands also checks the resources that ODLM did not create")
 	}
 	return outcome(reports)

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/opreqstatus/opreq-status/internal/diagnose"
 	"github.com/opreqstatus/opreq-status/internal/report"
+	"github.com/opreqstatus/opreq-status/internal/view"
 )
 
 // statusOutput is a public contract.
@@ -60,7 +62,7 @@ func (c *statusCommand) text(reports []*diagnose.Report) string {
 	faulty := slices.ContainsFunc(shown, (*diagnose.Report).HasProblem)
 	switch {
 	case faulty && !c.all:
-		return style.Answer(shown, c.now, healthyRows(reports))
+		return style.Answer(shown, c.heading, c.now, healthyRows(reports))
 	case faulty:
 		return strings.TrimPrefix(style.Causes(shown), "\n") + "\n" + strings.Join(c.tables(style, shown), "\n")
 	default:
@@ -75,43 +77,48 @@ func healthyRows(reports []*diagnose.Report) (count int) {
 	return count
 }
 
+// isSubscriptionRow reports whether the report is shown as one of a list of plain Subscriptions.
+func (c *statusCommand) isSubscriptionRow(r *diagnose.Report) bool {
+	return c.subscriptions && r.Kind == view.SubscriptionKind.Kind && r.Group == view.SubscriptionKind.Group
+}
+
 func (c *statusCommand) data(reports []*diagnose.Report) statusOutput {
+	data := statusOutput{Requests: []*diagnose.Report{}}
 	if c.kinds != nil {
-		objects := []objectOutput{}
-		for _, r := range reports {
-			objects = append(objects, objectOutput{r.Kind, r.Namespace, r.Name, r.Rows})
-		}
-		return statusOutput{Requests: []*diagnose.Report{}, Objects: objects}
+		data.Objects = []objectOutput{}
+	} else if c.subscriptions {
+		data.Subscriptions = []*diagnose.Row{}
 	}
-	if !c.subscriptions {
-		return statusOutput{Requests: reports}
-	}
-	rows := []*diagnose.Row{}
 	for _, r := range reports {
-		rows = append(rows, r.Rows...)
+		switch {
+		case r.Kind == view.RequestKind.Kind:
+			data.Requests = append(data.Requests, r)
+		case c.isSubscriptionRow(r):
+			data.Subscriptions = append(data.Subscriptions, r.Rows...)
+		default:
+			data.Objects = append(data.Objects, objectOutput{r.Kind, r.Namespace, r.Name, r.Rows})
+		}
 	}
-	return statusOutput{Requests: []*diagnose.Report{}, Subscriptions: rows}
+	return data
 }
 
 func (c *statusCommand) tables(style report.Style, reports []*diagnose.Report) (tables []string) {
-	if !c.subscriptions {
-		for _, r := range reports {
-			tables = append(tables, style.Table(report.Heading(r), r.Rows, c.now))
-		}
-		return tables
-	}
-	var namespaces []string
-	rows := map[string][]*diagnose.Row{}
-	for _, r := range reports {
-		if rows[r.Namespace] == nil {
-			namespaces = append(namespaces, r.Namespace)
-		}
-		rows[r.Namespace] = append(rows[r.Namespace], r.Rows...)
-	}
-	for _, namespace := range namespaces {
-		tables = append(tables, style.Table("Subscriptions in "+namespace, rows[namespace], c.now))
+	for _, section := range report.Sections(reports, c.heading, func(*diagnose.Row) bool { return true }) {
+		tables = append(tables, style.Table(section.Heading, section.Rows, c.now))
 	}
 	return tables
+}
+
+// heading is the same for the reports that share a table.
+func (c *statusCommand) heading(r *diagnose.Report) string {
+	switch {
+	case c.isSubscriptionRow(r):
+		return "Subscriptions in " + r.Namespace
+	case c.kinds != nil, r.Kind == view.RequestKind.Kind:
+		return report.Heading(r)
+	default:
+		return "Objects in " + cmp.Or(r.Namespace, "all namespaces")
+	}
 }
 
 func onlyProblems(reports []*diagnose.Report) []*diagnose.Report {

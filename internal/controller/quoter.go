@@ -15,22 +15,18 @@ import (
 
 // quoter adds a line of the log to a Warning. It has workers of its own, so that no reconcile waits for a kubelet.
 type quoter struct {
-	reader  *logs.Reader
-	sender  *events.Sender
-	waiting chan unquoted
+	reader *logs.Reader
+	sender *events.Sender
+	// waiting holds the work that needs a log.
+	waiting chan func(context.Context)
 
 	mutex   sync.Mutex
 	stopped bool
 }
 
-type unquoted struct {
-	events.Event
-	log logs.Query
-}
-
 func newQuoter(source logs.Source, sender *events.Sender) *quoter {
 	const longestQueue = 1000
-	return &quoter{reader: logs.NewReader(source), sender: sender, waiting: make(chan unquoted, longestQueue)}
+	return &quoter{reader: logs.NewReader(source), sender: sender, waiting: make(chan func(context.Context), longestQueue)}
 }
 
 // take is false if the caller must send the Event as it is. The quoter may be nil.
@@ -42,13 +38,27 @@ func (q *quoter) take(event events.Event, report *diagnose.Report) bool {
 	if row == nil || row.LogQuery == nil {
 		return false
 	}
+	return q.later(func(ctx context.Context) { q.sender.Send(q.quote(ctx, event, row)) })
+}
+
+// repeats is for diagnose.Options.LogRepeats.
+func (q *quoter) repeats(log logs.Query) (repeats, known bool) {
+	if repeats, known = q.reader.Repeats(log); !known {
+		// The reader keeps an error as its answer, which is then no.
+		q.later(func(ctx context.Context) { _, _ = q.reader.Quote(ctx, log) })
+	}
+	return repeats, known
+}
+
+// later is false if there is no room for the work.
+func (q *quoter) later(work func(context.Context)) bool {
 	q.mutex.Lock()
 	defer q.mutex.Unlock()
 	if q.stopped {
 		return false
 	}
 	select {
-	case q.waiting <- unquoted{event, *row.LogQuery}:
+	case q.waiting <- work:
 		return true
 	default:
 		return false
@@ -61,8 +71,8 @@ func (q *quoter) run(ctx context.Context) {
 	var readers sync.WaitGroup
 	for range logReaders {
 		readers.Go(func() {
-			for next := range q.waiting {
-				q.sender.Send(q.quote(ctx, next))
+			for work := range q.waiting {
+				work(ctx)
 			}
 		})
 	}
@@ -74,17 +84,17 @@ func (q *quoter) run(ctx context.Context) {
 	readers.Wait()
 }
 
-func (q *quoter) quote(ctx context.Context, next unquoted) events.Event {
+func (q *quoter) quote(ctx context.Context, event events.Event, row *diagnose.Row) events.Event {
 	if ctx.Err() != nil {
-		return next.Event
+		return event
 	}
-	excerpt, err := q.reader.Quote(ctx, next.log)
+	excerpt, err := q.reader.Quote(ctx, *row.LogQuery, row.OtherLogs...)
 	if excerpt != nil {
-		return announce.WithLogLine(next.Event, excerpt.Lines[0])
+		return announce.WithLogLine(event, excerpt.Lines[0])
 	}
 	if err != nil {
 		logr.FromContextOrDiscard(ctx).Info("Cannot read a log; the Warning is sent without it",
-			"namespace", next.log.Namespace, "err", live.Describe(err))
+			"namespace", row.LogQuery.Namespace, "err", live.Describe(err))
 	}
-	return next.Event
+	return event
 }

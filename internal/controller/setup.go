@@ -115,7 +115,7 @@ func newReconciler(mgr manager.Manager, cluster *live.Cluster, options Options, 
 		options.Diagnosis.Tenants = tenant.ApartWhereSeen
 	}
 	r := &reconciler{
-		cluster: cluster, diagnoser: diagnose.New(options.Diagnosis), log: log,
+		cluster: cluster, log: log,
 		announce: announce.Options{
 			Repeat: options.RepeatWarnings,
 			Brief:  options.Diagnosis.Grace / 2,
@@ -132,7 +132,9 @@ func newReconciler(mgr manager.Manager, cluster *live.Cluster, options Options, 
 			return nil, err
 		}
 		r.quoter = newQuoter(source, r.sender)
+		options.Diagnosis.LogRepeats = r.quoter.repeats
 	}
+	r.diagnoser = diagnose.New(options.Diagnosis)
 	if options.WriteConditions {
 		statusClient, err := live.NewStatusClient(mgr.GetConfig())
 		if err != nil {

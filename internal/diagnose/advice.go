@@ -29,6 +29,7 @@ func (c *rowClock) advise(row *Row, f *finding.Finding, site *finding.Site) {
 		row.Site = site
 		if row.Status != Unknown {
 			row.LogQuery = c.logQuery(f, site, target)
+			row.OtherLogs = otherLogs(f, row.LogQuery)
 		}
 	}
 	row.Culprit = f.Culprit
@@ -46,6 +47,10 @@ func targetOf(f *finding.Finding, site *finding.Site) reasons.Target {
 		Source:            "the OperandRegistry",
 		Operator:          site.Deployment.Name,
 		OperatorNamespace: cmp.Or(site.Deployment.Namespace, site.Namespace),
+	}
+	if len(f.Controllers) > 0 {
+		target.Operator = f.Controllers[0].Name
+		target.OperatorNamespace = f.Controllers[0].Namespace
 	}
 	if gap := f.Unread; gap != nil && gap.Obstacle == view.NotCollected {
 		target.Resource = finding.ToCollect(gap)
@@ -94,12 +99,24 @@ func (c *rowClock) logQuery(f *finding.Finding, site *finding.Site, target reaso
 	return q
 }
 
+// otherLogs are those of the controllers beside the operator. The check has kept them to the tenant.
+func otherLogs(f *finding.Finding, first *logs.Query) (others []logs.Query) {
+	if first == nil || len(f.Controllers) == 0 || first.Deployment != f.Controllers[0].Name {
+		return nil
+	}
+	for _, other := range f.Controllers[1:] {
+		others = append(others, logs.Query{Namespace: other.Namespace, Deployment: other.Name, Focus: first.Focus})
+	}
+	return others
+}
+
 // Quote adds the lines of the row's log.
 // They never change its verdict, but ODLM's may replace a step that would not help.
 func (r *Row) Quote(excerpt *logs.Excerpt) {
 	// The errors of an ODLM that has since reached the phase Running are over.
 	r.Log = excerpt
-	if excerpt == nil || r.LogQuery.Deployment != string(reasons.ODLM) || r.Site.Request.Status.Phase == odlm.Running {
+	if excerpt == nil || r.LogQuery.Deployment != string(reasons.ODLM) || r.Site.Request == nil ||
+		r.Site.Request.Status.Phase == odlm.Running {
 		return
 	}
 	if step, found := remedy.FromODLMsLog(excerpt.Lines); found {

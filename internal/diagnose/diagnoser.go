@@ -12,6 +12,7 @@ import (
 	"github.com/opreqstatus/opreq-status/internal/checks/tenant"
 	"github.com/opreqstatus/opreq-status/internal/demand"
 	"github.com/opreqstatus/opreq-status/internal/finding"
+	"github.com/opreqstatus/opreq-status/internal/logs"
 	"github.com/opreqstatus/opreq-status/internal/odlm"
 	"github.com/opreqstatus/opreq-status/internal/text"
 	"github.com/opreqstatus/opreq-status/internal/view"
@@ -30,6 +31,10 @@ type Options struct {
 	BriefFacts bool
 	// GuessedNow names every cause at once, because now may be far too early. Statuses keep their patience.
 	GuessedNow bool
+	// ForSurvey has each report list the objects that its rows are about.
+	ForSurvey bool
+	// LogRepeats, if set, tells whether a log ends with one error again and again. It need not know at once.
+	LogRepeats func(logs.Query) (repeats, known bool)
 }
 
 // DefaultOptions are those of the flags.
@@ -98,7 +103,7 @@ func (d *Diagnoser) ObjectOutline(v *view.View, resource odlm.Resource, object *
 // Subscription is like Request for a plain Subscription. The report has one row and no conditions.
 func (d *Diagnoser) Subscription(v *view.View, sub *olm.Subscription, previous *Report, now time.Time) *Report {
 	report := d.single(v, view.SubscriptionKind, sub,
-		func() finding.Result { return d.checker.Subscription(v, sub) }, previous, now)
+		func() []finding.Result { return []finding.Result{d.checker.Subscription(v, sub)} }, previous, now)
 	if report != nil {
 		report.Rows[0].Namespace = report.Namespace
 	}
@@ -117,20 +122,20 @@ func (d *Diagnoser) Object(
 	subject.Namespace = resource.Namespace
 	subject.Name = resource.Name
 	return d.single(v, resource.GroupVersionKind(), &subject,
-		func() finding.Result { return d.checker.Object(v, resource, object) }, previous, now)
+		func() []finding.Result { return d.checker.Object(v, resource, object) }, previous, now)
 }
 
 func (d *Diagnoser) single(
 	v *view.View,
 	kind schema.GroupVersionKind,
 	subject metav1.Object,
-	check func() finding.Result,
+	check func() []finding.Result,
 	previous *Report,
 	now time.Time,
 ) *Report {
-	var only finding.Result
+	var results []finding.Result
 	v.Now = now
-	recheck := v.Until(func() { only = check() })
+	recheck := v.Until(func() { results = check() })
 	if v.Loading() {
 		return nil
 	}
@@ -138,7 +143,7 @@ func (d *Diagnoser) single(
 		previous = nil
 	}
 	answer := checks.Answer{
-		Results:  []finding.Result{only},
+		Results:  results,
 		InTenant: func(string) bool { return d.options.Tenants == tenant.Together },
 	}
 	report := d.report(v, kind, subject, answer, previous, nil, now)
@@ -160,7 +165,8 @@ func (d *Diagnoser) report(
 ) *Report {
 	results := withHiddenOperands(answer.Results, previous)
 	report := &Report{
-		Kind: text.Clean(kind.Kind), Namespace: text.Clean(subject.GetNamespace()), Name: text.Clean(subject.GetName()),
+		Group: kind.Group, Kind: text.Clean(kind.Kind),
+		Namespace: text.Clean(subject.GetNamespace()), Name: text.Clean(subject.GetName()),
 		UID: subject.GetUID(), ResourceVersion: subject.GetResourceVersion(),
 		Generation: subject.GetGeneration(), Created: subject.GetCreationTimestamp().Time,
 		Rows: make([]*Row, 0, len(results)),
@@ -203,6 +209,9 @@ func (d *Diagnoser) report(
 		}
 	}
 	slices.SortFunc(report.Rows, Compare)
+	if d.options.ForSurvey {
+		report.covers = covered(answer.Results)
+	}
 	if previous != nil && report.Provisional() {
 		report.Generation = previous.Generation
 	}

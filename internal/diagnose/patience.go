@@ -56,6 +56,23 @@ func (c *rowClock) stoppedServing(f *finding.Finding) bool {
 	return f.Down && (f.HasServed || c.ran || c.memory.wasUp)
 }
 
+// retriesInVain tells a Job that is stuck from one that has much to do. No object shows the difference.
+func (c *rowClock) retriesInVain(f *finding.Finding) bool {
+	if f.RunsSince.IsZero() || c.LogRepeats == nil || !c.inTenant(f.Log.Namespace) ||
+		!c.reached(f.RunsSince.Add(c.ErrorAfter)) {
+		return false
+	}
+	repeats, known := c.LogRepeats(*f.Log)
+	if known {
+		c.reached(c.now.Add(durations.LogAge))
+		return repeats
+	}
+	c.reached(c.now.Add(durations.LogAnswer))
+	cause := Cause{f.Reason.Name, f.Culprit}
+	return storedAsError(c.stored, cause) ||
+		(c.previous != nil && c.previous.Status == Error && c.previous.Cause() == cause)
+}
+
 func (o *Options) lengthOf(delay reasons.Delay) time.Duration {
 	switch delay {
 	case reasons.Grace:
@@ -93,6 +110,10 @@ func (c *rowClock) buildRow(v finding.Result) *Row {
 	for f := c.keepPreviousFinding(v.Finding); ; f = f.Fallback {
 		seen := c.recordStart(f)
 		reportAfter, escalateAfter := c.patience(f)
+		if c.retriesInVain(f) {
+			escalateAfter = min(escalateAfter, c.ErrorAfter)
+			f = f.WithNote("Its log keeps repeating one error.")
+		}
 		// Catalogs often fail for a moment, so a running operator with no upgrade in progress shows a fault only
 		// when it escalates.
 		if f.ReportOnlyOnEscalation || (v.Running() && !v.Upgrading && !f.FailsRequest()) {

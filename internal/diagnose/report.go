@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/opreqstatus/opreq-status/internal/checks/controllers"
+	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/odlm"
 	"github.com/opreqstatus/opreq-status/internal/when"
 )
@@ -23,8 +24,9 @@ type Report struct {
 	// Rows are sorted worst first.
 	Rows []*Row `json:"services"`
 
-	// Kind is that of the subject.
-	Kind string `json:"-"`
+	// Kind and Group are those of the subject.
+	Kind  string `json:"-"`
+	Group string `json:"-"`
 	// Controllers lists the operators that serve the request, as far as they are found.
 	Controllers     []controllers.Controller `json:"-"`
 	UID             types.UID                `json:"-"`
@@ -37,6 +39,14 @@ type Report struct {
 	// PendingUpdates and ODLMHasNoPod are as in checks.Answer.
 	PendingUpdates []odlm.PendingUpdate `json:"-"`
 	ODLMHasNoPod   bool                 `json:"-"`
+
+	// covers lists the operators and operands that have a row.
+	covers []finding.Ref
+}
+
+// Subject names what the report is about.
+func (r *Report) Subject() finding.Ref {
+	return finding.Ref{Group: r.Group, Kind: r.Kind, Namespace: r.Namespace, Name: r.Name}
 }
 
 // Row returns the service's row. It returns nil if there is none, or no report.

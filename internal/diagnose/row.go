@@ -56,6 +56,8 @@ type Row struct {
 	Site *finding.Site `json:"-"`
 	// LogQuery is the log that may say more, if the row is a problem.
 	LogQuery *logs.Query `json:"-"`
+	// OtherLogs are tried if that one says nothing of the culprit.
+	OtherLogs []logs.Query `json:"-"`
 	// Check is that of the finding.
 	Check string `json:"-"`
 	// Warn is set once the row deserves a Warning.

@@ -14,9 +14,11 @@ import (
 )
 
 // ReadAllThatIsNeeded diagnoses the given objects, and every request and Subscription that gets into the dump,
-// because a reader will do the same. The view must read through the recorder.
+// because a reader will do the same. With options.ForSurvey, it adds the rest of the namespace's tenant.
+// The view must read through the recorder.
 func (r *Recorder) ReadAllThatIsNeeded(
 	v *view.View,
+	namespace string,
 	starts []odlm.Resource,
 	options diagnose.Options,
 	now time.Time,
@@ -29,6 +31,11 @@ func (r *Recorder) ReadAllThatIsNeeded(
 		object, _ := (&view.View{Source: r.Source}).Operand(start)
 		for _, moment := range moments {
 			reports = append(reports, diagnoser.Object(v, start, object, nil, moment))
+		}
+	}
+	for _, moment := range moments {
+		if options.ForSurvey {
+			reports = append(reports, diagnoser.Survey(v, namespace, nil, nil, moment)...)
 		}
 	}
 	done := map[metav1.Object]bool{}

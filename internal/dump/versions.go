@@ -71,7 +71,9 @@ func isNeeded(object metav1.Object) bool {
 		restarted := slices.ContainsFunc(object.Status.ContainerStatuses, func(c corev1.ContainerStatus) bool {
 			return c.RestartCount > 0
 		})
-		return restarted || (!view.PodReady(object) && object.Status.Phase != corev1.PodSucceeded)
+		// A Job's pod is Ready for as long as it runs.
+		serves := view.PodReady(object) && object.Labels[view.JobLabel] == ""
+		return restarted || (!serves && object.Status.Phase != corev1.PodSucceeded)
 	case *corev1.Event:
 		return view.IsRead(object)
 	default:

@@ -37,6 +37,7 @@ func (r *Recorder) Read(query view.Query) ([]metav1.Object, *view.Gap) {
 	}
 	collection := Collection{Group: kind.Group, Kind: kind.Kind, Namespace: query.Namespace, Coverage: query.Coverage()}
 	if gap != nil {
+		collection.Namespace = gap.Namespace
 		collection.Failed = gap.Obstacle
 		collection.Detail = gap.Detail
 	}

@@ -53,6 +53,10 @@ const (
 	// KeepLostDetail is how long a message keeps a detail that the objects no longer show.
 	// The kubelet tries again at least every five minutes, and each try shows the detail again.
 	KeepLostDetail = 10 * time.Minute
+	// LogAge is how long one reading of a log is used.
+	LogAge = time.Minute
+	// LogAnswer is how soon the manager looks again for a log that it has asked for.
+	LogAnswer = 5 * time.Second
 	// AgeOfUndatedFault is the greatest age that a single look gives to a fault with no date, in an older service.
 	AgeOfUndatedFault = 24 * time.Hour
 )

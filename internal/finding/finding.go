@@ -82,6 +82,10 @@ type Evidence struct {
 	Unconfirmed bool
 	// Log is the log that may have the missing cause, if the finding knows the container.
 	Log *logs.Query
+	// Controllers are the Deployments that may have logged the missing cause, the object's operator first.
+	Controllers []Ref
+	// RunsSince is set if the container of Log is at work that may take long. Only its log shows whether it is stuck.
+	RunsSince time.Time
 }
 
 // Dates are what the objects say about a finding's time. Any may be zero.

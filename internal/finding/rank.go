@@ -90,6 +90,12 @@ func (r Result) InheritedThrough(through ...Ref) *Finding {
 	return &f
 }
 
+// Borrowed is like InheritedThrough, for an operator that the row's request has not asked for.
+// It leaves out the cause, so that no repair of the request touches that operator.
+func (r Result) Borrowed() *Finding {
+	return r.InheritedThrough().Each(func(f *Finding) { f.Cause = nil })
+}
+
 // FalseFirst compares two truth values.
 func FalseFirst(a, b bool) int {
 	switch {

@@ -36,6 +36,8 @@ func (t *Times) Started() time.Time { return when.Earliest(t.Subscribed, t.Plann
 type Result struct {
 	*Finding
 	Service string
+	// Operand is zero on the result for an operator.
+	Operand odlm.Resource
 	Details Details
 	// Runs is zero unless the installed version runs.
 	Runs Proof

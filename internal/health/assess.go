@@ -65,9 +65,7 @@ func Assess(s Status, subject Subject) Assessment {
 	if phase := s.Words["phase"]; subject.PhaseDecides && phase == "Pending" {
 		return Assessment{State: Paused, Message: "phase is " + phase}
 	} else if subject.PhaseDecides {
-		conditions = slices.DeleteFunc(conditions, func(c Condition) bool {
-			return c.Type != "Error" || classify(phase) != Failed
-		})
+		conditions = lastError(conditions, phase)
 	}
 	result := s.decide(conditions)
 	// Some operators stamp a condition only when it changes, and the whole status each time.
@@ -100,6 +98,19 @@ func Assess(s Status, subject Subject) Assessment {
 		}
 	}
 	return result
+}
+
+// lastError keeps the condition Error if the last try has ended with it. Each new try sets the phase Updating.
+func lastError(conditions []Condition, phase string) []Condition {
+	var succeeded time.Time
+	for _, c := range conditions {
+		if c.Type == "Ready" && c.holds() {
+			succeeded = c.Since
+		}
+	}
+	return slices.DeleteFunc(conditions, func(c Condition) bool {
+		return c.Type != "Error" || classify(phase) == Ready || c.Since.Before(succeeded)
+	})
 }
 
 // failing describes the conditions that report a failure.

@@ -18,42 +18,29 @@ type Dialect struct {
 	// PhaseDecides is set if old conditions stay True, and all are dated anew at each try.
 	// Its phase Pending means paused.
 	PhaseDecides bool
-	// Parts lists the custom kinds that it owns, or labels with PartLabel.
-	Parts []schema.GroupVersionKind
+	// OnlyRecord is set if the object tells of one past run, and not of a service.
+	OnlyRecord bool
 }
 
 // PartLabel ends the key of a label whose value names the operand that an object belongs to.
 const PartLabel = "/cluster"
 
-var (
-	postgresGroups = []string{"postgresql.cnpg.io", "postgresql.k8s.enterprisedb.io", "pg.ibm.com"}
-	zenService     = schema.GroupVersionKind{Group: "zen.cpd.ibm.com", Version: "v1", Kind: "ZenService"}
-)
+var postgresGroups = []string{"postgresql.cnpg.io", "postgresql.k8s.enterprisedb.io", "pg.ibm.com"}
 
 // DialectOf is the one table of vendors.
 func DialectOf(kind schema.GroupVersionKind) Dialect {
 	switch {
+	case strings.HasSuffix(kind.Kind, "Backup"), strings.HasSuffix(kind.Kind, "Restore"):
+		return Dialect{OnlyRecord: true}
 	case kind.Kind == "Cluster":
 		return Dialect{AlwaysReports: true, Database: slices.Contains(postgresGroups, kind.Group)}
-	case kind.Group == "cert-manager.io", kind.Group == "k8s.keycloak.org":
+	case kind.Group == "cert-manager.io", kind.Kind == "Certificate" && kind.Group == "certmanager.k8s.io",
+		kind.Group == "k8s.keycloak.org":
 		return Dialect{AlwaysReports: true}
 	case slices.Contains([]string{"NavConfiguration", "SwitcherItem", "ImageCatalog"}, kind.Kind):
 		return Dialect{OnlyData: true}
 	case kind.Kind == "CommonService":
 		return Dialect{PhaseDecides: true}
-	case kind.Kind == "Ibmcpd":
-		return Dialect{Parts: []schema.GroupVersionKind{zenService}}
-	case kind.GroupKind() == zenService.GroupKind():
-		return Dialect{Parts: []schema.GroupVersionKind{
-			{Group: postgresGroups[1], Version: "v1", Kind: "Cluster"},
-			{Group: postgresGroups[2], Version: "v1", Kind: "Cluster"},
-		}}
-	case kind.Kind == "Kafka":
-		return Dialect{Parts: []schema.GroupVersionKind{{
-			Group:   "core." + strings.TrimPrefix(kind.Group, "kafka."),
-			Version: kind.Version,
-			Kind:    "StrimziPodSet",
-		}}}
 	default:
 		return Dialect{}
 	}

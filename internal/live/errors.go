@@ -3,6 +3,7 @@ package live
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
@@ -27,6 +28,10 @@ func (p *Pass) gapOf(q view.Query, err error) *view.Gap {
 		gap.Obstacle = view.NotServed
 	case apierrors.IsForbidden(err):
 		gap.Obstacle = view.Forbidden
+		// The kind has no namespaces, so no Role can grant it.
+		if view.IsCustom(gap.Kind) && strings.HasSuffix(err.Error(), "at the cluster scope") {
+			gap.Namespace = ""
+		}
 	case isOutage:
 		gap.Obstacle = view.Unavailable
 		gap.Detail = Describe(err)

@@ -34,7 +34,8 @@ var (
 		view.CatalogKind,
 	}
 	// optionalKinds are absent from many clusters for good.
-	optionalKinds = append([]schema.GroupVersionKind{view.BindInfoKind, view.ScopeKind, view.PackageKind}, OLMKinds...)
+	optionalKinds = slices.Concat(OLMKinds, view.CertificateKinds,
+		[]schema.GroupVersionKind{view.BindInfoKind, view.ScopeKind, view.CommonServiceKind, view.PackageKind})
 )
 
 // Options configure a Cluster.
@@ -78,7 +79,7 @@ func (c *Cluster) warmUp() {
 	go pass.Prefetch(func() {
 		for _, kind := range []schema.GroupVersionKind{
 			view.RequestKind, view.SubscriptionKind, view.DeploymentKind, view.PodKind,
-			view.JobKind, view.ScopeKind, view.PackageKind,
+			view.JobKind, view.ScopeKind, view.CommonServiceKind, view.PackageKind,
 		} {
 			pass.Serves(kind)
 		}

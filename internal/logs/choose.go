@@ -42,6 +42,9 @@ var (
 			`manager|unable to start`)
 
 	namesObject = regexp.MustCompile(`"namespace": ?"[^"]|\bnamespace=\S`)
+	finished    = regexp.MustCompile(`Finished reconciling (OperandRequest|NamespaceScope): \S+$`)
+	digits      = regexp.MustCompile(`\d+`)
+	noErrors    = regexp.MustCompile(`(?i)\b(no|0) (error|failed|failure)|(errors?|failed|failures?)[:=] ?0\b`)
 	wrapsOnly   = regexp.MustCompile(`^- the following errors occurred:$`)
 )
 
@@ -84,12 +87,12 @@ func (e *entry) lines() []string {
 	}
 }
 
-// sinceSuccess leaves out all that ODLM logged before it last finished a reconcile of the request.
+// sinceSuccess leaves out all that one of IBM's operators logged before it last finished a reconcile of the object.
 // Those errors are over.
 func (f Focus) sinceSuccess(entries []*entry) []*entry {
-	success := "Finished reconciling OperandRequest: " + f.Namespace + "/" + f.Name
+	object := ": " + f.Namespace + "/" + f.Name
 	for i, e := range slices.Backward(entries) {
-		if strings.HasSuffix(e.text, success) {
+		if strings.HasSuffix(e.text, object) && finished.MatchString(e.text) {
 			return entries[i+1:]
 		}
 	}
@@ -97,9 +100,11 @@ func (f Focus) sinceSuccess(entries []*entry) []*entry {
 }
 
 func (f Focus) accepts(e *entry) bool {
-	if f == (Focus{}) || stopsAll.MatchString(e.text) || (f.Unnamed && !namesObject.MatchString(e.raw)) {
-		return true
-	}
+	return f == Focus{} || stopsAll.MatchString(e.text) || (f.Unnamed && !namesObject.MatchString(e.raw)) ||
+		f.isNamedIn(e)
+}
+
+func (f Focus) isNamedIn(e *entry) bool {
 	words := strings.FieldsFunc(e.raw, func(r rune) bool { return strings.ContainsRune(" \t\"\\:,=(){}", r) })
 	inNamespace := slices.ContainsFunc(words, func(word string) bool {
 		return word == f.Namespace || (f.Name == "" && strings.HasPrefix(word, f.Namespace+"/"))
@@ -144,4 +149,17 @@ func deciding(entries []*entry) []*entry {
 // repeats is for a controller, which logs an error and then returns it to a framework that logs it again.
 func repeats(later, earlier *entry) bool {
 	return strings.Contains(strings.Join(later.lines(), " "), earlier.lines()[0])
+}
+
+// endsInRepeats reports whether the last entries are the same error, at any level. Its numbers may change.
+func endsInRepeats(log []byte) bool {
+	const tries = 5
+	entries := parse(string(log))
+	var last []string
+	for _, e := range entries[max(len(entries)-tries, 0):] {
+		if troubleWords.MatchString(noErrors.ReplaceAllString(e.text, "")) {
+			last = append(last, digits.ReplaceAllString(e.text, ""))
+		}
+	}
+	return len(last) == tries && len(slices.Compact(last)) == 1
 }

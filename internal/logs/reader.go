@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
-
-	"github.com/opreqstatus/opreq-status/internal/text"
 
 	"golang.org/x/sync/singleflight"
 	"k8s.io/apimachinery/pkg/util/cache"
+
+	"github.com/opreqstatus/opreq-status/internal/durations"
+	"github.com/opreqstatus/opreq-status/internal/text"
 )
 
 // Query names a log: a container's, or else the present one of a Deployment. Saved dumps hold it.
@@ -31,6 +31,8 @@ type Excerpt struct {
 	Container string   `json:"container"`
 	Previous  bool     `json:"previous"`
 	Lines     []string `json:"lines"`
+	// Repeats is set if a container's own log ends with one error again and again.
+	Repeats bool `json:"repeats,omitempty"`
 }
 
 // Safe returns a copy that can be printed.
@@ -72,35 +74,62 @@ type reading struct {
 	err  error
 }
 
-// Quote returns nil if the log has no line that fits.
-func (r *Reader) Quote(ctx context.Context, q Query) (*Excerpt, error) {
-	focus := q.Focus
+func (r *Reader) read(ctx context.Context, q Query) reading {
 	q.Focus = Focus{}
 	result, _, _ := r.calls.Do(fmt.Sprint(q), func() (any, error) {
 		result, known := r.recent.Get(q)
 		if !known {
 			tail, err := r.source(ctx, q)
 			result = reading{tail, err}
-			r.recent.Add(q, result, time.Minute)
+			r.recent.Add(q, result, durations.LogAge)
 		}
 		return result, nil
 	})
-	tail := result.(reading).tail
-	err := result.(reading).err
-	if tail == nil {
-		return nil, err
+	return result.(reading)
+}
+
+// Quote returns nil if the log has no line that fits.
+// If it has no error that names the focus, the first of the others that has one is quoted.
+func (r *Reader) Quote(ctx context.Context, q Query, others ...Query) (*Excerpt, error) {
+	first := r.read(ctx, q)
+	if len(others) > 0 && !first.complainsOf(q.Focus) {
+		for _, other := range others {
+			if next := r.read(ctx, other); next.complainsOf(other.Focus) {
+				return next.excerpt(other), nil
+			}
+		}
 	}
-	lines := Choose(tail.Text, focus)
+	return first.excerpt(q), first.err
+}
+
+// Repeats answers from a recent reading alone, and so never waits. The query has no focus.
+func (r *Reader) Repeats(q Query) (repeats, known bool) {
+	result, known := r.recent.Get(q)
+	return known && result.(reading).tail != nil && endsInRepeats(result.(reading).tail.Text), known
+}
+
+func (r reading) complainsOf(focus Focus) bool {
+	return r.tail != nil && slices.ContainsFunc(focus.sinceSuccess(parse(string(r.tail.Text))), func(e *entry) bool {
+		return e.severity >= failure && focus.isNamedIn(e) && !harmless.MatchString(e.text)
+	})
+}
+
+func (r reading) excerpt(q Query) *Excerpt {
+	if r.tail == nil {
+		return nil
+	}
+	lines := Choose(r.tail.Text, q.Focus)
 	if len(lines) == 0 {
-		return nil, nil
+		return nil
 	}
 	return Excerpt{
 		Namespace: q.Namespace,
-		Pod:       tail.Pod,
-		Container: tail.Container,
+		Pod:       r.tail.Pod,
+		Container: r.tail.Container,
 		Previous:  q.Previous,
 		Lines:     lines,
-	}.Safe(), nil
+		Repeats:   q.Focus == Focus{} && endsInRepeats(r.tail.Text),
+	}.Safe()
 }
 
 // Last returns a copy of as much of a log's end as is looked at, in whole lines where it has any.

@@ -71,6 +71,11 @@ type Resource struct {
 	Name       string `json:"name"`
 }
 
+// ResourceOf names an object of the kind.
+func ResourceOf(kind schema.GroupVersionKind, namespace, name string) Resource {
+	return Resource{APIVersion: kind.GroupVersion().String(), Kind: kind.Kind, Namespace: namespace, Name: name}
+}
+
 // key is the resource's name in a config's status.
 func (r Resource) key() string { return r.APIVersion + "@" + r.Kind + "@" + r.Namespace + "@" + r.Name }
 

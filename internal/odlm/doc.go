@@ -57,6 +57,9 @@ const (
 	ScopeOperator         = "ibm-namespace-scope-operator"
 )
 
+// CommonService is the name of the one that configures a tenant, and of the registry that its operator makes.
+const CommonService = "common-service"
+
 // Package is ODLM's own.
 const Package = "ibm-odlm"
 

@@ -2,6 +2,7 @@ package reasons
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/opreqstatus/opreq-status/internal/text"
@@ -71,11 +72,15 @@ const (
 	Operator        LogSource = "operator"
 )
 
+var notInODLMsLog = []Situation{
+	OutOfScope, NotAuthorized, NamespaceMissing, ODLMAsleep, ODLMNotInstalled, ODLMChartMissing, CommonServiceFails,
+}
+
 // LogSource says whose log has what no object shows. It is empty if the objects show all.
 func (r *Reason) LogSource() LogSource {
 	switch {
 	case r.Confirm == readODLMsLog,
-		r.OfODLM && r.Situation != OutOfScope && r.Situation != NamespaceMissing && r.Situation != ODLMAsleep:
+		r.OfODLM && !slices.Contains(notInODLMsLog, r.Situation):
 		return ODLM
 	case r.Confirm == readOLMOperatorsLog:
 		return OLMOperator

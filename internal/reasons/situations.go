@@ -35,6 +35,7 @@ const (
 	KilledByKubelet     Situation = "a probe or a hook fails"
 	SchedulingGated     Situation = "the pod has a scheduling gate"
 	PodEnded            Situation = "the command names a pod that has ended"
+	VolumeNotAttached   Situation = "a volume cannot be attached to the pod's node"
 	NodeLost            Situation = "the pod's node may be lost"
 
 	RegistryGone         Situation = "the OperandRegistry was deleted first"
@@ -47,8 +48,16 @@ const (
 	OutOfScope       Situation = "a NamespaceScope leaves out the namespace"
 	NotWatched       Situation = "ODLM's WATCH_NAMESPACE leaves out the namespace"
 
+	NotAuthorized                Situation = "the NamespaceScope operator has not passed on a member"
+	ODLMNotInstalled             Situation = "the tenant has no ODLM"
+	ODLMChartMissing             Situation = "the tenant comes from Helm, and has no ODLM"
+	CommonServiceFails           Situation = "the CommonService reports an error"
+	NamedByCommonService         Situation = "the CommonService names the catalog"
+	OperatorNamespaceTerminating Situation = "the operator's namespace is being deleted"
+
 	OperandsPod     Situation = "the pod belongs to an operand"
 	JobRetries      Situation = "the Job still tries again"
+	JobRuns         Situation = "a Job of the operand still runs"
 	Provisioning    Situation = "a provisioner works on the claim, and reports no error"
 	StatusMayFollow Situation = "the operand has no status, and may not need one"
 	NoStatusYet     Situation = "the operand must have a status, and is new"

@@ -277,6 +277,14 @@ var csvReasons = []Reason{
 		Link:    linkRunningPod,
 		Exceptions: []Exception{
 			{
+				When:     VolumeNotAttached,
+				Patience: Patience{ReportAfter: ErrorAfter, ErrorAfter: ErrorAfter},
+				Fix: "Fix the error in the pod's Warning. If another node still has the volume, bring that node back. " +
+					"Only if the machine is off for good, delete its Node object. " +
+					"Do not detach the volume by force, because the old pod may still write to it.",
+				Confirm: "kubectl get volumeattachments.storage.k8s.io",
+			},
+			{
 				When:    NodeLost,
 				Confirm: "kubectl get nodes",
 				Fix: "Check the pod's node, and bring it back. Only if the machine is off for good, " +

@@ -143,6 +143,19 @@ var operandReasons = []Reason{
 				Confirm: readOLMOperatorsLog,
 			},
 			{
+				When: OperatorNamespaceTerminating,
+				Fix: "No operator can be installed in that namespace until it is gone. " +
+					"Check that olm-operator runs, because it removes the finalizer of a CSV. " +
+					"Only if OLM is gone for good, remove that finalizer yourself. Then create the namespace again.",
+				Confirm: describeCulprit,
+			},
+			{
+				When: ODLMNotInstalled,
+				Fix: "Install ODLM again, until the request is gone. Or, if the whole tenant is being removed, " +
+					"remove the finalizer yourself. That leaves the request's operators and operands installed.",
+				Confirm: `kubectl get deployments.apps -n "$NS"`,
+			},
+			{
 				When:    BehindFailedPlan,
 				Fix:     "Delete the failed InstallPlan. ODLM then finishes the uninstall at its next try.",
 				Confirm: describeCulprit,
@@ -164,6 +177,13 @@ var operandReasons = []Reason{
 				Patience: Patience{ReportAfter: AtOnce, ErrorAfter: Never},
 				Fix:      "Someone has stopped the operand on purpose. To use it again, undo what the message names.",
 				Confirm:  describeCulprit,
+			},
+			{
+				When: JobRuns,
+				Fix: "Read the log of the Job's pod. If it repeats an error, fix that. " +
+					"If it shows progress, wait for the Job.",
+				Confirm: readPodsLog,
+				Link:    linkJobs,
 			},
 			{When: InStages, Patience: Patience{ReportAfter: AtOnce, ErrorAfter: SixStallAfter}},
 			{When: NoStatusYet, Patience: Patience{ReportAfter: Grace, ErrorAfter: StallAfter}},

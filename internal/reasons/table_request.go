@@ -4,7 +4,17 @@ import "github.com/opreqstatus/opreq-status/pkg/conditions"
 
 const addToScope = "Add the namespace to the NamespaceScope's spec.namespaceMembers. " +
 	"If it is there already, give the NamespaceScope operator its Role in that namespace, " +
-	"and check that this operator runs."
+	"and check that this operator runs. " + tether
+
+const tether = "If IBM's Helm charts have installed the tenant, " +
+	"add the namespace to global.tetheredNamespaces of each chart instead."
+
+var commonServiceFails = Exception{
+	When: CommonServiceFails,
+	Fix: "Fix the error that the CommonService reports. If it is about the catalog, " +
+		"add what is missing to that catalog, or name another in spec.catalogName and spec.catalogNamespace.",
+	Confirm: describeCulprit,
+}
 
 var refusedOperand = Exception{
 	When:        OperandRefused,
@@ -54,9 +64,30 @@ var requestReasons = []Reason{
 			{
 				When: NotWatched,
 				Fix: "Use a namespace that ODLM watches, or add this one to its WATCH_NAMESPACE. " +
-					"If OLM has installed ODLM, that list is the targetNamespaces of its OperatorGroup.",
+					"If OLM has installed ODLM, that list is the targetNamespaces of its OperatorGroup. " + tether,
 				Confirm: describeCulprit,
 			},
+			{
+				When: NotAuthorized,
+				Fix: "Give the NamespaceScope operator its Role and RoleBinding in each member, " +
+					"because one member without them holds up all that are new. " +
+					"IBM's script authorize-namespace.sh makes both. The operator tries again within 17 minutes.",
+				Confirm: `kubectl logs deployment/ibm-namespace-scope-operator -n "$NS" --tail=200`,
+				Link:    linkScope,
+			},
+			{
+				When: ODLMNotInstalled,
+				Fix: "Install IBM's common-service operator in that namespace, because it installs ODLM. " +
+					"If it runs already, read its log.",
+				Confirm: `kubectl get deployments.apps -n "$NS"`,
+			},
+			{
+				When:    ODLMChartMissing,
+				Fix:     "Install ODLM's Helm chart in that namespace, with the global values of the tenant's other charts.",
+				Confirm: `kubectl get deployments.apps -n "$NS"`,
+				Link:    linkHelm,
+			},
+			commonServiceFails,
 			{When: OldVersionServes, Serves: true},
 			{
 				When:    StaysPending,
@@ -101,6 +132,7 @@ var requestReasons = []Reason{
 				Fix: "Nothing can be created in that namespace. " +
 					"Delete the request if the tenant is being removed, or name a registry in another namespace.",
 			},
+			commonServiceFails,
 		},
 	},
 	{

@@ -2,6 +2,12 @@ package reasons
 
 import "github.com/opreqstatus/opreq-status/pkg/conditions"
 
+var catalogOfCommonService = Exception{
+	When: NamedByCommonService,
+	Fix: "Correct spec.catalogName and spec.catalogNamespace in the CommonService. " +
+		"Only if they are right, create that CatalogSource in the operator's namespace or in OLM's global one.",
+}
+
 var subscriptionReasons = []Reason{
 	{
 		Name:      conditions.ReasonSubscriptionNotFound,
@@ -84,6 +90,7 @@ var subscriptionReasons = []Reason{
 		FixUnderIBM: "Create the CatalogSource. Mirrored catalogs often have other names.",
 		Confirm:     `kubectl get catalogsources.operators.coreos.com --all-namespaces`,
 		Link:        linkCatalogState,
+		Exceptions:  []Exception{catalogOfCommonService},
 	},
 	{
 		Name:     conditions.ReasonCatalogSourceNotVisible,
@@ -94,6 +101,7 @@ var subscriptionReasons = []Reason{
 		Fix:         "Create the CatalogSource in a namespace that the Subscription can use, and name it in {source}.",
 		FixUnderIBM: "Create the CatalogSource in the operator's namespace, or in OLM's global one.",
 		Link:        linkSubscription,
+		Exceptions:  []Exception{catalogOfCommonService},
 	},
 	{
 		Name:      conditions.ReasonCatalogSourceUnreachable,

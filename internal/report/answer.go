@@ -12,7 +12,12 @@ import (
 
 // Answer is for reports with a fault: the causes first, then the rows that are not finished, and a count of the rest.
 // It leaves out what would push the worst cause off the terminal, and says so.
-func (s Style) Answer(reports []*diagnose.Report, now time.Time, healthy int) string {
+func (s Style) Answer(
+	reports []*diagnose.Report,
+	heading func(*diagnose.Report) string,
+	now time.Time,
+	healthy int,
+) string {
 	var whole, brief []string
 	for _, c := range causesOf(reports, Unsettled) {
 		row := c.rows[0]
@@ -20,12 +25,7 @@ func (s Style) Answer(reports []*diagnose.Report, now time.Time, healthy int) st
 		whole = append(whole, s.cause(c, state))
 		brief = append(brief, s.Paragraph("Also: ", row.Reason+state+" "+row.Culprit.String()))
 	}
-	var sections []section
-	for _, r := range reports {
-		if rows := r.Select(Unsettled); len(rows) > 0 {
-			sections = append(sections, section{Heading(r), rows})
-		}
-	}
+	sections := Sections(reports, heading, Unsettled)
 	causes := strings.Join(whole, "\n")
 	count := fmt.Sprintf("Healthy services: %d. --all shows every row and cause.\n", healthy)
 	answer := causes + "\n" + s.rowTable(sections, now) + count

@@ -23,7 +23,7 @@ func TestWorstCauseStaysOnASmallTerminal(t *testing.T) {
 	} {
 		reports = append(reports, fixture.Load(name).Judge()...)
 	}
-	answer := report.Style{Width: 80, Height: 24}.Answer(reports, fixture.Load("image-pull").Now, 40)
+	answer := report.Style{Width: 80, Height: 24}.Answer(reports, report.Heading, fixture.Load("image-pull").Now, 40)
 	assert.Less(t, strings.Count(answer, "\n"), 23, answer)
 	assert.Regexp(t, `(?s)Culprit:.*Steps:.*Also: 2 more.*Healthy services: 40`, answer)
 }

@@ -116,27 +116,47 @@ func orDash(cell string) string {
 
 // Table is the rows under a heading.
 func (s Style) Table(heading string, rows []*diagnose.Row, now time.Time) string {
-	return s.paint(bold, heading) + "\n" + s.rowTable([]section{{rows: rows}}, now)
+	return s.paint(bold, heading) + "\n" + s.rowTable([]Section{{Rows: rows}}, now)
 }
 
-type section struct {
-	heading string
-	rows    []*diagnose.Row
+// Section is some rows below a heading.
+type Section struct {
+	Heading string
+	Rows    []*diagnose.Row
+}
+
+// Sections puts the rows that keep accepts below the headings of their reports.
+func Sections(reports []*diagnose.Report, heading func(*diagnose.Report) string, keep func(*diagnose.Row) bool) []Section {
+	var sections []Section
+	position := map[string]int{}
+	for _, r := range reports {
+		rows := r.Select(keep)
+		if len(rows) == 0 && len(r.Rows) > 0 {
+			continue
+		}
+		name := heading(r)
+		if _, known := position[name]; !known {
+			position[name] = len(sections)
+			sections = append(sections, Section{Heading: name})
+		}
+		sections[position[name]].Rows = append(sections[position[name]].Rows, rows...)
+	}
+	return sections
 }
 
 var wideColumns = []string{"VERSION", "CSV PHASE", "INSTALLPLAN", "CHANNEL", "CULPRIT"}
 
 // rowTable puts the wide columns below each row if the terminal is too narrow for them.
-func (s Style) rowTable(sections []section, now time.Time) string {
+func (s Style) rowTable(sections []Section, now time.Time) string {
 	narrow := [][]string{columns}
 	wide := [][]string{slices.Concat(columns, wideColumns)}
 	for _, section := range sections {
-		if section.heading != "" {
-			heading := []string{s.paint(bold, section.heading)}
+		if section.Heading != "" {
+			heading := []string{s.paint(bold, section.Heading)}
 			narrow = append(narrow, heading)
 			wide = append(wide, heading)
 		}
-		for _, row := range section.rows {
+		for _, row := range section.Rows {
 			line := []string{row.Service, string(row.Status), row.Reason, elapsed(row, now)}
 			more := wideCells(row)
 			narrow = append(narrow, line)

@@ -45,6 +45,22 @@ var (
 	JobKind = schema.GroupVersionKind{Group: "batch", Version: "v1", Kind: "Job"}
 )
 
+// These kinds are read as operands, and diagnosis also looks for them by itself.
+var (
+	CommonServiceKind = schema.GroupVersionKind{Group: odlm.GroupVersion.Group, Version: "v3", Kind: "CommonService"}
+	// CertificateKinds are cert-manager's, and that of IBM's older copy of it.
+	CertificateKinds = []schema.GroupVersionKind{
+		{Group: "cert-manager.io", Version: "v1", Kind: "Certificate"},
+		{Group: "certmanager.k8s.io", Version: "v1alpha1", Kind: "Certificate"},
+	}
+)
+
+// JobLabel names a pod's Job.
+const JobLabel = "job-name"
+
+// IsCustom reports whether objects of the kind are decoded as an Operand.
+func IsCustom(kind schema.GroupKind) bool { return !HasOwnType(kind) && IsOperandKind(kind) }
+
 // IsOperandKind reports whether objects of the kind are read as operands.
 // Built-in kinds other than Job are not, which keeps Secrets unread.
 func IsOperandKind(kind schema.GroupKind) bool {

@@ -25,17 +25,22 @@ type Operand struct {
 	Health health.Assessment `json:"-"`
 	// BuiltIn is set, and Status is not, for a Job, Deployment, StatefulSet, Pod or claim.
 	BuiltIn metav1.Object `json:"-"`
+	// Typed is set for any other kind that has a type of its own, such as a CatalogSource.
+	Typed metav1.Object `json:"-"`
 }
 
 // OperandSpec holds the few fields of a spec that give a count, or tie the operand to another object.
 type OperandSpec struct {
 	Instances int64 `json:"instances,omitempty"`
-	// Issuer is a Certificate's.
-	Issuer struct {
+	// SecretName and Issuer are a Certificate's.
+	SecretName string `json:"secretName,omitempty"`
+	Issuer     struct {
 		Kind string `json:"kind,omitempty"`
 		Name string `json:"name"`
 	} `json:"issuerRef,omitzero"`
-	// ServicesNamespace is a CommonService's.
+	// These are a CommonService's.
+	OperatorNamespace string `json:"operatorNamespace,omitempty"`
+	CatalogName       string `json:"catalogName,omitempty"`
 	ServicesNamespace string `json:"servicesNamespace,omitempty"`
 }
 
@@ -43,7 +48,13 @@ type OperandSpec struct {
 func (s *OperandSpec) UnmarshalJSON(data []byte) error {
 	spec := gjson.ParseBytes(data)
 	field := func(path string) string { return strings.Clone(spec.Get(path).Str) }
-	*s = OperandSpec{Instances: spec.Get("instances").Int(), ServicesNamespace: field("servicesNamespace")}
+	*s = OperandSpec{
+		Instances:         spec.Get("instances").Int(),
+		SecretName:        field("secretName"),
+		OperatorNamespace: field("operatorNamespace"),
+		CatalogName:       field("catalogName"),
+		ServicesNamespace: field("servicesNamespace"),
+	}
 	s.Issuer.Kind = field("issuerRef.kind")
 	s.Issuer.Name = field("issuerRef.name")
 	return nil
@@ -119,8 +130,7 @@ func (v *View) Operand(resource odlm.Resource) (*Operand, *Gap) {
 	case *batchv1.Job, *appsv1.Deployment, *appsv1.StatefulSet, *corev1.Pod, *corev1.PersistentVolumeClaim:
 		return &Operand{ObjectMeta: metadataOf(object), BuiltIn: object}, nil
 	default:
-		// A config may list a kind that has a type of its own here, such as a CatalogSource.
-		return &Operand{ObjectMeta: metadataOf(object), Status: health.Status{Present: true}}, nil
+		return &Operand{ObjectMeta: metadataOf(object), Status: health.Status{Present: true}, Typed: object}, nil
 	}
 }
 

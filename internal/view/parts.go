@@ -1,6 +1,7 @@
 package view
 
 import (
+	"iter"
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -12,6 +13,11 @@ import (
 type Owner struct {
 	Kind schema.GroupKind
 	Name string
+}
+
+// OwnerOf reads an ownerReference.
+func OwnerOf(ref metav1.OwnerReference) Owner {
+	return Owner{schema.FromAPIVersionAndKind(ref.APIVersion, ref.Kind).GroupKind(), ref.Name}
 }
 
 // partIndex keeps a thousand owners from each going through the whole of their namespace.
@@ -31,11 +37,27 @@ func newPartIndex(objects []metav1.Object) *partIndex {
 	for i, object := range objects {
 		index.byName[object.GetName()] = i
 		for _, ref := range object.GetOwnerReferences() {
-			owner := Owner{schema.FromAPIVersionAndKind(ref.APIVersion, ref.Kind).GroupKind(), ref.Name}
+			owner := OwnerOf(ref)
 			index.byOwner[owner] = append(index.byOwner[owner], i)
 		}
 	}
 	return index
+}
+
+func partsQuery(kind schema.GroupVersionKind, namespace string) Query {
+	return Query{Kind: kind, Namespace: namespace, Thorough: kind == DeploymentKind || !HasOwnType(kind.GroupKind())}
+}
+
+// Each goes through all that Parts chooses from, and copies nothing.
+func Each[T metav1.Object](v *View, kind schema.GroupVersionKind, namespace string) iter.Seq[T] {
+	return func(yield func(T) bool) {
+		objects, _ := v.read(partsQuery(kind, namespace))
+		for _, object := range objects {
+			if typed, ok := object.(T); ok && !yield(typed) {
+				return
+			}
+		}
+	}
 }
 
 // Parts lists the objects of a kind in a namespace that have the owner, or one of the names.
@@ -46,7 +68,7 @@ func Parts[T metav1.Object](
 	owner Owner,
 	names []string,
 ) (parts []T, gap *Gap) {
-	query := Query{Kind: kind, Namespace: namespace, Thorough: kind == DeploymentKind}
+	query := partsQuery(kind, namespace)
 	objects, gap := v.read(query)
 	if len(objects) == 0 {
 		return nil, gap

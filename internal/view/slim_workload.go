@@ -107,6 +107,16 @@ func slimNamespace(namespace *corev1.Namespace) {
 	namespace.Status = corev1.NamespaceStatus{Conditions: namespace.Status.Conditions}
 }
 
+// FinalizersLeft returns what a namespace says of those that hold up its deletion, or nothing.
+func FinalizersLeft(namespace *corev1.Namespace) string {
+	for _, c := range namespace.Status.Conditions {
+		if c.Type == corev1.NamespaceFinalizersRemaining && c.Status == corev1.ConditionTrue {
+			return c.Message
+		}
+	}
+	return ""
+}
+
 func slimNode(node *corev1.Node) {
 	node.Labels = nil
 	node.Spec = corev1.NodeSpec{Taints: node.Spec.Taints}

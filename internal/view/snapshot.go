@@ -95,7 +95,7 @@ func (s *Snapshot) Read(query Query) ([]metav1.Object, *Gap) {
 	here := s.shelves[shelfKey{kind, query.Namespace}]
 	everywhere := s.shelves[shelfKey{kind, ""}]
 	if query.Namespace == "" && (query.Name == "" || query.Kind == DeploymentKind) {
-		return query.filter(s.all(kind)), nil
+		return query.filter(s.all(kind)), s.anyGap(kind)
 	}
 	found := here.matching(query)
 	if len(found) == 0 && query.Name != "" {
@@ -172,6 +172,16 @@ func (s *Snapshot) all(kind schema.GroupKind) (objects []metav1.Object) {
 		return cmp.Compare(a.GetNamespace(), b.GetNamespace())
 	})
 	return objects
+}
+
+// anyGap is for custom kinds alone. Of the others, a reader asks again in each namespace that matters.
+func (s *Snapshot) anyGap(kind schema.GroupKind) (first *Gap) {
+	for key, shelf := range s.shelves {
+		if key.kind == kind && shelf.gap != nil && IsCustom(kind) && (first == nil || key.namespace < first.Namespace) {
+			first = shelf.gap
+		}
+	}
+	return first
 }
 
 func (q Query) filter(objects []metav1.Object) (matching []metav1.Object) {

@@ -96,6 +96,9 @@ func (g *Gap) IsOutage() bool { return g != nil && (g.Obstacle == Unavailable ||
 // IsNotCollected reports whether the input lacks the objects. The gap may be nil.
 func (g *Gap) IsNotCollected() bool { return g != nil && g.Obstacle == NotCollected }
 
+// IsOfCluster reports whether what is hidden is in no one namespace. The gap may be nil.
+func (g *Gap) IsOfCluster() bool { return g != nil && g.Namespace == "" }
+
 // OlderOutage returns the outage that began first. Either may be nil.
 func OlderOutage(a, b *Gap) *Gap {
 	if a == nil || (b != nil && b.Since.Before(a.Since)) {

@@ -109,6 +109,20 @@ func get[T metav1.Object](v *View, query Query) (found T, gap *Gap) {
 	return found, gap
 }
 
+// Everywhere lists a kind in all namespaces, or nothing for a reader who may not do that.
+func Everywhere[T metav1.Object](v *View, kind schema.GroupVersionKind) (objects []T) {
+	if query := (Query{Kind: kind, OnlyForDetail: true}); v.mayRead(query) {
+		objects, _ = list[T](v, query)
+	}
+	return objects
+}
+
+// mayRead leaves no note of a refusal.
+func (v *View) mayRead(query Query) bool {
+	_, gap := v.Source.Read(query)
+	return gap == nil || gap.Obstacle == Loading || gap.IsOutage()
+}
+
 // Requests lists OperandRequests.
 func (v *View) Requests(namespace string) ([]*odlm.Request, *Gap) {
 	return list[*odlm.Request](v, Query{Kind: RequestKind, Namespace: namespace})

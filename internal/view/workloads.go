@@ -30,11 +30,9 @@ func (v *View) Deployment(namespace, name string, thorough bool) (*appsv1.Deploy
 // If it may not look everywhere, it looks in the given ones.
 func (v *View) DeploymentsNamed(name string, namespaces []string) (found []*appsv1.Deployment, gap *Gap) {
 	everywhere := Query{Kind: DeploymentKind, Name: name, Thorough: true, OnlyForDetail: true}
-	_, gap = v.Source.Read(everywhere)
-	if gap == nil || gap.Obstacle == Loading || gap.IsOutage() {
+	if v.mayRead(everywhere) {
 		return list[*appsv1.Deployment](v, everywhere)
 	}
-	gap = nil
 	for _, namespace := range namespaces {
 		d, hidden := v.Deployment(namespace, name, true)
 		gap = cmp.Or(gap, hidden)

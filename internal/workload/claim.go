@@ -78,6 +78,25 @@ func podWaitsForClaim(p podState) *finding.Finding {
 	return nil
 }
 
+// volumeNotAttached is definite, unlike a failed mount, which may wait for an object that another part makes.
+func volumeNotAttached(p podState) *finding.Finding {
+	if p.pod.Status.Phase != corev1.PodPending || p.pod.Spec.NodeName == "" || len(p.pod.Spec.Volumes) == 0 {
+		return nil
+	}
+	// The kubelet makes a pod's sandbox only when it has all the volumes.
+	if view.PodCondition(p.pod, corev1.PodReadyToStartContainers).Status == corev1.ConditionTrue {
+		return nil
+	}
+	warning := tellingWarning(p.events())
+	if warning == nil || warning.Reason != "FailedAttachVolume" {
+		return nil
+	}
+	waiting := NotReadyPod(p.view, p.pod)
+	f := *waiting
+	waiting.Depth = finding.Symptom
+	return f.In(reasons.VolumeNotAttached).WithFallback(waiting)
+}
+
 // unreadClaims says what hides the claims for which the scheduler waits, or returns nothing.
 func unreadClaims(p podState) string {
 	if len(p.pod.Spec.Volumes) == 0 ||

@@ -55,7 +55,7 @@ func (c container) finishedItsWork() bool {
 	isInit := slices.ContainsFunc(c.pod.Spec.InitContainers, func(spec corev1.Container) bool {
 		return spec.Name == c.status.Name
 	})
-	ofJob := c.pod.Labels[jobLabel] != ""
+	ofJob := c.pod.Labels[view.JobLabel] != ""
 	return c.status.State.Terminated.ExitCode == 0 && (isInit || ofJob || c.status.RestartCount < manyRestarts)
 }
 
@@ -75,8 +75,8 @@ func (c container) waitingFault(
 		return c.found(conditions.ReasonCrashLooping, "is stopped because its postStart hook fails.").
 			In(reasons.KilledByKubelet)
 	case slices.Contains(createReasons, reason):
-		return c.found(conditions.ReasonContainerConfigError,
-			"cannot be created. "+finding.Quote("The kubelet", waiting.Message))
+		return c.found(conditions.ReasonContainerConfigError, "cannot be created.").
+			Quoting("The kubelet", waiting.Message)
 	default:
 		return nil
 	}

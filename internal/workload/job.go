@@ -19,8 +19,6 @@ import (
 	"github.com/opreqstatus/opreq-status/pkg/conditions"
 )
 
-const jobLabel = "job-name"
-
 // JobCondition returns the Job's condition if it is True.
 func JobCondition(job *batchv1.Job, conditionType batchv1.JobConditionType) *batchv1.JobCondition {
 	for i, c := range job.Status.Conditions {
@@ -35,7 +33,7 @@ func JobCondition(job *batchv1.Job, conditionType batchv1.JobConditionType) *bat
 func PodsOfJob(v *view.View, job *batchv1.Job) (pods []*corev1.Pod) {
 	v.Optional(func() {
 		// Only a Job with a manual selector lacks this label.
-		pods, _ = v.Pods(job.Namespace, &metav1.LabelSelector{MatchLabels: map[string]string{jobLabel: job.Name}})
+		pods, _ = v.Pods(job.Namespace, &metav1.LabelSelector{MatchLabels: map[string]string{view.JobLabel: job.Name}})
 		if len(pods) == 0 {
 			pods, _ = v.Pods(job.Namespace, job.Spec.Selector)
 		}
@@ -51,7 +49,7 @@ func JobFault(v *view.View, job *batchv1.Job) *finding.Finding {
 	pods := PodsOfJob(v, job)
 	failed := JobCondition(job, batchv1.JobFailed)
 	if failed == nil {
-		// An Event outlives the refusal, and a saved file's ready pods are not kept.
+		// An Event outlives the refusal.
 		if len(pods) == 0 && job.Status.Active == 0 {
 			return cmp.Or(PodRefused(v, view.JobKind, job), jobKeepsFailing(v, job, pods))
 		}
@@ -96,6 +94,25 @@ func jobKeepsFailing(v *view.View, job *batchv1.Job, pods []*corev1.Pod) *findin
 		}
 	}
 	return f
+}
+
+// JobRuns describes a Job whose pod runs and shows no fault, or returns nil.
+func JobRuns(v *view.View, job *batchv1.Job) *finding.Finding {
+	for _, pod := range PodsOfJob(v, job) {
+		for _, status := range ContainerStatuses(pod) {
+			if status.State.Running == nil || pod.Status.Phase == corev1.PodFailed {
+				continue
+			}
+			f := finding.New(conditions.ReasonOperandNotReady, finding.RefOf(view.JobKind, job),
+				"Job %s runs, and has not finished.", job.Name).
+				WithSince(job.CreationTimestamp.Time).In(reasons.JobRuns)
+			f.Depth = finding.Symptom
+			f.RunsSince = status.State.Running.StartedAt.Time
+			f.Log = &logs.Query{Namespace: pod.Namespace, Pod: pod.Name, Container: status.Name}
+			return f
+		}
+	}
+	return nil
 }
 
 // addTo adds how the container has ended, and its log.

@@ -7,5 +7,5 @@ func deploymentChecks() []finding.Check[rollout] {
 }
 
 func podChecks() []finding.Check[podState] {
-	return []finding.Check[podState]{podWaitsForClaim, podUnschedulable, containerFault}
+	return []finding.Check[podState]{podWaitsForClaim, podUnschedulable, containerFault, volumeNotAttached}
 }

@@ -18,17 +18,19 @@ import (
 	"github.com/opreqstatus/opreq-status/pkg/conditions"
 )
 
+// IsUnready is false for a pod that has ended.
+func IsUnready(pod *corev1.Pod) bool {
+	return pod.Status.Phase != corev1.PodFailed && pod.Status.Phase != corev1.PodSucceeded && !view.PodReady(pod)
+}
+
 // UnreadyPods returns, oldest first, the live pods of the newest revision that has one that is not ready.
 func UnreadyPods(pods []*corev1.Pod) []*corev1.Pod {
-	unready := slices.DeleteFunc(slices.Clone(pods), func(pod *corev1.Pod) bool {
-		ended := pod.Status.Phase == corev1.PodFailed || pod.Status.Phase == corev1.PodSucceeded
-		return ended || view.PodReady(pod)
-	})
+	unready := slices.DeleteFunc(slices.Clone(pods), func(pod *corev1.Pod) bool { return !IsUnready(pod) })
 	// A deleted pod stays for ever on a lost node, and a StatefulSet waits for it.
 	// It counts unless another pod is starting.
 	replaced := slices.ContainsFunc(unready, func(pod *corev1.Pod) bool { return pod.DeletionTimestamp == nil })
 	unready = slices.DeleteFunc(unready, func(pod *corev1.Pod) bool {
-		return pod.DeletionTimestamp != nil && (replaced || !nodeMayBeLost(pod))
+		return pod.DeletionTimestamp != nil && (replaced || !NodeMayBeLost(pod))
 	})
 	if len(unready) == 0 {
 		return nil
@@ -127,7 +129,7 @@ func NotReadyPod(v *view.View, pod *corev1.Pod) *finding.Finding {
 	f.Inconclusive = true
 	f.HasServed = wasReady(pod)
 	f.LacksDetail = f.Quoted == "" && pod.Status.Phase == corev1.PodRunning
-	if nodeMayBeLost(pod) {
+	if NodeMayBeLost(pod) {
 		f.In(reasons.NodeLost)
 	}
 	for _, status := range ContainerStatuses(pod) {
@@ -162,9 +164,9 @@ func tellingWarning(warnings []*corev1.Event) *corev1.Event {
 
 const readinessGatesNotReady = "ReadinessGatesNotReady"
 
-// nodeMayBeLost is for a pod that is not ready. The node controller changes only the pod's condition,
+// NodeMayBeLost is for a pod that is not ready. The node controller changes only the pod's condition,
 // and the containers keep the state that the kubelet last reported.
-func nodeMayBeLost(pod *corev1.Pod) bool {
+func NodeMayBeLost(pod *corev1.Pod) bool {
 	statuses := pod.Status.ContainerStatuses
 	return len(statuses) > 0 && !slices.ContainsFunc(statuses, func(status corev1.ContainerStatus) bool {
 		return !status.Ready
@@ -183,7 +185,7 @@ func describeWait(pod *corev1.Pod) string {
 			return "container " + status.Name + " has not started"
 		}
 	}
-	if nodeMayBeLost(pod) {
+	if NodeMayBeLost(pod) {
 		return "its containers were last seen ready, so node " + pod.Spec.NodeName + " may be lost"
 	}
 	if view.PodCondition(pod, corev1.PodReady).Reason == readinessGatesNotReady {

@@ -8,7 +8,6 @@ import (
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/opreqstatus/opreq-status/internal/checks/tenant"
 	"github.com/opreqstatus/opreq-status/internal/finding"
@@ -42,6 +41,8 @@ type Set struct {
 	ODLM *appsv1.Deployment
 	// Hidden is what has kept ODLM or its state from being seen, or nil.
 	Hidden *view.Gap
+
+	tenant *tenant.Tenant
 }
 
 type search struct {
@@ -52,6 +53,7 @@ type search struct {
 // Find looks near the tenant's request and its registries.
 func Find(t *tenant.Tenant, registries []*odlm.Registry) (set Set) {
 	c := search{t.View, t}
+	set.tenant = t
 	served := []string{t.Request.Namespace}
 	for _, registry := range t.Request.Registries() {
 		served = append(served, registry.Namespace)
@@ -67,7 +69,7 @@ func Find(t *tenant.Tenant, registries []*odlm.Registry) (set Set) {
 		hidden := t.View.Hidden(func() { d = c.controller(name, near, served) })
 		if d != nil {
 			found := Controller{Name: name, Namespace: d.Namespace}
-			hidden = t.View.Hidden(func() { found.Down = c.whyDown(d) })
+			hidden = t.View.Hidden(func() { found.Down = WhyDown(t.View, d) })
 			set.All = append(set.All, found)
 		}
 		if name == odlm.Operator {
@@ -103,27 +105,26 @@ func (c search) serves(d *appsv1.Deployment, namespace string) bool {
 		return true
 	}
 	scopes, _ := c.view.Scopes(d.Namespace)
-	tenants, _ := c.view.Operands(commonServiceKind, d.Namespace)
+	tenants, _ := c.view.Operands(view.CommonServiceKind, d.Namespace)
 	return slices.ContainsFunc(scopes, func(scope *odlm.Scope) bool { return scope.Lists(namespace) }) ||
 		slices.ContainsFunc(tenants, func(tenant *view.Operand) bool {
 			return tenant.Spec.ServicesNamespace == namespace
 		})
 }
 
-var commonServiceKind = schema.GroupVersionKind{Group: odlm.GroupVersion.Group, Version: "v3", Kind: "CommonService"}
-
-func (c search) whyDown(d *appsv1.Deployment) (f *finding.Finding) {
-	w := workload.Deployments{View: c.view, Items: []*appsv1.Deployment{d}}
-	c.view.Optional(func() {
+// WhyDown explains an operator's Deployment that does not run, or returns nil.
+func WhyDown(v *view.View, d *appsv1.Deployment) (f *finding.Finding) {
+	w := workload.Deployments{View: v, Items: []*appsv1.Deployment{d}}
+	v.Optional(func() {
 		if w.ScaledToZero() {
-			f = workload.ScaledDown(c.view, d)
+			f = workload.ScaledDown(v, d)
 		} else if w.Down() {
 			f = cmp.Or(w.RolloutFault(), w.Waiting(time.Time{}))
 		} else if loop := w.BetweenCrashes(); loop != nil && !loop.Unconfirmed {
 			f = loop
 		}
 	})
-	if f != nil && d.Labels["olm.owner"] == "" {
+	if f != nil && isFromHelm(d) {
 		return f.In(reasons.FromHelm)
 	}
 	return f
@@ -157,46 +158,4 @@ func mayRun(pod *corev1.Pod) bool {
 		return pod.Status.Phase == corev1.PodRunning
 	}
 	return slices.ContainsFunc(containers, func(c corev1.ContainerStatus) bool { return c.State.Running != nil })
-}
-
-// waitsFor names the controller that must act for the finding to end, or returns nothing.
-func waitsFor(f *finding.Finding) string {
-	switch {
-	case f.Reason.Situation == reasons.OutOfScope:
-		return odlm.ScopeOperator
-	case f.Is(conditions.ReasonRegistryNotFound) && f.Culprit.Name == "common-service":
-		return odlm.CommonServiceOperator
-	case f.Reason.Situation == reasons.NotWatched:
-		return ""
-	case f.Reason.OfODLM && len(f.NestedRequests) == 0:
-		return odlm.Operator
-	default:
-		return ""
-	}
-}
-
-// Blame gives a row that waits for a controller that is down the cause of that.
-func (s Set) Blame(results []finding.Result) []finding.Result {
-	for i, r := range results {
-		for _, m := range s.All {
-			if m.Down == nil || m.Name != waitsFor(r.Finding) {
-				continue
-			}
-			cause := *m.Down
-			cause.Message = m.Title() + " does not run, and the request waits for it. " + cause.Message
-			// A pod that is only starting explains nothing yet.
-			cause.Stage = r.Stage
-			cause.StopsService = r.FailsRequest()
-			cause.ReportOnlyOnEscalation = !cause.Definite()
-			cause.Fallback = r.Finding
-			cause.Site = &finding.Site{
-				Namespace:  m.Namespace,
-				Deployment: finding.RefTo(view.DeploymentKind, m.Namespace, m.Name),
-				Registry:   r.Site.Registry,
-				ODLM:       r.Site.ODLM,
-			}
-			results[i].Finding = &cause
-		}
-	}
-	return results
 }

@@ -140,11 +140,20 @@ func (in *subject) unreachable(
 	if ref != view.CatalogOf(in.Sub) {
 		effect = ", and that blocks every Subscription that can see it"
 	}
-	detail, evidence := WhyUnreachable(in.View, catalog, olmMessage)
+	return unreachable(in.View, ref, catalog, effect, olmMessage)
+}
+
+func unreachable(
+	v *view.View,
+	ref types.NamespacedName,
+	catalog *olm.CatalogSource,
+	effect, olmMessage string,
+) *finding.Finding {
+	detail, evidence := WhyUnreachable(v, catalog, olmMessage)
 	f := finding.New(conditions.ReasonCatalogSourceUnreachable, CatalogRef(ref),
 		"OLM cannot reach CatalogSource %s%s. %s", ref, effect, detail)
 	if catalog != nil {
-		f.NotBefore = CatalogDownSince(in.View, catalog)
+		f.NotBefore = CatalogDownSince(v, catalog)
 	}
 	f.Evidence = evidence
 	if view.IsDefaultCatalog(catalog) {

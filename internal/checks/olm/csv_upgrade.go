@@ -8,6 +8,7 @@ import (
 	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/install"
 	"github.com/opreqstatus/opreq-status/internal/reasons"
+	"github.com/opreqstatus/opreq-status/internal/view"
 	"github.com/opreqstatus/opreq-status/pkg/conditions"
 )
 
@@ -64,15 +65,18 @@ func successorGone(in *subject) *finding.Finding {
 
 // csvStuckInDeletion comes first, because such a CSV keeps its last phase,
 // and the operator goes as soon as the finalizer does.
-func csvStuckInDeletion(in *subject) *finding.Finding {
-	if in.CSV == nil || in.CSV.DeletionTimestamp == nil || len(in.CSV.Finalizers) == 0 {
+func csvStuckInDeletion(in *subject) *finding.Finding { return StuckInDeletion(in.View, in.CSV) }
+
+// StuckInDeletion finds a CSV that a finalizer keeps. The CSV may be nil.
+func StuckInDeletion(v *view.View, csv *olm.ClusterServiceVersion) *finding.Finding {
+	if csv == nil || csv.DeletionTimestamp == nil || len(csv.Finalizers) == 0 {
 		return nil
 	}
-	f := finding.New(conditions.ReasonDeletionBlocked, in.CSVRef(),
+	f := finding.New(conditions.ReasonDeletionBlocked, finding.RefOf(view.CSVKind, csv),
 		"CSV %s was deleted, and waits for the finalizer %s. The operator is removed when that is done.",
-		in.CSVName, finding.Names(in.CSV.Finalizers)).
-		WithSince(in.CSV.DeletionTimestamp.Time).In(reasons.CSVDeleted)
-	if down := install.OLMFault(in.View, "olm-operator"); down != nil {
+		csv.Name, finding.Names(csv.Finalizers)).
+		WithSince(csv.DeletionTimestamp.Time).In(reasons.CSVDeleted)
+	if down := install.OLMFault(v, "olm-operator"); down != nil {
 		f = f.WithNote(down.Message)
 	}
 	f.Stage = reasons.CSV

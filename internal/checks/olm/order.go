@@ -34,6 +34,19 @@ func installChecks() []finding.Check[*subject] {
 	}
 }
 
+// loneCSVChecks are those of installChecks that need no Subscription.
+func loneCSVChecks() []finding.Check[*subject] {
+	return []finding.Check[*subject]{
+		csvStuckInDeletion,
+		operatorGroupMissing,
+		multipleOperatorGroups,
+		operatorScaledDown,
+		finding.OnlyIf((*subject).Steady, rolloutFault),
+		finding.OnlyIf((*subject).HasUnfinishedCSV, csvChecks()...),
+		finding.OnlyIf((*subject).Unsteady, olmNotRunning),
+	}
+}
+
 // csvChecks run on a CSV that has not succeeded, or on the old one that holds it back.
 func csvChecks() []finding.Check[*subject] {
 	return []finding.Check[*subject]{

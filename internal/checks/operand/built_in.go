@@ -26,7 +26,7 @@ func jobOperand(o *Object) *finding.Finding {
 		return o.found(conditions.ReasonOperandNotReady, "is suspended.").In(reasons.OperandPaused)
 	}
 	return o.found(conditions.ReasonOperandNotReady, unfinished+".").
-		ExplainedBy(ofOperand(workload.JobFault(o.View, job)))
+		ExplainedBy(o.WithCertificate(ofOperand(workload.JobFault(o.View, job))))
 }
 
 // workloadAsObject is for a built-in object that the user names. It is its own only part.
@@ -43,9 +43,8 @@ func workloadAsObject(o *Object) *finding.Finding {
 		return o.unlessCrashing(o.ready())
 	}
 	own := o.notReady(unfinished + ".").WithNotBefore(when.Latest(o.created(), view.SpecChanged(object)))
-	p := o.Parts()
 	// The user asks about this spec, so it does not help that the pods of an earlier one serve.
-	return p.explain(own).Each(func(f *finding.Finding) { f.OldPodsStillServe = false })
+	return o.explainSymptom(own).Each(func(f *finding.Finding) { f.OldPodsStillServe = false })
 }
 
 // unlessCrashing finds a container that is Ready only between two crashes.

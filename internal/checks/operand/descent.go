@@ -20,8 +20,9 @@ const (
 
 // Descent is the way down from one operand. It ends a cycle, diagnoses nothing twice, and keeps the limits.
 type Descent struct {
-	View *view.View
-	seen map[odlm.Resource]*visit
+	View     *view.View
+	seen     map[odlm.Resource]*visit
+	lineages map[lineageKey]*lineage
 
 	level, parts int
 	namespaces   map[string]bool
@@ -31,7 +32,9 @@ type Descent struct {
 
 // NewDescent begins a descent. The objects above it give no cause if the way down leads back to them.
 func NewDescent(v *view.View, above ...odlm.Resource) *Descent {
-	d := &Descent{View: v, seen: map[odlm.Resource]*visit{}, namespaces: map[string]bool{}}
+	d := &Descent{
+		View: v, seen: map[odlm.Resource]*visit{}, lineages: map[lineageKey]*lineage{}, namespaces: map[string]bool{},
+	}
 	for _, object := range above {
 		d.seen[object] = &visit{}
 	}
@@ -90,10 +93,12 @@ func (d *Descent) takesPart() bool {
 }
 
 // Withheld notes a part that is outside the tenant. The gap may be nil.
-func (d *Descent) Withheld(gap *view.Gap) {
+func (d *Descent) Withheld(gap *view.Gap) { d.leaveOutGap("Some of its parts were not read", gap) }
+
+func (d *Descent) leaveOutGap(what string, gap *view.Gap) {
 	const gapsNamed = 3
 	if gap != nil && len(d.leftOut) < gapsNamed {
-		d.leaveOut("Some of its parts were not read, because " + gap.String() + ".")
+		d.leaveOut(what + ", because " + gap.String() + ".")
 	}
 }
 

@@ -2,7 +2,6 @@
 package operand
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
@@ -33,6 +32,16 @@ type Examiner struct {
 	Outside func(namespace string) *view.Gap
 	// CauseIn returns the worst cause of a nested request, or nil.
 	CauseIn func(request finding.Ref) *finding.Finding
+	// OperatorOf finds the operator of an object's kind. The answer is zero if there is none to be seen.
+	OperatorOf func(odlm.Resource) Operator
+}
+
+// Operator is the one that manages an object.
+type Operator struct {
+	// Fault is why it does not run, or nil.
+	Fault *finding.Finding
+	// Controllers are its own Deployment, and then the other controllers that it or the object has deployed.
+	Controllers []finding.Ref
 }
 
 // Examine prepares the checks of one object.
@@ -90,28 +99,45 @@ func (o *Object) explain() *finding.Finding {
 	case o.isBindInfo(), o.Object.BuiltIn != nil:
 		return own
 	case own.Is(conditions.ReasonCreated) && !o.dialect().OnlyData:
-		return o.Once(o.Resource, func() *finding.Finding { return cmp.Or(o.troubleBelow(), own) }, own)
+		return o.Once(o.Resource, func() *finding.Finding { return o.unlessTroubled(own) }, own)
 	case own.Reason.Status.Settled():
 		return o.Once(o.Resource, func() *finding.Finding { return own.ContradictedBy(o.contradiction()) }, own)
 	case own.Depth == finding.Symptom:
-		return o.Once(o.Resource, func() *finding.Finding { return o.Parts().explain(own) }, own)
+		return o.Once(o.Resource, func() *finding.Finding { return o.explainSymptom(own) }, own)
+	case !o.Object.Status.Present:
+		return own.ExplainedBy(o.OperatorOf(o.Resource).Fault)
 	default:
 		return own
 	}
 }
 
-// explain gives the operand's own finding the deepest cause among its parts.
-func (p *Parts) explain(own *finding.Finding) *finding.Finding {
-	return p.withVolumeFull(p.dated(own).ExplainedBy(p.withOwnWords(p.deepestCause())))
+// explainSymptom looks below the operand first, and then across to its operator.
+func (o *Object) explainSymptom(own *finding.Finding) *finding.Finding {
+	p := o.Parts()
+	if cause := p.deepestCause(); cause != nil || o.Object.BuiltIn != nil {
+		return p.explainedBy(own, cause)
+	}
+	operator := o.OperatorOf(o.Resource)
+	own.Controllers = operator.Controllers
+	return p.explainedBy(own, nil).ExplainedBy(operator.Fault)
 }
 
-// troubleBelow stands in for the health of an operand that reports none.
-func (o *Object) troubleBelow() *finding.Finding {
+// explainedBy gives the operand's own finding the cause among its parts, which may be nil.
+func (p *Parts) explainedBy(own, cause *finding.Finding) *finding.Finding {
+	return p.withVolumeFull(p.dated(own).ExplainedBy(p.withOwnWords(cause)))
+}
+
+// unlessTroubled lets the parts of an operand that reports no health stand in for that.
+// One with no status at all may also wait for its operator.
+func (o *Object) unlessTroubled(created *finding.Finding) *finding.Finding {
 	p := o.Parts()
-	if p.deepestCause() == nil && !p.isShort() {
-		return nil
+	if cause := p.deepestCause(); cause != nil || p.isShort() {
+		return p.explainedBy(p.markIfOldPodsServe(o.notReady("reports no health, and a part of it is not ready.")), cause)
 	}
-	return p.explain(p.markIfOldPodsServe(o.notReady("reports no health, and a part of it is not ready.")))
+	if !o.Object.Status.Present {
+		return created.ContradictedBy(o.OperatorOf(o.Resource).Fault)
+	}
+	return created
 }
 
 // withOwnWords adds them to a part's fault, because a pod's exit code may say less than its owner does.

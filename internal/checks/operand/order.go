@@ -23,5 +23,6 @@ func partChecks() []finding.Check[*Parts] {
 		issuerPartFault,
 		ownedRequestFault,
 		claimPending,
+		jobStillRuns,
 	}
 }

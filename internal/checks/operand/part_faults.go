@@ -80,9 +80,12 @@ func (p *Parts) markIfOldPodsServe(f *finding.Finding) *finding.Finding {
 
 // deepestCause blames what the operand depends on before a pod that may only crash for the lack of it.
 func (p *Parts) deepestCause() *finding.Finding {
-	cause := finding.Deepest(p, partChecks())
+	cause := p.WithCertificate(finding.Deepest(p, partChecks()))
 	if cause.MayLackAnother() {
 		needed := finding.Better(customPartFault(p), ownedRequestFault(p))
+		if pod := podPartFault(p); !pod.MayLackAnother() {
+			needed = finding.Better(needed, pod)
+		}
 		if needed.Definite() && needed.Culprit != cause.Culprit {
 			return cause.ExplainedBy(needed)
 		}
@@ -167,7 +170,10 @@ func jobPartFault(p *Parts) *finding.Finding {
 // customPartFault follows a part that is a custom resource, such as a Certificate or a database.
 func customPartFault(p *Parts) (deepest *finding.Finding) {
 	for _, part := range p.Custom {
-		deepest = finding.Better(deepest, p.Deeper(part.fault))
+		// A part that is paused never becomes an error, and must not hide a failure.
+		if part.Object.Health.State != health.Paused || p.Object.Object.Health.State != health.Failed {
+			deepest = finding.Better(deepest, p.Deeper(part.fault))
+		}
 	}
 	for _, listed := range p.listed() {
 		resource := odlm.Resource{
@@ -212,9 +218,13 @@ func ownedRequestFault(p *Parts) (deepest *finding.Finding) {
 
 func partNotReady(p *Parts) *finding.Finding {
 	f := p.markIfOldPodsServe(p.Workload.PodNotReady())
-	if pods := p.unreadyPods(); f == nil && len(pods) > 0 {
-		f = workload.NotReadyPod(p.View, pods[0])
-		f.Down = p.isDownWith(pods[0])
+	if pods := p.unreadyPods(); len(pods) > 0 {
+		// A lost node is a cause, and another pod's failing probe may be its effect.
+		lost := slices.IndexFunc(pods, workload.NodeMayBeLost)
+		if pod := pods[max(lost, 0)]; f == nil || lost >= 0 {
+			f = workload.NotReadyPod(p.View, pod)
+			f.Down = p.isDownWith(pod)
+		}
 	}
 	if f == nil {
 		return nil
@@ -225,6 +235,24 @@ func partNotReady(p *Parts) *finding.Finding {
 	}
 	f.Depth = finding.Symptom
 	return f
+}
+
+// jobStillRuns names the Job that an operand is at work with, because only its log can say why that takes long.
+func jobStillRuns(p *Parts) *finding.Finding {
+	state := p.Object.Object.Health
+	if (state.State != health.NotReady && state.Short == "") || state.InStages || state.Outdated {
+		return nil
+	}
+	for _, job := range p.Jobs {
+		// A Job that began long after the trouble, such as a backup, is not its cause.
+		late := !p.since().IsZero() && job.CreationTimestamp.After(p.since().Add(durations.UnrelatedFailure))
+		if f := workload.JobRuns(p.View, job); f != nil && !late {
+			f.Since = when.Earliest(f.Since, p.since())
+			f.Down = state.Down
+			return f
+		}
+	}
+	return nil
 }
 
 // isDownWith reports whether no peer of a pod serves. It goes by the owner, because saved files lack the ready pods.

@@ -2,7 +2,6 @@ package operand
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
@@ -14,12 +13,11 @@ import (
 
 	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/health"
-	"github.com/opreqstatus/opreq-status/internal/odlm"
 	"github.com/opreqstatus/opreq-status/internal/view"
 	"github.com/opreqstatus/opreq-status/internal/workload"
 )
 
-// Parts are the objects that an operand owns, or lists in status.service.
+// Parts are the objects that an operand owns, or lists in status.service. Custom has those that a lineage shows.
 type Parts struct {
 	*Object
 	Claims       []*corev1.PersistentVolumeClaim
@@ -36,12 +34,17 @@ type Parts struct {
 
 // Parts reads all of the object's parts.
 func (o *Object) Parts() *Parts {
-	p := o.workloads()
+	p := o.workloadsAlone()
 	o.View.Optional(func() {
 		for _, namespace := range p.namespaces {
 			p.readPods(namespace)
 		}
 	})
+	if o.Object.Health.State > health.Paused {
+		p.readCustom(allWorkloads)
+	} else {
+		p.readCustom(allTrouble)
+	}
 	if o.Object.Health.Short != "" {
 		// Saved files need not have pods, unless some are known to be missing.
 		view.Parts[*corev1.Pod](o.View, view.PodKind, o.Namespace, view.Owner{}, nil)
@@ -51,6 +54,12 @@ func (o *Object) Parts() *Parts {
 
 // workloads reads only the parts that are watched while all is well.
 func (o *Object) workloads() *Parts {
+	p := o.workloadsAlone()
+	p.readCustom(troubledWorkloads)
+	return p
+}
+
+func (o *Object) workloadsAlone() *Parts {
 	p := &Parts{Object: o, Workload: workload.Deployments{View: o.View}, listedNames: map[listedKey][]string{}}
 	namespaces := []string{o.Namespace}
 	considered := map[string]bool{o.Namespace: true}
@@ -70,28 +79,22 @@ func (o *Object) workloads() *Parts {
 			p.readWorkloads(namespace)
 		}
 	})
-	p.readCustom()
 	return p
 }
 
-func (p *Parts) readCustom() {
-	for _, kind := range p.dialect().Parts {
-		candidates, _ := p.View.Operands(kind, p.Namespace)
-		for _, part := range candidates {
-			owned := slices.ContainsFunc(part.OwnerReferences, func(owner metav1.OwnerReference) bool {
-				return owner.Kind == p.Kind && owner.Name == p.Name
-			})
-			if owned || slices.Contains(slices.Collect(maps.Values(part.Labels)), p.Name) {
-				resource := odlm.Resource{
-					APIVersion: kind.GroupVersion().String(),
-					Kind:       kind.Kind,
-					Namespace:  p.Namespace,
-					Name:       part.Name,
-				}
-				p.Custom = append(p.Custom, p.Examine(odlm.Expected{Resource: resource}, part))
-			}
+func (p *Parts) readCustom(r reach) {
+	if p.Object.Object.BuiltIn != nil || !slices.Contains(p.namespaces, p.Namespace) {
+		return
+	}
+	for _, part := range p.lineageIn(p.Namespace, r).partsOf(p.asOwner()) {
+		if part.DeletionTimestamp == nil && (part.Health.State == health.Ready || p.takesPart()) {
+			p.Custom = append(p.Custom, p.examinePart(part))
 		}
 	}
+}
+
+func (o *Object) asOwner() view.Owner {
+	return view.Owner{Kind: o.GroupVersionKind().GroupKind(), Name: o.Name}
 }
 
 type listedKey struct{ kind, namespace string }
@@ -119,19 +122,23 @@ func (p *Parts) readWorkloads(namespace string) {
 	p.Workload.Items = appendParts(p.Workload.Items, p, view.DeploymentKind, namespace, workload.IsTroubled)
 	p.StatefulSets = appendParts(p.StatefulSets, p, view.StatefulSetKind, namespace, isShort)
 	// A request's own phase does not show whether it is in trouble.
-	for _, request := range appendParts(nil, p, view.RequestKind, namespace, func(metav1.Object) bool { return true }) {
+	for _, request := range appendParts(nil, p, view.RequestKind, namespace, always[metav1.Object]) {
 		p.Requests = append(p.Requests, finding.RefOf(view.RequestKind, request))
 	}
 }
 
 func (p *Parts) readPods(namespace string) {
-	p.Claims = appendParts(p.Claims, p, view.ClaimKind, namespace, func(c *corev1.PersistentVolumeClaim) bool {
-		return c.Status.Phase != corev1.ClaimBound
-	})
+	p.Claims = appendParts(p.Claims, p, view.ClaimKind, namespace, isUnbound)
 	p.Pods = appendParts(p.Pods, p, view.PodKind, namespace, func(pod *corev1.Pod) bool { return !view.PodReady(pod) })
-	p.Jobs = appendParts(p.Jobs, p, view.JobKind, namespace, func(job *batchv1.Job) bool {
-		return workload.JobCondition(job, batchv1.JobComplete) == nil
-	})
+	p.Jobs = appendParts(p.Jobs, p, view.JobKind, namespace, isUnfinished)
+}
+
+func isUnbound(claim *corev1.PersistentVolumeClaim) bool {
+	return claim.Status.Phase != corev1.ClaimBound
+}
+
+func isUnfinished(job *batchv1.Job) bool {
+	return workload.JobCondition(job, batchv1.JobComplete) == nil
 }
 
 func isShort(set *appsv1.StatefulSet) bool {
@@ -152,7 +159,7 @@ func appendParts[T metav1.Object](
 ) []T {
 	var owner view.Owner
 	if namespace == p.Namespace {
-		owner = view.Owner{Kind: p.GroupVersionKind().GroupKind(), Name: p.Name}
+		owner = p.asOwner()
 	}
 	candidates, _ := view.Parts[T](p.View, kind, namespace, owner, p.listedNames[listedKey{kind.Kind, namespace}])
 	for _, candidate := range candidates {

@@ -17,20 +17,25 @@ import (
 
 // helmOperator checks an operator that Helm installed.
 func (s *Subject) helmOperator(site *finding.Site) olmchecks.Verdict {
-	namespace := s.Namespace
-	result := olmchecks.Verdict{Result: finding.Result{
+	if deployment := s.HelmDeployment(s.View).SoFar(); deployment != nil {
+		return JudgeDeployment(s.View, deployment, site)
+	}
+	return olmchecks.Verdict{Result: finding.Result{
+		Finding: finding.First(s, noDeploymentChecks()),
+		Details: finding.Details{OperatorNamespace: s.Namespace, Helm: true},
+		Site:    site,
+	}}
+}
+
+// JudgeDeployment gives the verdict on an operator that has nothing but a Deployment.
+func JudgeDeployment(v *view.View, deployment *appsv1.Deployment, site *finding.Site) olmchecks.Verdict {
+	namespace := deployment.Namespace
+	result := olmchecks.Verdict{Exists: true, Result: finding.Result{
 		Details: finding.Details{OperatorNamespace: namespace, Helm: true},
 		Site:    site,
 	}}
-	deployment := s.HelmDeployment(s.View).SoFar()
-	if deployment == nil {
-		result.Finding = finding.First(s, noDeploymentChecks())
-		return result
-	}
-
-	result.Exists = true
 	site.Deployment = finding.RefOf(view.DeploymentKind, deployment)
-	w := workload.Deployments{View: s.View, Items: []*appsv1.Deployment{deployment}}
+	w := workload.Deployments{View: v, Items: []*appsv1.Deployment{deployment}}
 	result.Deployments = w.Items
 	if deployment.Status.AvailableReplicas > 0 || w.ScaledToZero() {
 		result.Runs = finding.ProofBy(deployment)
@@ -57,7 +62,7 @@ func (s *Subject) helmOperator(site *finding.Site) olmchecks.Verdict {
 		result.Finding = result.Runs.Succeeded(finding.RefOf(view.DeploymentKind, deployment),
 			"Deployment %s is available in namespace %s.", deployment.Name, namespace).WithSince(w.AvailableSince())
 		if w.ScaledToZero() {
-			result.Finding = workload.ScaledDown(s.View, deployment).WithFallback(result.Finding)
+			result.Finding = workload.ScaledDown(v, deployment).WithFallback(result.Finding)
 		}
 		return result
 	}

@@ -2,8 +2,10 @@ package operator
 
 import (
 	"cmp"
+	"slices"
 
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
+	corev1 "k8s.io/api/core/v1"
 
 	olmchecks "github.com/opreqstatus/opreq-status/internal/checks/olm"
 	"github.com/opreqstatus/opreq-status/internal/demand"
@@ -97,15 +99,48 @@ func subscriptionDeleted(s *Subject) *finding.Finding {
 
 // stillRunning names the version that the deleted Subscription has left, or returns nothing.
 func (s *Subject) stillRunning() string {
-	var csvs []*olm.ClusterServiceVersion
-	s.View.Optional(func() { csvs, _ = s.View.CSVs(s.Namespace) })
-	for _, csv := range csvs {
-		ours := view.MayBeOfPackage(s.Entry.PackageName, csv.Name, view.PackageOf(csv))
-		if ours && csv.Status.Phase == olm.CSVPhaseSucceeded {
+	for _, csv := range s.csvsLeft() {
+		if csv.Status.Phase == olm.CSVPhaseSucceeded {
 			return "CSV " + csv.Name + " still runs, and gets no upgrades. "
 		}
 	}
 	return ""
+}
+
+// csvsLeft lists those of the entry's package.
+func (s *Subject) csvsLeft() (csvs []*olm.ClusterServiceVersion) {
+	s.View.Optional(func() { csvs, _ = s.View.CSVs(s.Namespace) })
+	return slices.DeleteFunc(csvs, func(csv *olm.ClusterServiceVersion) bool {
+		return !view.MayBeOfPackage(s.Entry.PackageName, csv.Name, view.PackageOf(csv))
+	})
+}
+
+func odlmHasTried(s *Subject) bool { return s.MayHaveFailed || odlmIsAtRunning(s) }
+
+func operatorNamespaceTerminating(s *Subject) *finding.Finding {
+	var namespace *corev1.Namespace
+	s.View.Excusing(view.AnyGap, func() { namespace, _ = s.View.Namespace(s.Namespace) })
+	if namespace == nil || namespace.DeletionTimestamp == nil {
+		return nil
+	}
+	f := finding.New(conditions.ReasonDeletionBlocked, finding.RefOf(view.NamespaceKind, namespace),
+		"Namespace %s is being deleted, so package %s can get no Subscription there.", s.Namespace, s.Entry.PackageName)
+	if s.Tenant.Outside(s.Namespace) == nil {
+		f.Quoting("The namespace", view.FinalizersLeft(namespace))
+	}
+	f.Stage = reasons.Subscription
+	return f.In(reasons.OperatorNamespaceTerminating).WithSince(namespace.DeletionTimestamp.Time).
+		WithFallback(s.waitingForSubscription())
+}
+
+// csvLeftInDeletion is for a reader who may not see the namespace, or a CSV that was deleted with its Subscription.
+func csvLeftInDeletion(s *Subject) *finding.Finding {
+	for _, csv := range s.csvsLeft() {
+		if f := olmchecks.StuckInDeletion(s.View, csv); f != nil && s.Tenant.Outside(s.Namespace) == nil {
+			return f.WithFallback(s.waitingForSubscription())
+		}
+	}
+	return nil
 }
 
 func operatorNamespaceMissing(s *Subject) *finding.Finding {

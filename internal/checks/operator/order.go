@@ -17,6 +17,7 @@ func noSubscriptionChecks() []finding.Check[*Subject] {
 		usersCSVMissing,
 		userManaged,
 		operandPrivate,
+		finding.OnlyIf(odlmHasTried, operatorNamespaceTerminating, csvLeftInDeletion),
 		behindEarlierError,
 		entryNamesNoPackage,
 		packageServerDown,

@@ -1,0 +1,116 @@
+package checks
+
+import (
+	"regexp"
+	"slices"
+
+	olmv1 "github.com/operator-framework/api/pkg/operators/v1"
+	appsv1 "k8s.io/api/apps/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/opreqstatus/opreq-status/internal/checks/controllers"
+	"github.com/opreqstatus/opreq-status/internal/checks/operand"
+	"github.com/opreqstatus/opreq-status/internal/checks/tenant"
+	"github.com/opreqstatus/opreq-status/internal/demand"
+	"github.com/opreqstatus/opreq-status/internal/finding"
+	"github.com/opreqstatus/opreq-status/internal/odlm"
+	"github.com/opreqstatus/opreq-status/internal/view"
+)
+
+// operatorOf leads from an object across to the operator of its kind. It can only explain what is known to be wrong.
+func (c *Checker) operatorOf(
+	v *view.View,
+	object odlm.Resource,
+	outside func(namespace string) *view.Gap,
+) (answer operand.Operator) {
+	v.Excusing(view.AnyGap, func() {
+		v.Optional(func() {
+			if operator := c.findOperator(v, object, outside); operator != nil {
+				answer.Fault = c.whyDown(v, *operator)
+				answer.Controllers = controllersOf(v, *operator, object)
+			}
+		})
+	})
+	return answer
+}
+
+// findOperator looks only where an operator can watch the object from, because each tenant has its own.
+func (c *Checker) findOperator(
+	v *view.View,
+	object odlm.Resource,
+	outside func(namespace string) *view.Gap,
+) *controllers.Operator {
+	layout := tenant.LayoutOf(v, object.Namespace)
+	if c.options.Installer != demand.Helm {
+		for _, group := range view.Everywhere[*olmv1.OperatorGroup](v, view.OperatorGroupKind) {
+			targets := group.Status.Namespaces
+			if slices.Contains(targets, object.Namespace) || slices.Contains(targets, metav1.NamespaceAll) {
+				layout.AddHome(group.Namespace, false)
+			}
+		}
+	}
+	homes := slices.DeleteFunc(layout.Homes, func(home tenant.Home) bool { return outside(home.Namespace) != nil })
+	for _, list := range c.operatorLists() {
+		for _, home := range homes {
+			for _, operator := range list(v, home.Namespace) {
+				if operator.Owns(object.GroupVersionKind().GroupKind()) {
+					return &operator
+				}
+			}
+		}
+	}
+	return nil
+}
+
+func (c *Checker) operatorLists() []func(*view.View, string) []controllers.Operator {
+	lists := []func(*view.View, string) []controllers.Operator{controllers.FromOLM, controllers.FromHelm}
+	switch c.options.Installer {
+	case demand.OLM:
+		return lists[:1]
+	case demand.Helm:
+		return lists[1:]
+	default:
+		return lists
+	}
+}
+
+// whyDown is nil unless a fault keeps the operator from its work.
+func (c *Checker) whyDown(v *view.View, operator controllers.Operator) *finding.Finding {
+	result := c.operatorResult(v, operator)
+	if result.Restarts != nil && !result.Restarts.Unconfirmed {
+		result.Finding = result.Restarts
+	} else if result.Serves() || !result.Definite() {
+		return nil
+	}
+	return result.Borrowed()
+}
+
+var controllerName = regexp.MustCompile(`operator|controller|manager|mgr`)
+
+// controllersOf begins with the operator's own Deployments.
+// Then come those that it has made for any resource of its own or of the object's API group,
+// if their names say that they are controllers.
+func controllersOf(v *view.View, operator controllers.Operator, object odlm.Resource) (refs []finding.Ref) {
+	const mostLogs = 6
+	add := func(ref finding.Ref) {
+		if len(refs) < mostLogs && !slices.Contains(refs, ref) {
+			refs = append(refs, ref)
+		}
+	}
+	home := operator.Object.GetNamespace()
+	for _, name := range operator.Deployments {
+		add(finding.RefTo(view.DeploymentKind, home, name))
+	}
+	madeByIt := func(ref metav1.OwnerReference) bool {
+		return view.OwnerOf(ref).Kind.Group == object.GroupVersionKind().Group || operator.Owns(view.OwnerOf(ref).Kind) ||
+			(ref.Kind == view.DeploymentKind.Kind && slices.Contains(operator.Deployments, ref.Name))
+	}
+	for _, namespace := range slices.Compact([]string{object.Namespace, home}) {
+		for d := range view.Each[*appsv1.Deployment](v, view.DeploymentKind, namespace) {
+			if slices.ContainsFunc(d.OwnerReferences, madeByIt) && controllerName.MatchString(d.Name) {
+				add(finding.RefOf(view.DeploymentKind, d))
+			}
+		}
+	}
+	return refs
+}

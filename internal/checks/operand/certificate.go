@@ -1,0 +1,45 @@
+package operand
+
+import (
+	"regexp"
+
+	"github.com/opreqstatus/opreq-status/internal/finding"
+	"github.com/opreqstatus/opreq-status/internal/odlm"
+	"github.com/opreqstatus/opreq-status/internal/view"
+)
+
+func certificatesIn(v *view.View, namespace string) (all []*view.Operand) {
+	for _, kind := range view.CertificateKinds {
+		certificates, _ := v.Operands(kind, namespace)
+		all = append(all, certificates...)
+	}
+	return all
+}
+
+// The kubelet uses these words for a volume and for a variable.
+var secretNotFound = regexp.MustCompile(`secrets? "([^"]+)" not found`)
+
+// LacksSecret reports whether the finding is about a pod that waits for one. The finding may be nil.
+func LacksSecret(f *finding.Finding) bool {
+	return f != nil && f.Culprit.Kind == view.PodKind.Kind && secretNotFound.MatchString(f.Quoted)
+}
+
+// WithCertificate follows a pod that lacks a Secret to the Certificate that should have made it.
+// The finding may be nil.
+func (e *Examiner) WithCertificate(f *finding.Finding) *finding.Finding {
+	if !LacksSecret(f) || !e.mayRead(f.Culprit.Namespace) {
+		return f
+	}
+	secret := secretNotFound.FindStringSubmatch(f.Quoted)[1]
+	for _, certificate := range certificatesIn(e.View, f.Culprit.Namespace) {
+		if certificate.Spec.SecretName == secret {
+			cause := e.Deeper(e.examinePart(certificate).fault)
+			return f.ExplainedBy(cause.WithNote("Pod " + f.Culprit.Name + " needs its Secret, " + secret + "."))
+		}
+	}
+	return f
+}
+
+func (e *Examiner) examinePart(part *view.Operand) *Object {
+	return e.Examine(odlm.Expected{Resource: odlm.ResourceOf(part.GroupVersionKind(), part.Namespace, part.Name)}, part)
+}
