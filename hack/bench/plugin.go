@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"time"
 
@@ -16,7 +15,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/opreqstatus/opreq-status/internal/live"
 	"github.com/opreqstatus/opreq-status/internal/odlm"
 	"github.com/opreqstatus/opreq-status/internal/testbed"
 	"github.com/opreqstatus/opreq-status/internal/testbed/fixture"
@@ -51,23 +49,27 @@ func (b *bench) pluginCalls() int {
 
 func (b *bench) pluginTime() (plugin, listing time.Duration) {
 	log.Print("Timing the plugin")
-	selectors := map[schema.GroupVersionKind]string{
-		view.CSVKind:        "!olm.copiedFrom",
-		view.DeploymentKind: "olm.owner.kind=ClusterServiceVersion",
+	type list struct {
+		kind     schema.GroupVersionKind
+		selector string
 	}
-	kinds := slices.Concat(live.ODLMKinds, live.OLMKinds, []schema.GroupVersionKind{view.DeploymentKind})
+	// Every namespace has resources of the tenant, so all workloads are read.
+	wanted := []list{
+		{kind: view.RequestKind}, {kind: view.RegistryKind}, {kind: view.ConfigKind},
+		{kind: view.SubscriptionKind}, {kind: view.InstallPlanKind}, {view.CSVKind, "!olm.copiedFrom"},
+		{kind: view.OperatorGroupKind}, {kind: view.CatalogKind},
+		{kind: view.DeploymentKind}, {kind: view.StatefulSetKind}, {kind: view.PodKind},
+	}
 	for _, name := range operandKinds {
-		kind := schema.FromAPIVersionAndKind(operandAPI, name)
-		kinds = append(kinds, kind)
-		selectors[kind] = odlm.ControlLabel
+		wanted = append(wanted, list{kind: schema.FromAPIVersionAndKind(operandAPI, name)})
 	}
 	return alternate(func() { b.status("-A", "--kubeconfig", b.cluster.Kubeconfig) }, func() {
 		var lists errgroup.Group
-		for _, kind := range kinds {
+		for _, l := range wanted {
 			object := &fixture.Object{}
-			object.SetGroupVersionKind(kind)
+			object.SetGroupVersionKind(l.kind)
 			lists.Go(func() error {
-				_, err := b.cluster.Resource(object).List(b.ctx, metav1.ListOptions{LabelSelector: selectors[kind]})
+				_, err := b.cluster.Resource(object).List(b.ctx, metav1.ListOptions{LabelSelector: l.selector})
 				return err
 			})
 		}

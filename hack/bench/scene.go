@@ -88,7 +88,15 @@ func realOperator(namespace, name string) fixture.Objects {
 				`name: step-%d, sourceName: catalog, sourceNamespace: %s, manifest: %s}}`,
 				name, i, namespace, strings.Repeat("m", 1000)))
 	}
+	owned := ""
+	// The first operators own a kind each, so that the plugin reports on the unrelated objects too.
+	for i, kind := range operandKinds {
+		if name == operatorName(i) {
+			owned = fmt.Sprintf("{name: %ss.operands.example.com, version: v1, kind: %s}", strings.ToLower(kind), kind)
+		}
+	}
 	return fixture.Operator(namespace, name).
+		Patch("ClusterServiceVersion", "spec: {customresourcedefinitions: {owned: [%s]}}", owned).
 		Patch("ClusterServiceVersion", `spec: {description: %s, icon: [{mediatype: image/png, base64data: %s}]}`,
 			strings.Repeat("words ", 10000), strings.Repeat("A", 50000)).
 		Patch("InstallPlan", `status: {plan: [%s]}`, strings.Join(steps, ", "))

@@ -60,6 +60,7 @@ func (s *show) play(ctx context.Context) error {
 		func(ctx context.Context) error { return s.repair(ctx, broken[repairAt:]) },
 		s.bindClaim,
 		s.showOverview,
+		s.startFromProduct,
 		s.refuseChange,
 	} {
 		if err := step(ctx); err != nil {
@@ -183,6 +184,21 @@ func (s *show) showOverview(ctx context.Context) error {
 	fmt.Print("\n", lastTables(s.manager.Output()))
 	heading("The plugin, which needs no manager")
 	return s.print(ctx, "opreq status -A --grace=3s --error-after=8s", nil)
+}
+
+// startFromProduct adds its tenant late, so that the overview is about the requests alone.
+func (s *show) startFromProduct(ctx context.Context) error {
+	heading("Starting from a product's own resource, which no request names")
+	objects := fixture.Load("pull-fails-below-child-resource").Objects.
+		Without("OperandRequest", "OperandRegistry", "OperandConfig", "CatalogSource", "ReplicaSet").
+		Replace(`"namespace":"shop"`, `"namespace":"suite"`).EndingAt(time.Now())
+	if err := s.cluster.Apply(ctx, objects); err != nil {
+		return err
+	}
+	if err := s.print(ctx, "get suite/main -n suite -o jsonpath-as-json={.status}", nil); err != nil {
+		return err
+	}
+	return s.print(ctx, "opreq status suite/main -n suite --logs=false", nil)
 }
 
 func (s *show) refuseChange(ctx context.Context) error {

@@ -17,7 +17,7 @@ import (
 	"github.com/opreqstatus/opreq-status/internal/view"
 )
 
-// operatorOf leads from an object across to the operator of its kind. It can only explain what is known to be wrong.
+// operatorOf leads from an object across to the operator of its kind.
 func (c *Checker) operatorOf(
 	v *view.View,
 	object odlm.Resource,
@@ -25,8 +25,10 @@ func (c *Checker) operatorOf(
 ) (answer operand.Operator) {
 	v.Excusing(view.AnyGap, func() {
 		v.Optional(func() {
-			if operator := c.findOperator(v, object, outside); operator != nil {
-				answer.Fault = c.whyDown(v, *operator)
+			var operator *controllers.Operator
+			answer.Unseen = v.Track(func() { operator = c.findOperator(v, object, outside) })
+			if operator != nil {
+				answer.Unseen = v.Track(func() { answer.Fault = c.whyDown(v, *operator) })
 				answer.Controllers = controllersOf(v, *operator, object)
 			}
 		})

@@ -4,32 +4,30 @@ import (
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
 
 	"github.com/opreqstatus/opreq-status/internal/checks/controllers"
-	olmchecks "github.com/opreqstatus/opreq-status/internal/checks/olm"
 	"github.com/opreqstatus/opreq-status/internal/checks/operand"
 	"github.com/opreqstatus/opreq-status/internal/checks/tenant"
 	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/odlm"
 	"github.com/opreqstatus/opreq-status/internal/view"
+	"github.com/opreqstatus/opreq-status/pkg/conditions"
 )
 
 // Object returns the results for any object, with no request above it. Only an InstallPlan can have more than one.
 func (c *Checker) Object(v *view.View, resource odlm.Resource, object *view.Operand) (results []finding.Result) {
-	unseen := v.Track(func() {
-		v.Operand(resource)
-		switch typed := object.Typed.(type) {
-		case *olm.ClusterServiceVersion:
-			results = []finding.Result{c.csvResult(v, typed)}
-		case *olm.InstallPlan:
-			results = c.planResults(v, typed)
-		case *olm.CatalogSource:
-			results = []finding.Result{tracked(v, resource, func() *finding.Finding { return olmchecks.JudgeCatalog(v, typed) })}
-		case *odlm.Scope:
-			results = []finding.Result{scopeResult(v, typed)}
-		default:
-			results = []finding.Result{c.resourceResult(v, resource, object)}
-		}
-	})
-	return finding.AffectedBy(view.Unseen{Outage: unseen.Outage}, results)
+	unseen := v.Track(func() { v.Operand(resource) })
+	switch typed := object.Typed.(type) {
+	case *olm.ClusterServiceVersion:
+		unseen = unseen.And(trackOperator(v, func() { results = []finding.Result{c.csvResult(v, typed)} }))
+	case *olm.InstallPlan:
+		unseen = unseen.And(trackOperator(v, func() { results = c.planResults(v, typed) }))
+	case *olm.CatalogSource:
+		results = []finding.Result{tracked(v, resource, func() *finding.Finding { return c.catalogFinding(v, typed) })}
+	case *odlm.Scope:
+		results = []finding.Result{scopeResult(v, typed)}
+	default:
+		results = []finding.Result{c.resourceResult(v, resource, object)}
+	}
+	return finding.AffectedBy(unseen, results)
 }
 
 // tracked makes the result for an object that is no operator.
@@ -47,8 +45,15 @@ func (c *Checker) resourceResult(v *view.View, resource odlm.Resource, object *v
 	var times *finding.Times
 	result := tracked(v, resource, func() (f *finding.Finding) {
 		d := operand.NewDescent(v)
-		f, times = c.alone(v).examiner(d).Examine(odlm.Expected{Resource: resource}, object).Result()
-		return f.WithNote(d.LeftOut())
+		examiner := c.alone(v).examiner(d)
+		f, times = examiner.Examine(odlm.Expected{Resource: resource}, object).Result()
+		// It may need no status, or wait for its operator. Below a request, that operator has a row of its own.
+		if f.Is(conditions.ReasonCreated) && !object.Status.Present {
+			operator := examiner.OperatorOf(resource)
+			v.Recall(operator.Unseen)
+			f = f.ContradictedBy(operator.Fault)
+		}
+		return d.WithLeftOut(f)
 	})
 	result.Details.Times = times
 	return result

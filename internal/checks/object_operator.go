@@ -6,6 +6,7 @@ import (
 
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
 	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/opreqstatus/opreq-status/internal/checks/controllers"
 	olmchecks "github.com/opreqstatus/opreq-status/internal/checks/olm"
@@ -13,6 +14,7 @@ import (
 	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/install"
 	"github.com/opreqstatus/opreq-status/internal/view"
+	"github.com/opreqstatus/opreq-status/pkg/conditions"
 )
 
 // operatorResult judges an operator with no request above it.
@@ -46,7 +48,8 @@ func (c *Checker) csvResult(v *view.View, csv *olm.ClusterServiceVersion) findin
 	installed := controllers.Operator{Object: csv, Kind: view.CSVKind}
 	subs, _ := v.Subscriptions(csv.Namespace)
 	for _, sub := range subs {
-		if controllers.IsVersionOf(sub, csv) {
+		in := install.Gather(v, sub)
+		if in.CSVName == csv.Name || (in.Previous != nil && in.Previous.Name == csv.Name) {
 			installed.Object = sub
 		}
 	}
@@ -87,4 +90,24 @@ func (c *Checker) planResults(v *view.View, plan *olm.InstallPlan) (results []fi
 		results = append(results, own)
 	}
 	return results
+}
+
+// catalogFinding also asks the Subscriptions, because only they show that a READY catalog cannot be used.
+func (c *Checker) catalogFinding(v *view.View, catalog *olm.CatalogSource) *finding.Finding {
+	own := olmchecks.JudgeCatalog(v, catalog)
+	if !own.Reason.Status.Settled() {
+		return own
+	}
+	var subs []*olm.Subscription
+	v.Optional(func() { subs, _ = v.Subscriptions(catalog.Namespace) })
+	for _, sub := range append(subs, view.Everywhere[*olm.Subscription](v, view.SubscriptionKind)...) {
+		if sub.Status.GetCondition(olm.SubscriptionResolutionFailed).Status != corev1.ConditionTrue {
+			continue
+		}
+		result := c.Subscription(v, sub)
+		if result.Culprit == own.Culprit && !result.Is(conditions.ReasonCatalogSourceNotVisible) {
+			return result.Borrowed().WithFallback(own)
+		}
+	}
+	return own
 }

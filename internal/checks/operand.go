@@ -203,7 +203,7 @@ func (s *operandSet) examine(e odlm.Expected, object *view.Operand) (*finding.Fi
 			return gap
 		}
 		result.finding, result.times = examiner.Examine(e, object).Result()
-		result.finding = result.finding.WithNote(d.LeftOut())
+		result.finding = d.WithLeftOut(result.finding)
 		return result
 	})
 	return result.finding, result.times

@@ -56,7 +56,7 @@ func (s *operandSet) causeInListedRequests() (deepest *finding.Finding) {
 	d := s.descent
 	if d == nil {
 		d = operand.NewDescent(s.view, requestResource(s.request))
-		defer func() { deepest = deepest.WithNote(d.LeftOut()) }()
+		defer func() { deepest = d.WithLeftOut(deepest) }()
 	}
 	for _, e := range s.Expected {
 		if isRequest(e) {

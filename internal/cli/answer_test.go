@@ -85,9 +85,9 @@ func TestAnyObjectCanBeTheStart(t *testing.T) {
 		"a request of that namespace wins")
 	assert.Contains(t, look("status", "ns/services").out, "CrashLooping")
 	for name, cause := range map[string]string{
-		"widget/none":           "found no Widget named none",
-		"widget/":               "write the name as",
-		"catalogsource/catalog": "has no health",
+		"widget/none":             "found no Widget named none",
+		"widget/":                 "write the name as",
+		"operatorgroup/operators": "has no health",
 	} {
 		got := look("status", name)
 		assert.Equal(t, 2, got.status)

@@ -140,9 +140,10 @@ func (r *Report) operandSummary() string {
 	if len(remarked) == 0 {
 		return "No operand is missing or reports a problem."
 	}
+	groups := groupBy(remarked, func(row *Row) string { return row.Remark })
 	summary := "No operand is missing or down."
-	for _, row := range remarked[:min(len(remarked), causesShown)] {
-		summary += " " + row.Remark
+	for _, group := range groups[:min(len(groups), causesShown)] {
+		summary += " " + group[0].Remark
 	}
 	return summary
 }

@@ -2,6 +2,7 @@ package diagnose_test
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"testing"
 	"time"
@@ -46,6 +47,7 @@ func startsOf(o objects, snapshot *view.Snapshot, now time.Time) (starts []start
 	whole := &view.View{Source: snapshot}
 	builtIn := []schema.GroupVersionKind{
 		view.DeploymentKind, view.StatefulSetKind, view.JobKind, view.PodKind, view.ClaimKind, view.BindInfoKind,
+		view.CSVKind, view.InstallPlanKind, view.CatalogKind,
 	}
 	for _, object := range o {
 		kind := object.GroupVersionKind()
@@ -108,9 +110,12 @@ func wholeCases() []fixture.Case {
 			cases = append(cases, c)
 		}
 	}
-	for name, o := range madeClusters() {
+	made := madeClusters()
+	maps.Copy(made, tenantClusters())
+	maps.Copy(made, machineryClusters())
+	for name, o := range made {
 		for _, later := range []time.Duration{time.Minute, time.Hour} {
-			cases = append(cases, fixture.Case{Name: fmt.Sprint(name, later), Objects: o, Now: time.Now().Add(later)})
+			cases = append(cases, fixture.Case{Name: fmt.Sprint(name, later), Objects: o.CreatedNow(), Now: time.Now().Add(later)})
 		}
 	}
 	return cases

@@ -57,10 +57,19 @@ func (c *rowClock) resume() {
 }
 
 // withHiddenOperands keeps the operands' rows of an operator that cannot be seen. Losing a row could clear its fault.
+// One that was down gains none, because it may only seem to run.
 func withHiddenOperands(results []finding.Result, previous *Report) []finding.Result {
-	for _, operator := range results {
-		if operator.Outage == nil || previous == nil {
-			continue
+	var hidden []finding.Result
+	for _, result := range results {
+		if result.Outage != nil && previous != nil {
+			hidden = append(hidden, result)
+		}
+	}
+	for _, operator := range hidden {
+		if before := previous.Row(operator.Service); before != nil && !before.Status.Available() {
+			results = slices.DeleteFunc(results, func(v finding.Result) bool {
+				return v.Details.OperandOf == operator.Service && previous.Row(v.Service) == nil
+			})
 		}
 		for _, row := range previous.Select(func(row *Row) bool { return row.OperandOf == operator.Service }) {
 			if !slices.ContainsFunc(results, func(v finding.Result) bool { return v.Service == row.Service }) {

@@ -15,6 +15,21 @@ func replace(old, replacement string) func(objects) objects {
 var odlmRuns = patch("OperandRequest", "status: {phase: Running}")
 
 var operandVariants = []variant{
+	{
+		name: "a CSV in a namespace that cannot be seen", of: "csv-stuck-in-terminating-namespace",
+		edit: without("Namespace"), want: "Error DeletionBlocked ClusterServiceVersion/login-operator.v2.0.0 csv-cleanup",
+	},
+	{name: "a Job that still runs", of: "operand-not-ready", want: "Installing OperandNotReady Job/join finished",
+		edit: with(`{apiVersion: batch/v1, kind: Job, metadata: {name: join, namespace: auth,
+  ownerReferences: [{apiVersion: oidc.example.com/v1, kind: Oidc, name: example-oidc}]}}
+---
+{apiVersion: v1, kind: Pod, metadata: {name: join-x, namespace: auth, labels: {job-name: join}}, ` +
+			`status: {phase: Running, conditions: [{type: Ready, status: "True"}], ` +
+			`containerStatuses: [{name: main, ready: true, state: {running: {}}}]}}`)},
+	{name: "a volume that another node has", of: "mount-waits-for-unissued-certificate",
+		want: "Error PodNotReady Pod/hub-api-5c8f7-q2x9d Multi-Attach",
+		edit: both(without("Certificate"), patch("Event", `{reason: FailedAttachVolume, message: Multi-Attach error}`),
+			patch("Pod", "spec: {volumes: [{name: data, persistentVolumeClaim: {claimName: data}}]}"))},
 	{name: "not created yet", of: "operand-not-created", later: -9 * time.Minute, want: "Installing WaitingForOperand"},
 	{name: "not ready for too long", of: "operand-not-ready", later: time.Hour, want: "Error OperandNotReady"},
 	{

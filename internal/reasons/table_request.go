@@ -78,8 +78,8 @@ var requestReasons = []Reason{
 			{
 				When: ODLMNotInstalled,
 				Fix: "Install IBM's common-service operator in that namespace, because it installs ODLM. " +
-					"If it runs already, read its log.",
-				Confirm: `kubectl get deployments.apps -n "$NS"`,
+					"If it runs already, check the conditions and Events of the CommonService.",
+				Confirm: `kubectl describe commonservices.operator.ibm.com -n "$NS"`,
 			},
 			{
 				When:    ODLMChartMissing,

@@ -58,5 +58,6 @@ func TestDemoWithoutMicromamba(t *testing.T) {
 	got := run(t, demo)
 	require.Zero(t, got.status, got.errors)
 	assert.FileExists(t, filepath.Join(tools, "k8s", "1.34.0-"+runtime.GOOS+"-"+runtime.GOARCH, "kube-apiserver"))
-	assert.Regexp(t, `(?s)Fault 7: .*Warning +VolumeNotBound.*Fail: OperandNotInRegistry.*Cleaning up`, got.out)
+	assert.Regexp(t, `(?s)Fault 7: .*Warning +VolumeNotBound.*status suite/main.*Pod suite/topology-api.*`+
+		`Fail: OperandNotInRegistry.*Cleaning up`, got.out)
 }

@@ -47,10 +47,10 @@ func FromOLM(v *view.View, namespace string) (operators []Operator) {
 	for _, sub := range subs {
 		operator := Operator{Object: sub, Kind: view.SubscriptionKind}
 		csvs = slices.DeleteFunc(csvs, func(csv *olm.ClusterServiceVersion) bool {
-			if IsVersionOf(sub, csv) {
+			if isVersionOf(sub, csv) {
 				operator.addVersion(csv)
 			}
-			return IsVersionOf(sub, csv)
+			return isVersionOf(sub, csv)
 		})
 		operators = append(operators, operator)
 	}
@@ -64,8 +64,8 @@ func FromOLM(v *view.View, namespace string) (operators []Operator) {
 	return operators
 }
 
-// IsVersionOf also takes a successor, because the Subscription's status can be behind.
-func IsVersionOf(sub *olm.Subscription, csv *olm.ClusterServiceVersion) bool {
+// isVersionOf also takes a successor, because the Subscription's status can be behind.
+func isVersionOf(sub *olm.Subscription, csv *olm.ClusterServiceVersion) bool {
 	return slices.ContainsFunc([]string{sub.Status.InstalledCSV, sub.Status.CurrentCSV}, func(name string) bool {
 		return name != "" && (name == csv.Name || name == csv.Spec.Replaces)
 	})

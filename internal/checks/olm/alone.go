@@ -7,6 +7,7 @@ import (
 	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/install"
 	"github.com/opreqstatus/opreq-status/internal/view"
+	"github.com/opreqstatus/opreq-status/internal/when"
 	"github.com/opreqstatus/opreq-status/pkg/conditions"
 )
 
@@ -32,6 +33,7 @@ func JudgeCSV(v *view.View, csv *olm.ClusterServiceVersion) finding.Result {
 	in := unsubscribed(v, csv.Namespace, csv.Name)
 	f := in.progress()
 	if fault := finding.First(in, loneCSVChecks()); fault != nil {
+		fault.NotBefore = when.Latest(fault.NotBefore, csv.CreationTimestamp.Time)
 		f = fault.WithFallback(f)
 	}
 	result := in.alone(f)

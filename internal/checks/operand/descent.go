@@ -7,6 +7,7 @@ import (
 
 	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/odlm"
+	"github.com/opreqstatus/opreq-status/internal/text"
 	"github.com/opreqstatus/opreq-status/internal/view"
 )
 
@@ -108,5 +109,16 @@ func (d *Descent) leaveOut(sentence string) {
 	}
 }
 
-// LeftOut says what was not read, or returns nothing.
-func (d *Descent) LeftOut() string { return strings.Join(d.leftOut, " ") }
+// WithLeftOut adds what was not read. An operand that serves has that as a remark too. The finding may be nil.
+func (d *Descent) WithLeftOut(f *finding.Finding) *finding.Finding {
+	if len(d.leftOut) == 0 {
+		return f
+	}
+	sentences := text.Clean(strings.Join(d.leftOut, " "))
+	return f.Each(func(f *finding.Finding) {
+		f.Append(sentences)
+		if f.Reason.Status.Settled() {
+			f.Remark = strings.TrimSpace(f.Remark + " " + sentences)
+		}
+	})
+}

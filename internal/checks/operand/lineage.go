@@ -137,7 +137,7 @@ func (l *lineage) climbFrom(object metav1.Object) (owned bool) {
 			owners, gap = view.Parts[*view.Operand](l.View, kind, l.namespace, view.Owner{}, []string{ref.Name})
 		})
 		if l.reach == troubledWorkloads && gap != nil && gap.Obstacle == view.Forbidden && !gap.IsOfCluster() {
-			l.leaveOutGap("Some trouble in its namespace could not be followed to its owner", gap)
+			l.leaveOutGap("Some unready pods may be parts of an operand. Their owner was not read", gap)
 		}
 		for _, owner := range owners {
 			l.add(owner)

@@ -42,6 +42,8 @@ type Operator struct {
 	Fault *finding.Finding
 	// Controllers are its own Deployment, and then the other controllers that it or the object has deployed.
 	Controllers []finding.Ref
+	// Unseen may hide a fault. It counts only where the caller says so.
+	Unseen view.Unseen
 }
 
 // Examine prepares the checks of one object.
@@ -128,14 +130,10 @@ func (p *Parts) explainedBy(own, cause *finding.Finding) *finding.Finding {
 }
 
 // unlessTroubled lets the parts of an operand that reports no health stand in for that.
-// One with no status at all may also wait for its operator.
 func (o *Object) unlessTroubled(created *finding.Finding) *finding.Finding {
 	p := o.Parts()
 	if cause := p.deepestCause(); cause != nil || p.isShort() {
 		return p.explainedBy(p.markIfOldPodsServe(o.notReady("reports no health, and a part of it is not ready.")), cause)
-	}
-	if !o.Object.Status.Present {
-		return created.ContradictedBy(o.OperatorOf(o.Resource).Fault)
 	}
 	return created
 }

@@ -130,14 +130,21 @@ func operatorNamespaceTerminating(s *Subject) *finding.Finding {
 	}
 	f.Stage = reasons.Subscription
 	return f.In(reasons.OperatorNamespaceTerminating).WithSince(namespace.DeletionTimestamp.Time).
-		WithFallback(s.waitingForSubscription())
+		WithFallback(s.withoutSubscription())
+}
+
+func (s *Subject) withoutSubscription() *finding.Finding {
+	if odlmIsAtRunning(s) {
+		return subscriptionDeleted(s)
+	}
+	return s.waitingForSubscription()
 }
 
 // csvLeftInDeletion is for a reader who may not see the namespace, or a CSV that was deleted with its Subscription.
 func csvLeftInDeletion(s *Subject) *finding.Finding {
 	for _, csv := range s.csvsLeft() {
 		if f := olmchecks.StuckInDeletion(s.View, csv); f != nil && s.Tenant.Outside(s.Namespace) == nil {
-			return f.WithFallback(s.waitingForSubscription())
+			return f.WithFallback(s.withoutSubscription())
 		}
 	}
 	return nil
