@@ -190,7 +190,7 @@ func (s *show) showOverview(ctx context.Context) error {
 func (s *show) startFromProduct(ctx context.Context) error {
 	heading("Starting from a product's own resource, which no request names")
 	objects := fixture.Load("pull-fails-below-child-resource").Objects.
-		Without("OperandRequest", "OperandRegistry", "OperandConfig", "CatalogSource", "ReplicaSet").
+		Only("Suite", "Topology", "Deployment", "Pod", "Event").
 		Replace(`"namespace":"shop"`, `"namespace":"suite"`).EndingAt(time.Now())
 	if err := s.cluster.Apply(ctx, objects); err != nil {
 		return err

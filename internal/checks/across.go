@@ -104,7 +104,8 @@ func controllersOf(v *view.View, operator controllers.Operator, object odlm.Reso
 		add(finding.RefTo(view.DeploymentKind, home, name))
 	}
 	madeByIt := func(ref metav1.OwnerReference) bool {
-		return view.OwnerOf(ref).Kind.Group == object.GroupVersionKind().Group || operator.Owns(view.OwnerOf(ref).Kind) ||
+		return view.OwnerOf(ref).Kind.Group == object.GroupVersionKind().Group ||
+			operator.Owns(view.OwnerOf(ref).Kind) ||
 			(ref.Kind == view.DeploymentKind.Kind && slices.Contains(operator.Deployments, ref.Name))
 	}
 	for _, namespace := range slices.Compact([]string{object.Namespace, home}) {

@@ -54,8 +54,13 @@ func (c *Checker) Survey(v *view.View, namespace string) []Subject {
 		if s.hasHelm {
 			s.addOwnersOfWorkloads()
 		}
+		listed := map[schema.GroupKind]bool{}
 		for _, kind := range s.kinds {
-			s.addResources(kind)
+			// A CSV also lists versions that are no longer served.
+			if !listed[kind.GroupKind()] && !v.Lacks(kind) {
+				listed[kind.GroupKind()] = true
+				s.addResources(kind)
+			}
 		}
 	})
 	return s.subjects
@@ -77,7 +82,9 @@ func (s *survey) addHome(home tenant.Home) {
 		s.addKinds(operator.Owned...)
 		s.hasHelm = s.hasHelm || operator.Kind == view.DeploymentKind
 		if operator.IsMachinery() || s.asked == "" || s.asked == home.Namespace {
-			s.add(operator.Kind, operator.Object, unseen, func() finding.Result { return s.operatorResult(s.view, operator) })
+			s.add(operator.Kind, operator.Object, unseen, func() finding.Result {
+				return s.operatorResult(s.view, operator)
+			})
 		}
 	}
 	for _, scope := range scopes {
@@ -130,7 +137,12 @@ func (s *survey) addAbsent(resource odlm.Resource, f *finding.Finding) {
 }
 
 // add takes what the list of the object could not see, because its row is out of date during an outage of that.
-func (s *survey) add(kind schema.GroupVersionKind, object metav1.Object, unseen view.Unseen, check func() finding.Result) {
+func (s *survey) add(
+	kind schema.GroupVersionKind,
+	object metav1.Object,
+	unseen view.Unseen,
+	check func() finding.Result,
+) {
 	s.subjects = append(s.subjects, Subject{Kind: kind, Object: object, Check: func() finding.Result {
 		result := check()
 		result.Outage = view.OlderOutage(result.Outage, unseen.Outage)
@@ -140,7 +152,7 @@ func (s *survey) add(kind schema.GroupVersionKind, object metav1.Object, unseen 
 
 func (s *survey) addKinds(kinds ...schema.GroupVersionKind) {
 	for _, kind := range kinds {
-		if view.IsCustom(kind.GroupKind()) && !health.DialectOf(kind).OnlyRecord && !s.hasKind(kind.GroupKind()) {
+		if view.IsCustom(kind.GroupKind()) && !health.DialectOf(kind).OnlyRecord && !slices.Contains(s.kinds, kind) {
 			s.kinds = append(s.kinds, kind)
 		}
 	}
@@ -153,7 +165,12 @@ func (s *survey) hasKind(kind schema.GroupKind) bool {
 // addOwnersOfWorkloads is for Helm, which keeps no list of an operator's kinds.
 func (s *survey) addOwnersOfWorkloads() {
 	for _, namespace := range s.layout.Namespaces {
-		for _, kind := range []schema.GroupVersionKind{view.DeploymentKind, view.StatefulSetKind, view.JobKind, view.ClaimKind} {
+		for _, kind := range []schema.GroupVersionKind{
+			view.DeploymentKind,
+			view.StatefulSetKind,
+			view.JobKind,
+			view.ClaimKind,
+		} {
 			s.addHidden(namespace, s.view.Track(func() {
 				for object := range view.Each[metav1.Object](s.view, kind, namespace) {
 					s.addOwnersOf(object)

@@ -64,7 +64,7 @@ func (s *session) excerpt(q logs.Query, others ...logs.Query) (*logs.Excerpt, er
 // logRepeats is for diagnose.Options.LogRepeats. It leaves it to quote to tell of an error.
 func (s *session) logRepeats(q logs.Query) (repeats, known bool) {
 	if !s.readsLogs || s.openLogs() != nil {
-		return false, true
+		return false, false
 	}
 	excerpt, _ := s.excerpt(q)
 	return excerpt != nil && excerpt.Repeats, true

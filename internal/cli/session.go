@@ -190,13 +190,15 @@ func (s *session) diagnoseAll(v *view.View) (reports []*diagnose.Report, err err
 		subs, gap := v.Subscriptions(s.namespace)
 		subs, err = pick(&s.scope, subs, gap)
 		for _, sub := range subs {
-			reports = append(reports, s.diagnoser.Subscription(v, sub, s.previous[finding.RefOf(view.SubscriptionKind, sub)], s.now))
+			reports = append(reports,
+				s.diagnoser.Subscription(v, sub, s.previous[finding.RefOf(view.SubscriptionKind, sub)], s.now))
 		}
 	default:
 		requests, gap := v.Requests(s.namespace)
 		requests, err = pick(&s.scope, requests, gap)
 		for _, request := range requests {
-			reports = append(reports, s.diagnoser.Request(v, request, s.previous[finding.RefOf(view.RequestKind, request)], s.now))
+			reports = append(reports,
+				s.diagnoser.Request(v, request, s.previous[finding.RefOf(view.RequestKind, request)], s.now))
 		}
 	}
 	if s.options.ForSurvey && (err == nil || errors.Is(err, errLoading)) {

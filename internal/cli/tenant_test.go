@@ -47,7 +47,8 @@ func TestAResourceTakesTheFaultOfItsOwnTenantsOperator(t *testing.T) {
 			return fixture.CommonService(home, home).Patch("CommonService", "metadata: {namespace: %s}", namespace)
 		},
 		"registry": func(home, namespace string) fixture.Objects {
-			return fixture.Registry(namespace).Patch("OperandRegistry", "spec: {operators: [{name: a, namespace: %s}]}", home)
+			return fixture.Registry(namespace).
+				Patch("OperandRegistry", "spec: {operators: [{name: a, namespace: %s}]}", home)
 		},
 	}
 	for tie, joins := range ties {
@@ -57,7 +58,8 @@ func TestAResourceTakesTheFaultOfItsOwnTenantsOperator(t *testing.T) {
 					joins("a-ops", "a"), fixture.Resource("a", "Suite", "main", status),
 					joins("b-ops", "b"), fixture.Resource("b", "Suite", "main", status))
 				_, ours := objectRows(t, cluster, "suite/main", "-n", "a")
-				assert.Equal(t, []string{"a/Suite/main OperatorScaledDown suites"}, ours, "%s, %s, %s", tie, installer, status)
+				assert.Equal(t, []string{"a/Suite/main OperatorScaledDown suites"},
+					ours, "%s, %s, %s", tie, installer, status)
 				_, theirs := objectRows(t, cluster, "suite/main", "-n", "b")
 				assert.NotContains(t, theirs[0], "OperatorScaledDown", "%s, %s, %s", tie, installer, status)
 			}
@@ -120,18 +122,23 @@ func TestACulpritOfOLMIsAStart(t *testing.T) {
 			for _, row := range report.Select(func(row *diagnose.Row) bool { return row.Status == diagnose.Error }) {
 				name := row.Culprit.Kind + "/" + row.Culprit.Name
 				exists := slices.ContainsFunc(c.Objects, func(object *fixture.Object) bool {
-					return object.GetNamespace() == row.Culprit.Namespace && object.GetKind()+"/"+object.GetName() == name
+					return object.GetNamespace() == row.Culprit.Namespace &&
+						object.GetKind()+"/"+object.GetName() == name
 				})
 				// These are faults between an object and another that names it.
-				between := slices.Contains([]string{"CatalogSourceNotVisible", "OrphanedCSV"}, row.Reason) || report.Deleting
+				between := slices.Contains([]string{"CatalogSourceNotVisible", "OrphanedCSV"}, row.Reason) ||
+					report.Deleting
 				if !exists || between ||
-					!slices.Contains([]string{"ClusterServiceVersion", "InstallPlan", "CatalogSource"}, row.Culprit.Kind) {
+					!slices.Contains([]string{"ClusterServiceVersion", "InstallPlan", "CatalogSource"},
+						row.Culprit.Kind) {
 					continue
 				}
 				starts[row.Culprit.Kind]++
-				got := run(t, "", append([]string{"status", name, "-n", row.Culprit.Namespace, "-o", "json"}, c.Arguments()...)...)
+				got := run(t, "",
+					append([]string{"status", name, "-n", row.Culprit.Namespace, "-o", "json"}, c.Arguments()...)...)
 				assert.Equal(t, 1, got.status, "%s: %s", c.Name, name)
-				assert.Contains(t, gjson.Get(got.out, "objects.0.services.#.reason").Raw, row.Reason, "%s: %s", c.Name, name)
+				assert.Contains(t, gjson.Get(got.out, "objects.0.services.#.reason").Raw,
+					row.Reason, "%s: %s", c.Name, name)
 			}
 		}
 	}
@@ -146,9 +153,10 @@ func TestOLMsObjectsNeedNoSubscription(t *testing.T) {
 			assert.Zero(t, status, "%s without %s", start, without)
 		}
 		for start, broken := range map[string]fixture.Objects{
-			"csv/db.v1":      healthy.ScaledToZero(),
-			"ip/install-db":  healthy.PlanFailed("no quota"),
-			"catsrc/catalog": healthy.Patch("CatalogSource", "status: {connectionState: {lastObservedState: CONNECTING}}"),
+			"csv/db.v1":     healthy.ScaledToZero(),
+			"ip/install-db": healthy.PlanFailed("no quota"),
+			"catsrc/catalog": healthy.Patch("CatalogSource",
+				"status: {connectionState: {lastObservedState: CONNECTING}}"),
 		} {
 			status, _ := objectRows(t, broken.Without(without), start)
 			assert.Equal(t, 1, status, "%s without %s", start, without)

@@ -26,7 +26,11 @@ type quoter struct {
 
 func newQuoter(source logs.Source, sender *events.Sender) *quoter {
 	const longestQueue = 1000
-	return &quoter{reader: logs.NewReader(source), sender: sender, waiting: make(chan func(context.Context), longestQueue)}
+	return &quoter{
+		reader:  logs.NewReader(source),
+		sender:  sender,
+		waiting: make(chan func(context.Context), longestQueue),
+	}
 }
 
 // take is false if the caller must send the Event as it is. The quoter may be nil.
@@ -43,7 +47,8 @@ func (q *quoter) take(event events.Event, report *diagnose.Report) bool {
 
 // repeats is for diagnose.Options.LogRepeats.
 func (q *quoter) repeats(log logs.Query) (repeats, known bool) {
-	if repeats, known = q.reader.Repeats(log); !known {
+	repeats, known = q.reader.Repeats(log)
+	if !known {
 		// The reader keeps an error as its answer, which is then no.
 		q.later(func(ctx context.Context) { _, _ = q.reader.Quote(ctx, log) })
 	}

@@ -115,7 +115,11 @@ func wholeCases() []fixture.Case {
 	maps.Copy(made, machineryClusters())
 	for name, o := range made {
 		for _, later := range []time.Duration{time.Minute, time.Hour} {
-			cases = append(cases, fixture.Case{Name: fmt.Sprint(name, later), Objects: o.CreatedNow(), Now: time.Now().Add(later)})
+			cases = append(cases, fixture.Case{
+				Name:    fmt.Sprint(name, later),
+				Objects: o.CreatedNow(),
+				Now:     time.Now().Add(later),
+			})
 		}
 	}
 	return cases

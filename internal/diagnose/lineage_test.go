@@ -27,8 +27,9 @@ func widgetThat(status string) objects {
 	return fixture.WithWidget("ns").Patch("Widget", "status: null").Patch("Widget", "status: %s", status)
 }
 
-func worstAfter(o objects, later time.Duration) *diagnose.Row {
-	return fixture.Case{Objects: o.CreatedNow(), Now: time.Now().Add(later)}.Judge()[0].Rows[0]
+// worstInTime judges when --error-after has passed.
+func worstInTime(o objects) *diagnose.Row {
+	return fixture.Case{Objects: o.CreatedNow(), Now: time.Now().Add(8 * time.Minute)}.Judge()[0].Rows[0]
 }
 
 func verdict(row *diagnose.Row) string {
@@ -58,7 +59,8 @@ func TestAFaultIsFoundThroughAnyOwnersAndOnlyThroughItsOwn(t *testing.T) {
 		anyStatus := func() string { return statuses[random.IntN(len(statuses))] }
 		below := func(owner objects) (chain objects) {
 			for level := range random.IntN(5) {
-				owner = fixture.Resource("ns", fmt.Sprint("Kind", random.IntN(3)), fmt.Sprint("part-", level), anyStatus()).
+				owner = fixture.Resource("ns", fmt.Sprint("Kind", random.IntN(3)),
+					fmt.Sprint("part-", level), anyStatus()).
 					OwnedBy(owner)
 				chain = chain.With(owner)
 			}
@@ -66,12 +68,12 @@ func TestAFaultIsFoundThroughAnyOwnersAndOnlyThroughItsOwn(t *testing.T) {
 		}
 		cluster := widgetThat(anyStatus())
 		own := cluster.With(below(cluster.Only("Widget")))
-		require.Equal(t, fault.want, verdict(worstAfter(own, 8*time.Minute)), "%s", own.YAML())
+		require.Equal(t, fault.want, verdict(worstInTime(own)), "%s", own.YAML())
 
 		// It has the name of the operand, and another kind.
 		stranger := fixture.Resource("ns", "Gadget", "top", anyStatus())
 		beside := cluster.With(stranger, below(stranger))
-		require.Equal(t, verdict(worstAfter(cluster, 8*time.Minute)), verdict(worstAfter(beside, 8*time.Minute)),
+		require.Equal(t, verdict(worstInTime(cluster)), verdict(worstInTime(beside)),
 			"%s", beside.YAML())
 	}
 }
@@ -83,9 +85,11 @@ func tenantClusters() map[string]objects {
 	store := func(status string) objects { return fixture.Resource("ns", "Store", "store", status).OwnedBy(widget) }
 	healthySet := fixture.StatefulSet("ns", "data").OwnedBy(store("null"))
 	labelled := func(label string) objects {
-		pool := fixture.Resource("ns", "Pool", "pool", saysInstalling).Patch("Pool", "metadata: {labels: {%s: top}}", label)
+		pool := fixture.Resource("ns", "Pool", "pool", saysInstalling).
+			Patch("Pool", "metadata: {labels: {%s: top}}", label)
 		return installing.With(pool, fixture.CrashingSet("ns", "data", "").OwnedBy(pool))
 	}
+	backup := fixture.Resource("ns", "Backup", "last-year", saysFailed).OwnedBy(widget)
 	ring := store(saysInstalling)
 	unattached := fixture.WaitingPod("ns", "db-1", "FailedAttachVolume", `Multi-Attach error for volume "data"`).
 		OwnedBy(widget)
@@ -99,10 +103,13 @@ func tenantClusters() map[string]objects {
 	return map[string]objects{
 		"a part has failed above healthy pods": installing.With(store(saysFailed), healthySet),
 		"a paused part beside a failure":       widgetThat(saysFailed).With(store("{phase: Paused}"), healthySet),
-		"tied by its vendor's label":           labelled("example.com/cluster"),
-		"tied by another vendor's label":       labelled("other.io/cluster"),
+		"an old backup has failed": installing.With(backup,
+			fixture.RetryingJob("ns", "dump", 3).OwnedBy(backup)),
+		"tied by its vendor's label":     labelled("example.com/cluster"),
+		"tied by another vendor's label": labelled("other.io/cluster"),
 		"owners in a ring": installing.
-			Patch("Widget", "metadata: {ownerReferences: [{apiVersion: %s, kind: Store, name: store}]}", fixture.ProductAPI).
+			Patch("Widget", "metadata: {ownerReferences: [{apiVersion: %s, kind: Store, name: store}]}",
+				fixture.ProductAPI).
 			With(ring, fixture.CrashingSet("ns", "data", "").OwnedBy(ring)),
 		"an unattached volume beside a probe": installing.With(unattached, probeFails),
 		"an unattached volume beside a crash": installing.With(unattached, client,
@@ -112,7 +119,8 @@ func tenantClusters() map[string]objects {
 		"a Secret of another's Certificate": installing.With(lacksSecret, fixture.Certificate("ns", "tls")),
 		"a Secret of no Certificate":        installing.With(lacksSecret, fixture.Certificate("ns", "other")),
 		"a Job runs":                        installing.With(fixture.RunningJob("ns", "join").OwnedBy(widget)),
-		"a Job runs below a silent operand": widgetThat(countsStages).With(fixture.RunningJob("ns", "join").OwnedBy(widget)),
+		"a Job runs below a silent operand": widgetThat(countsStages).
+			With(fixture.RunningJob("ns", "join").OwnedBy(widget)),
 		"the operator of a part is down": installing.With(store(saysInstalling), healthySet,
 			fixture.Operator("ns", "stores").Owning().ScaledToZero()),
 	}
@@ -122,6 +130,7 @@ func TestCausesBelowAndBesideAnOperand(t *testing.T) {
 	wanted := map[string]string{
 		"a part has failed above healthy pods": "Error OperandFailed Store/store",
 		"a paused part beside a failure":       "Error OperandFailed Widget/top",
+		"an old backup has failed":             "Installing OperandNotReady Widget/top",
 		"tied by its vendor's label":           "Error CrashLooping Pod/data-0",
 		"tied by another vendor's label":       "Installing OperandNotReady Widget/top",
 		"owners in a ring":                     "Error CrashLooping Pod/data-0",
@@ -137,7 +146,7 @@ func TestCausesBelowAndBesideAnOperand(t *testing.T) {
 	clusters := tenantClusters()
 	require.Len(t, clusters, len(wanted))
 	for name, cluster := range clusters {
-		assert.Equal(t, wanted[name], verdict(worstAfter(cluster, 8*time.Minute)), name)
+		assert.Equal(t, wanted[name], verdict(worstInTime(cluster)), name)
 	}
 }
 
@@ -151,6 +160,7 @@ func TestAnOwnerThatCannotBeReadIsNamed(t *testing.T) {
 		gap := view.Gap{Obstacle: view.Forbidden, Kind: store[0].GroupVersionKind().GroupKind()}
 		report := fixture.Judge(hiding{c.Snapshot(), gap, sets.New[schema.GroupKind]()}, c.Options(), time.Now())[0]
 		assert.Equal(t, want, report.Row("db/Widget/top").Status, status)
-		assert.Contains(t, fmt.Sprint(report.Conditions), "permission to list and watch store.products.example.com", status)
+		assert.Contains(t, fmt.Sprint(report.Conditions),
+			"permission to list and watch store.products.example.com", status)
 	}
 }

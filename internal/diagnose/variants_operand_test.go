@@ -16,8 +16,10 @@ var odlmRuns = patch("OperandRequest", "status: {phase: Running}")
 
 var operandVariants = []variant{
 	{
-		name: "a CSV in a namespace that cannot be seen", of: "csv-stuck-in-terminating-namespace",
-		edit: without("Namespace"), want: "Error DeletionBlocked ClusterServiceVersion/login-operator.v2.0.0 csv-cleanup",
+		name: "a CSV in a namespace that cannot be seen",
+		of:   "csv-stuck-in-terminating-namespace",
+		edit: without("Namespace"),
+		want: "Error DeletionBlocked ClusterServiceVersion/login-operator.v2.0.0 csv-cleanup",
 	},
 	{name: "a Job that still runs", of: "operand-not-ready", want: "Installing OperandNotReady Job/join finished",
 		edit: with(`{apiVersion: batch/v1, kind: Job, metadata: {name: join, namespace: auth,

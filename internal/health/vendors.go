@@ -2,7 +2,6 @@ package health
 
 import (
 	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
@@ -30,7 +29,7 @@ var postgresGroups = []string{"postgresql.cnpg.io", "postgresql.k8s.enterprisedb
 // DialectOf is the one table of vendors.
 func DialectOf(kind schema.GroupVersionKind) Dialect {
 	switch {
-	case strings.HasSuffix(kind.Kind, "Backup"), strings.HasSuffix(kind.Kind, "Restore"):
+	case hasSuffix(kind.Kind, "Backup", "Restore", "Run", "CertificateRequest"), kind.Group == "acme.cert-manager.io":
 		return Dialect{OnlyRecord: true}
 	case kind.Kind == "Cluster":
 		return Dialect{AlwaysReports: true, Database: slices.Contains(postgresGroups, kind.Group)}

@@ -279,7 +279,8 @@ var csvReasons = []Reason{
 			{
 				When:     VolumeNotAttached,
 				Patience: Patience{ReportAfter: ErrorAfter, ErrorAfter: ErrorAfter},
-				Fix: "Fix the error in the pod's Warning. If another node still has the volume, bring that node back. " +
+				Fix: "Fix the error in the pod's Warning. " +
+					"If another node still has the volume, bring that node back. " +
 					"Only if the machine is off for good, delete its Node object. " +
 					"Do not detach the volume by force, because the old pod may still write to it.",
 				Confirm: "kubectl get volumeattachments.storage.k8s.io",

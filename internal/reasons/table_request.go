@@ -82,8 +82,9 @@ var requestReasons = []Reason{
 				Confirm: `kubectl describe commonservices.operator.ibm.com -n "$NS"`,
 			},
 			{
-				When:    ODLMChartMissing,
-				Fix:     "Install ODLM's Helm chart in that namespace, with the global values of the tenant's other charts.",
+				When: ODLMChartMissing,
+				Fix: "Install ODLM's Helm chart in that namespace, with the global values of the tenant's other " +
+					"charts.",
 				Confirm: `kubectl get deployments.apps -n "$NS"`,
 				Link:    linkHelm,
 			},

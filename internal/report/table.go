@@ -126,7 +126,11 @@ type Section struct {
 }
 
 // Sections puts the rows that keep accepts below the headings of their reports.
-func Sections(reports []*diagnose.Report, heading func(*diagnose.Report) string, keep func(*diagnose.Row) bool) []Section {
+func Sections(
+	reports []*diagnose.Report,
+	heading func(*diagnose.Report) string,
+	keep func(*diagnose.Row) bool,
+) []Section {
 	var sections []Section
 	position := map[string]int{}
 	for _, r := range reports {

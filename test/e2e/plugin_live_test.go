@@ -95,6 +95,8 @@ func TestWaitGatesAnUpgrade(t *testing.T) {
 	wait := []string{"opreq", "wait", "services", "-n", w.namespace, "--grace=1s"}
 	require.Zero(t, w.kubectl(wait...).status)
 
+	// The API server dates a change in whole seconds, so one in the second of the creation does not show.
+	time.Sleep(time.Second)
 	moved := old.Only("OperandRegistry", "Subscription").Replace(`"channel":"v1"`, `"channel":"v2"`).
 		Replace(`/request":"v1"`, `/request":"v2"`)
 	for _, kind := range []string{"OperandRegistry", "Subscription"} {

@@ -41,7 +41,7 @@ func TestJobThatRepeatsAnErrorIsReportedEarly(t *testing.T) {
 	w.managerAs(proxy.Config, append(patience, "--logs")...)
 	assert.NotContains(t, w.await(conditions.Stalled, "True/OperandNotReady").Message, "may not log in")
 	assert.Contains(t, w.awaitEvents("type=Warning", 1)[0].Message, "may not log in")
-	assert.Regexp(t, `OperandNotReady \(Installing`, status())
+	assert.Regexp(t, `top +Installing +OperandNotReady`, status())
 
 	pluginProxy.ServeLog(strings.Repeat(line, 9))
 	assert.Regexp(t, `OperandNotReady \(Error`, status())
@@ -51,9 +51,19 @@ func TestJobThatRepeatsAnErrorIsReportedEarly(t *testing.T) {
 
 func TestTenantWithNoRequestIsShownAndSaved(t *testing.T) {
 	w := inSharedCluster(t)
+	w.checkTenantWithNoRequest(fixture.HelmOperator(w.namespace+"-operators", "suites").Owning())
+}
+
+func TestKindIsListedInAVersionThatIsServed(t *testing.T) {
+	w := inSharedCluster(t)
 	operators := w.namespace + "-operators"
+	w.checkTenantWithNoRequest(fixture.Namespace(operators).With(fixture.Operator(operators, "suites").Owning()))
+}
+
+func (w *world) checkTenantWithNoRequest(operator fixture.Objects) {
+	t := w.T
+	operators := operator[0].GetNamespace()
 	suite := fixture.Resource(w.namespace, "Suite", "main", "{phase: Ready}")
-	operator := fixture.HelmOperator(operators, "suites").Owning()
 	w.apply(operator.With(fixture.Scope(operators, w.namespace), suite))
 	proxy, kubeconfig := w.pluginProxy()
 	expect := func(status int, pattern string) {

@@ -118,6 +118,9 @@ func withoutODLM(r finding.Result, why *finding.Finding) *finding.Finding {
 	if why == nil {
 		return r.Finding
 	}
+	if r.Serves() {
+		return r.WithNote(why.Message)
+	}
 	f := *why
 	if r.Deleting {
 		f.Reason = reasons.Get(conditions.ReasonDeletionBlocked).In(reasons.ODLMNotInstalled)

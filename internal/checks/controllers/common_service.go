@@ -62,7 +62,8 @@ func (s *CommonService) explainAbsence(judge Judge) *finding.Finding {
 		return absent.In(reasons.ODLMChartMissing)
 	}
 	subs, _ := s.view.Subscriptions(s.Namespace)
-	if i := slices.IndexFunc(subs, func(sub *olm.Subscription) bool { return sub.Spec.Package == odlm.Package }); i >= 0 {
+	if i := slices.IndexFunc(subs,
+		func(sub *olm.Subscription) bool { return sub.Spec.Package == odlm.Package }); i >= 0 {
 		return behind(absent.Message, judge(subs[i]))
 	}
 	if installer == nil {

@@ -65,7 +65,8 @@ func JudgeCatalog(v *view.View, catalog *olm.CatalogSource) *finding.Finding {
 	ref := finding.RefOf(view.CatalogKind, catalog)
 	state := view.ConnectionState(catalog)
 	if state == "READY" || (state == "IDLE" && len(unreadyCatalogPods(v, catalog)) == 0) {
-		return finding.ProofBy(catalog).Succeeded(ref, "The connection to CatalogSource %s is %s.", catalog.Name, state).
+		return finding.ProofBy(catalog).
+			Succeeded(ref, "The connection to CatalogSource %s is %s.", catalog.Name, state).
 			WithNotBefore(catalog.CreationTimestamp.Time)
 	}
 	return unreachable(v, view.KeyOf(catalog), catalog, "", "").

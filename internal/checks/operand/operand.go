@@ -133,7 +133,8 @@ func (p *Parts) explainedBy(own, cause *finding.Finding) *finding.Finding {
 func (o *Object) unlessTroubled(created *finding.Finding) *finding.Finding {
 	p := o.Parts()
 	if cause := p.deepestCause(); cause != nil || p.isShort() {
-		return p.explainedBy(p.markIfOldPodsServe(o.notReady("reports no health, and a part of it is not ready.")), cause)
+		return p.explainedBy(p.markIfOldPodsServe(o.notReady("reports no health, and a part of it is not ready.")),
+			cause)
 	}
 	return created
 }

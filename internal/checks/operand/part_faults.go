@@ -221,7 +221,8 @@ func partNotReady(p *Parts) *finding.Finding {
 	if pods := p.unreadyPods(); len(pods) > 0 {
 		// A lost node is a cause, and another pod's failing probe may be its effect.
 		lost := slices.IndexFunc(pods, workload.NodeMayBeLost)
-		if pod := pods[max(lost, 0)]; f == nil || lost >= 0 {
+		if f == nil || lost >= 0 {
+			pod := pods[max(lost, 0)]
 			f = workload.NotReadyPod(p.View, pod)
 			f.Down = p.isDownWith(pod)
 		}

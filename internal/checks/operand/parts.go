@@ -87,7 +87,8 @@ func (p *Parts) readCustom(r reach) {
 		return
 	}
 	for _, part := range p.lineageIn(p.Namespace, r).partsOf(p.asOwner()) {
-		if part.DeletionTimestamp == nil && (part.Health.State == health.Ready || p.takesPart()) {
+		current := part.DeletionTimestamp == nil && !health.DialectOf(part.GroupVersionKind()).OnlyRecord
+		if current && (part.Health.State == health.Ready || p.takesPart()) {
 			p.Custom = append(p.Custom, p.examinePart(part))
 		}
 	}

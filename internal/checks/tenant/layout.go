@@ -63,7 +63,8 @@ func (l *Layout) addRegistries(v *view.View, namespace string) {
 	for _, request := range requests {
 		l.Add(request.Namespace)
 		for _, key := range request.Registries() {
-			if registry, _ := v.Registry(key.Namespace, key.Name); registry != nil && !slices.Contains(registries, registry) {
+			if registry, _ := v.Registry(key.Namespace, key.Name); registry != nil &&
+				!slices.Contains(registries, registry) {
 				registries = append(registries, registry)
 			}
 		}
