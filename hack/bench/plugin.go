@@ -136,7 +136,7 @@ func sharedOperators(requests int) (cluster, change fixture.Objects) {
 }
 
 // roundTrips counts the calls that wait for each other, on a cluster of ten small tenants of which one has a
-// crashing operator.
+// crashing operator. In one more, a pod crashes three resources below a product's own.
 func (b *bench) roundTrips() int {
 	log.Print("Counting the plugin's round trips")
 	cluster := must(testbed.StartComplete(b.ctx))
@@ -145,14 +145,30 @@ func (b *bench) roundTrips() int {
 	for i := range 9 {
 		objects = objects.With(fixture.Load("healthy").Objects.InNamespaces(fmt.Sprint("tenant", i)))
 	}
-	check(cluster.Apply(b.ctx, objects.EndingAt(time.Now().Add(-time.Hour))))
+	check(cluster.Apply(b.ctx, objects.EndingAt(time.Now().Add(-time.Hour)).With(productTenant())))
 	proxy := must(testbed.NewProxy(cluster.Config))
 	defer proxy.Close()
 	proxy.Delay(150 * time.Millisecond)
 	kubeconfig := must(cluster.WriteKubeconfig(proxy.Config, "default"))
 	if output, err := exec.CommandContext(b.ctx, fixture.Path("bin", "kubectl-opreq"), "status", "-A", "--logs=false",
-		"--kubeconfig", kubeconfig).Output(); !bytes.Contains(output, []byte("CrashLooping")) {
-		check(errors.Join(errors.New("the plugin has missed the crash"), err))
+		"--grace=0",
+		"--kubeconfig", kubeconfig).Output(); !bytes.Contains(output, []byte("CrashLooping")) ||
+		!bytes.Contains(output, []byte("Pod product/data-0")) {
+		check(errors.Join(fmt.Errorf("the plugin has missed a crash:\n%s", output), err))
 	}
+	log.Printf("  %d", proxy.RoundTrips())
 	return proxy.RoundTrips()
+}
+
+// productTenant has no request, and comes from Helm.
+func productTenant() fixture.Objects {
+	const status = "{phase: Installing}"
+	owner := fixture.Resource("product", "Suite", "main", status)
+	objects := fixture.HelmOperator("product-operators", "suites").Owning().
+		With(fixture.Scope("product-operators", "product"), owner)
+	for _, kind := range []string{"Topology", "Pool"} {
+		owner = fixture.Resource("product", kind, "main", status).OwnedBy(owner)
+		objects = objects.With(owner)
+	}
+	return objects.With(fixture.CrashingSet("product", "data", "").OwnedBy(owner))
 }

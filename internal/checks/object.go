@@ -8,6 +8,7 @@ import (
 	"github.com/opreqstatus/opreq-status/internal/checks/tenant"
 	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/odlm"
+	"github.com/opreqstatus/opreq-status/internal/reasons"
 	"github.com/opreqstatus/opreq-status/internal/view"
 	"github.com/opreqstatus/opreq-status/pkg/conditions"
 )
@@ -53,7 +54,11 @@ func (c *Checker) resourceResult(v *view.View, resource odlm.Resource, object *v
 			v.Recall(operator.Unseen)
 			f = f.ContradictedBy(operator.Fault)
 		}
-		return d.WithLeftOut(f)
+		return d.WithLeftOut(f).Each(func(f *finding.Finding) {
+			if f.Reason.Situation == "" && f.Site == nil {
+				f.In(reasons.Unrequested)
+			}
+		})
 	})
 	result.Details.Times = times
 	return result

@@ -22,8 +22,8 @@ type Subject struct {
 	Kind   schema.GroupVersionKind
 	Object metav1.Object
 	Check  func() finding.Result
-	// IsPart is set if another resource owns it. It is then worth showing only if no other row has its cause.
-	IsPart bool
+	// Secondary is set if it is worth showing only if no other row has its culprit.
+	Secondary bool
 }
 
 // survey finds the subjects of one look.
@@ -54,16 +54,21 @@ func (c *Checker) Survey(v *view.View, namespace string) []Subject {
 		if s.hasHelm {
 			s.addOwnersOfWorkloads()
 		}
-		listed := map[schema.GroupKind]bool{}
-		for _, kind := range s.kinds {
-			// A CSV also lists versions that are no longer served.
-			if !listed[kind.GroupKind()] && !v.Lacks(kind) {
-				listed[kind.GroupKind()] = true
-				s.addResources(kind)
-			}
-		}
+		s.addAllResources()
 	})
 	return s.subjects
+}
+
+// addAllResources also lists the kinds that it finds on the way.
+func (s *survey) addAllResources() {
+	listed := map[schema.GroupKind]bool{}
+	for next := 0; next < len(s.kinds); next++ {
+		// A CSV also lists versions that are no longer served.
+		if kind := s.kinds[next]; !listed[kind.GroupKind()] && !s.view.Lacks(kind) {
+			listed[kind.GroupKind()] = true
+			s.addResources(kind)
+		}
+	}
 }
 
 func (s *survey) addHome(home tenant.Home) {
@@ -117,6 +122,7 @@ func (s *survey) addMissingODLM(namespace string) {
 	resource := odlm.ResourceOf(view.DeploymentKind, namespace, odlm.Operator)
 	s.addAbsent(resource, why.WithFallback(finding.New(conditions.ReasonWaitingForDeployment,
 		finding.RefToResource(resource), "ODLM is not installed yet.").WithNotBefore(why.NotBefore)))
+	s.subjects[len(s.subjects)-1].Secondary = true
 }
 
 // addHidden gives a namespace one row for all that could not be listed in it.
@@ -207,14 +213,19 @@ func (s *survey) addResources(kind schema.GroupVersionKind) {
 }
 
 func (s *survey) addResource(kind schema.GroupVersionKind, object *view.Operand, unseen view.Unseen) {
-	_, ofTenant := slices.BinarySearch(s.layout.Namespaces, object.Namespace)
+	if _, ofTenant := slices.BinarySearch(s.layout.Namespaces, object.Namespace); !ofTenant {
+		return
+	}
+	if s.hasHelm {
+		s.addOwnersOf(object)
+	}
 	isPart := slices.ContainsFunc(object.OwnerReferences, func(ref metav1.OwnerReference) bool {
 		return s.hasKind(view.OwnerOf(ref).Kind)
 	})
-	if !ofTenant || (isPart && object.Health.State != health.Failed) {
+	if isPart && object.Health.State != health.Failed {
 		return
 	}
 	resource := odlm.ResourceOf(kind, object.Namespace, object.Name)
 	s.add(kind, object, unseen, func() finding.Result { return s.resourceResult(s.view, resource, object) })
-	s.subjects[len(s.subjects)-1].IsPart = isPart
+	s.subjects[len(s.subjects)-1].Secondary = isPart
 }

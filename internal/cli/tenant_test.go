@@ -163,3 +163,12 @@ func TestOLMsObjectsNeedNoSubscription(t *testing.T) {
 		}
 	}
 }
+
+func TestHelmTenantIsFoundFromItsWorkloads(t *testing.T) {
+	top := fixture.Resource("ns", "Platform", "main", "{phase: Installing}")
+	middle := fixture.Resource("ns", "Topology", "main", "{phase: Installing}").OwnedBy(top)
+	pool := fixture.Resource("ns", "Pool", "main", "{phase: Installing}").OwnedBy(middle)
+	_, rows := objectRows(t, fixture.HelmOperator("ns", "platform").
+		With(top, middle, pool, fixture.CrashingSet("ns", "data", "").OwnedBy(pool)), "-n", "ns")
+	assert.Equal(t, []string{"ns/Deployment/platform Succeeded", "ns/Platform/main CrashLooping data-0"}, rows)
+}

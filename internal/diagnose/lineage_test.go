@@ -101,7 +101,7 @@ func tenantClusters() map[string]objects {
 	probeFails := client.With(ofClient(fixture.UnreadyPod("ns", "client-a", 3*time.Minute)))
 	lacksSecret := fixture.WaitingPod("ns", "web", "FailedMount", `secret "tls" not found`).OwnedBy(widget)
 	return map[string]objects{
-		"a part has failed above healthy pods": installing.With(store(saysFailed), healthySet),
+		"a part has failed above healthy pods": installing.With(store(saysFailed), healthySet, probeFails),
 		"a paused part beside a failure":       widgetThat(saysFailed).With(store("{phase: Paused}"), healthySet),
 		"an old backup has failed": installing.With(backup,
 			fixture.RetryingJob("ns", "dump", 3).OwnedBy(backup)),
@@ -116,7 +116,7 @@ func tenantClusters() map[string]objects {
 			ofClient(fixture.CrashingSet("ns", "client", "").Only("Pod"))),
 		"a lost node beside a probe": installing.With(probeFails, fixture.UnreadyPod("ns", "db-1", time.Minute).
 			Patch("Pod", "status: {containerStatuses: [{name: main, ready: true}]}").OwnedBy(widget)),
-		"a Secret of another's Certificate": installing.With(lacksSecret, fixture.Certificate("ns", "tls")),
+		"a Secret of another's Certificate": installing.With(probeFails, lacksSecret, fixture.Certificate("ns", "tls")),
 		"a Secret of no Certificate":        installing.With(lacksSecret, fixture.Certificate("ns", "other")),
 		"a Job runs":                        installing.With(fixture.RunningJob("ns", "join").OwnedBy(widget)),
 		"a Job runs below a silent operand": widgetThat(countsStages).

@@ -21,13 +21,13 @@ func (d *Diagnoser) Survey(
 ) (reports []*Report) {
 	v.Now = now
 	shown := map[finding.Ref]bool{}
-	causes := map[Cause]bool{}
+	culprits := map[finding.Ref]bool{}
 	note := func(report *Report) {
 		for _, object := range report.covers {
 			shown[object] = true
 		}
-		for _, row := range report.Rows {
-			causes[row.Cause()] = true
+		for _, row := range report.Select(func(row *Row) bool { return row.Status == Error }) {
+			culprits[row.Culprit] = true
 		}
 	}
 	for _, report := range given {
@@ -36,7 +36,9 @@ func (d *Diagnoser) Survey(
 		}
 	}
 	subjects := d.checker.Survey(v, namespace)
-	slices.SortStableFunc(subjects, func(a, b checks.Subject) int { return finding.FalseFirst(a.IsPart, b.IsPart) })
+	slices.SortStableFunc(subjects, func(a, b checks.Subject) int {
+		return finding.FalseFirst(a.Secondary, b.Secondary)
+	})
 	for _, subject := range subjects {
 		ref := finding.RefOf(subject.Kind, subject.Object)
 		if shown[ref] {
@@ -44,7 +46,7 @@ func (d *Diagnoser) Survey(
 		}
 		report := d.single(v, subject.Kind, subject.Object,
 			func() []finding.Result { return []finding.Result{subject.Check()} }, previous[ref], now)
-		if report != nil && (!subject.IsPart || !causes[report.Rows[0].Cause()]) {
+		if report != nil && (!subject.Secondary || !culprits[report.Rows[0].Culprit]) {
 			note(report)
 			reports = append(reports, report)
 		}

@@ -16,6 +16,13 @@ var odlmRuns = patch("OperandRequest", "status: {phase: Running}")
 
 var operandVariants = []variant{
 	{
+		name: "a variable waits for a Certificate", of: "mount-waits-for-unissued-certificate",
+		want: "Error OperandNotReady Certificate/hub-ca needs",
+		edit: both(patch("Certificate", "metadata: {ownerReferences: null}"), patch("Pod/hub-api-5c8f7-q2x9d",
+			`status: {containerStatuses: [{name: api, state: {waiting: {reason: CreateContainerConfigError, `+
+				`message: 'secret "hub-ca" not found'}}}]}`)),
+	},
+	{
 		name: "a CSV in a namespace that cannot be seen",
 		of:   "csv-stuck-in-terminating-namespace",
 		edit: without("Namespace"),

@@ -1,7 +1,6 @@
 package finding
 
 import (
-	"cmp"
 	"reflect"
 	"runtime"
 	"strings"
@@ -74,14 +73,17 @@ func NoFaultIf[T any](holds func(T) bool) Check[T] {
 	return OnlyIf(holds, func(T) *Finding { return endOfList })
 }
 
-// Deepest runs a list of checks, and returns the first definite finding, or else the first of any sort.
+// Deepest runs a list of checks, and returns the first definite finding.
+// With none, it returns the first fault, or else the first finding of any sort.
 func Deepest[T any](subject T, checks []Check[T]) (vague *Finding) {
 	for _, check := range checks {
 		f := By(check, subject)
 		if f.Definite() {
 			return f
 		}
-		vague = cmp.Or(vague, f)
+		if vague == nil || (f != nil && f.Reason.IsFault() && !vague.Reason.IsFault()) {
+			vague = f
+		}
 	}
 	return vague
 }

@@ -68,6 +68,7 @@ const (
 	OperandRefused  Situation = "the API server refuses the operand in a dry run"
 	InStages        Situation = "the operand reports its progress"
 	OperandPaused   Situation = "the operand is paused"
+	Unrequested     Situation = "the resource is shown with no request above it"
 	BehindOperand   Situation = "an operand holds up the deletion"
 
 	NotCollected     Situation = "the input lacks the objects"

@@ -16,6 +16,11 @@ var operandReasons = []Reason{
 		Link:    linkConfig,
 		Exceptions: []Exception{
 			{
+				When: Unrequested,
+				Fix: "Fix the error that the resource reports. If it is a setting, change it in the resource's spec, " +
+					"or in whatever creates that resource. The operator's log has more detail.",
+			},
+			{
 				When:     PodEnded,
 				Patience: Patience{ReportAfter: AtOnce, ErrorAfter: AtOnce},
 				Fix:      "Read the pod's log, and fix its error. Kubernetes does not start this pod again.",

@@ -2,10 +2,14 @@ package operand
 
 import (
 	"regexp"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/odlm"
 	"github.com/opreqstatus/opreq-status/internal/view"
+	"github.com/opreqstatus/opreq-status/internal/workload"
 )
 
 func certificatesIn(v *view.View, namespace string) (all []*view.Operand) {
@@ -38,6 +42,26 @@ func (e *Examiner) WithCertificate(f *finding.Finding) *finding.Finding {
 		}
 	}
 	return f
+}
+
+// mountWaitsForCertificate looks at several pods, because the first may only wait for one of the others.
+func mountWaitsForCertificate(p *Parts) *finding.Finding {
+	pods := p.unreadyPods()
+	for _, d := range p.Workload.Troubled() {
+		own, _ := p.Workload.Pods(d)
+		pods = append(pods, workload.UnreadyPods(own)...)
+	}
+	pods = slices.DeleteFunc(pods, func(pod *corev1.Pod) bool { return pod.Status.Phase != corev1.PodPending })
+	// Each costs a watch of its Events.
+	const mostPods = 10
+	for _, pod := range pods[:min(len(pods), mostPods)] {
+		waiting := workload.NotReadyPod(p.View, pod)
+		waiting.Depth = finding.Symptom
+		if cause := p.WithCertificate(waiting); cause.Culprit != waiting.Culprit {
+			return cause
+		}
+	}
+	return nil
 }
 
 func (e *Examiner) examinePart(part *view.Operand) *Object {

@@ -18,6 +18,7 @@ func partChecks() []finding.Check[*Parts] {
 		podPartFault,
 		statefulSetRefused,
 		jobPartFault,
+		mountWaitsForCertificate,
 		partNotReady,
 		customPartFault,
 		issuerPartFault,
