@@ -161,6 +161,8 @@ func TestOLMsObjectsNeedNoSubscription(t *testing.T) {
 			status, _ := objectRows(t, broken.Without(without), start)
 			assert.Equal(t, 1, status, "%s without %s", start, without)
 		}
+		_, rows := objectRows(t, healthy.Applying().PlanFailed("no quota").Without(without), "csv/db.v1")
+		assert.Equal(t, []string{"ns/ClusterServiceVersion/db.v1 InstallPlanFailed install-db"}, rows, without)
 	}
 }
 

@@ -2,7 +2,6 @@ package controllers
 
 import (
 	"cmp"
-	"slices"
 
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
 
@@ -62,9 +61,10 @@ func (s *CommonService) explainAbsence(judge Judge) *finding.Finding {
 		return absent.In(reasons.ODLMChartMissing)
 	}
 	subs, _ := s.view.Subscriptions(s.Namespace)
-	if i := slices.IndexFunc(subs,
-		func(sub *olm.Subscription) bool { return sub.Spec.Package == odlm.Package }); i >= 0 {
-		return behind(absent.Message, judge(subs[i]))
+	for _, sub := range subs {
+		if sub.Spec.Package == odlm.Package {
+			return behind(absent.Message, judge(sub))
+		}
 	}
 	if installer == nil {
 		// The CommonService's status is then that of an earlier time.

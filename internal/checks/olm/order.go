@@ -41,6 +41,7 @@ func loneCSVChecks() []finding.Check[*subject] {
 		operatorGroupMissing,
 		multipleOperatorGroups,
 		operatorScaledDown,
+		finding.OnlyIf((*subject).Unsteady, planFault),
 		finding.OnlyIf((*subject).Steady, rolloutFault),
 		finding.OnlyIf((*subject).HasUnfinishedCSV, csvChecks()...),
 		finding.OnlyIf((*subject).Unsteady, olmNotRunning),
