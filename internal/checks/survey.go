@@ -46,7 +46,7 @@ type survey struct {
 func (c *Checker) Survey(v *view.View, namespace string) []Subject {
 	s := &survey{Checker: c, view: v, asked: namespace, hidden: map[string]bool{}}
 	s.addKinds(view.CommonServiceKind)
-	s.layout = tenant.LayoutOf(v, namespace)
+	s.addHidden(namespace, v.Track(func() { s.layout = tenant.LayoutOf(v, namespace) }))
 	v.Optional(func() {
 		for _, home := range slices.Clone(s.layout.Homes) {
 			s.addHome(home)

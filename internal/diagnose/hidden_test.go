@@ -164,3 +164,44 @@ func TestHidingAKindGivesNoAllClearAndNoError(t *testing.T) {
 	require.Greater(t, broken, 1000)
 	require.Greater(t, healthy, 1000)
 }
+
+func TestHidingAKindGivesATenantNoAllClear(t *testing.T) {
+	broken := 0
+	for _, c := range wholeCases() {
+		snapshot := c.Snapshot()
+		options := c.Options()
+		options.ForSurvey = true
+		for _, namespace := range namespacesOf(c.Objects) {
+			passes := func(source hiding) bool {
+				v := &view.View{Source: source}
+				d := diagnose.New(options)
+				var reports []*diagnose.Report
+				requests, _ := v.Requests(namespace)
+				for _, request := range requests {
+					reports = append(reports, d.Request(v, request, nil, c.Now))
+				}
+				reports = append(reports, d.Survey(v, namespace, reports, nil, c.Now)...)
+				return !slices.ContainsFunc(reports, func(r *diagnose.Report) bool { return !isAvailable(r) })
+			}
+			asked := sets.New[schema.GroupKind]()
+			if passes(hiding{Source: snapshot, asked: asked}) {
+				continue
+			}
+			broken++
+			for kind := range asked {
+				blind := hiding{snapshot, view.Gap{Obstacle: view.Forbidden, Kind: kind}, sets.New[schema.GroupKind]()}
+				assert.False(t, passes(blind), "%s: status -n %q without %s", c.Name, namespace, kind)
+			}
+		}
+	}
+	require.Greater(t, broken, 500)
+}
+
+// namespacesOf also has the empty name, which stands for all.
+func namespacesOf(o objects) []string {
+	namespaces := sets.New("")
+	for _, object := range o {
+		namespaces.Insert(object.GetNamespace())
+	}
+	return sets.List(namespaces)
+}

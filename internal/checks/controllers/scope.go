@@ -79,7 +79,8 @@ func JudgeScope(v *view.View, scope *odlm.Scope) *finding.Finding {
 	ref := finding.RefOf(view.ScopeKind, scope)
 	exists := finding.ProofBy(scope).Created(ref, "NamespaceScope %s exists, and reports no health.", scope.Name).
 		WithSince(scope.CreationTimestamp.Time)
-	refusal := lastRefusal(v, scope)
+	var refusal *corev1.Event
+	v.Require(func() { refusal = lastRefusal(v, scope) })
 	// The operator repeats the Event at each try, so an older one is about a fault that is over.
 	if refusal == nil || v.Passed(refusal.LastTimestamp.Add(durations.ODLMSilentAfterError)) {
 		return exists
