@@ -7,6 +7,7 @@ import (
 	olmv1 "github.com/operator-framework/api/pkg/operators/v1"
 	appsv1 "k8s.io/api/apps/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/opreqstatus/opreq-status/internal/checks/controllers"
 	"github.com/opreqstatus/opreq-status/internal/checks/operand"
@@ -18,16 +19,13 @@ import (
 )
 
 // operatorOf leads from an object across to the operator of its kind.
-func (c *Checker) operatorOf(
-	v *view.View,
-	object odlm.Resource,
-	outside func(namespace string) *view.Gap,
-) (answer operand.Operator) {
+func (c *Checker) operatorOf(e *operand.Examiner, object odlm.Resource) (answer operand.Operator) {
+	v := e.View
 	v.Excusing(view.AnyGap, func() {
 		v.Optional(func() {
 			var operator *controllers.Operator
-			answer.Unseen = v.Track(func() { operator = c.findOperator(v, object, outside) })
-			if operator != nil {
+			answer.Unseen = v.Track(func() { operator = c.findOperator(e, object) })
+			if operator != nil && e.Enters(operator.Object.GetNamespace()) {
 				answer.Unseen = v.Track(func() { answer.Fault = c.whyDown(v, *operator) })
 				answer.Controllers = controllersOf(v, *operator, object)
 			}
@@ -37,43 +35,55 @@ func (c *Checker) operatorOf(
 }
 
 // findOperator looks only where an operator can watch the object from, because each tenant has its own.
-func (c *Checker) findOperator(
-	v *view.View,
-	object odlm.Resource,
-	outside func(namespace string) *view.Gap,
-) *controllers.Operator {
-	layout := tenant.LayoutOf(v, object.Namespace)
+func (c *Checker) findOperator(e *operand.Examiner, object odlm.Resource) *controllers.Operator {
+	kind := object.GroupVersionKind().GroupKind()
+	var homes []string
+	for _, home := range tenant.LayoutOf(e.View, object.Namespace).Homes {
+		homes = append(homes, home.Namespace)
+	}
 	if c.options.Installer != demand.Helm {
-		for _, group := range view.Everywhere[*olmv1.OperatorGroup](v, view.OperatorGroupKind) {
-			targets := group.Status.Namespaces
-			if slices.Contains(targets, object.Namespace) || slices.Contains(targets, metav1.NamespaceAll) {
-				layout.AddHome(group.Namespace, false)
+		for _, home := range slices.Concat(homes, groupsTargeting(e.View, object.Namespace)) {
+			if e.Outside(home) != nil {
+				continue
+			}
+			if operator := ownerOf(kind, controllers.FromOLM(e.View, home)); operator != nil {
+				return operator
 			}
 		}
 	}
-	homes := slices.DeleteFunc(layout.Homes, func(home tenant.Home) bool { return outside(home.Namespace) != nil })
-	for _, list := range c.operatorLists() {
-		for _, home := range homes {
-			for _, operator := range list(v, home.Namespace) {
-				if operator.Owns(object.GroupVersionKind().GroupKind()) {
-					return &operator
-				}
-			}
+	if c.options.Installer == demand.OLM {
+		return nil
+	}
+	for _, home := range homes {
+		// Unlike OLM's objects, these cost a watch for each namespace, and anyone can write a scope that adds one.
+		if e.Outside(home) != nil || !e.Enters(home) {
+			continue
+		}
+		if operator := ownerOf(kind, controllers.FromHelm(e.View, home)); operator != nil {
+			return operator
 		}
 	}
 	return nil
 }
 
-func (c *Checker) operatorLists() []func(*view.View, string) []controllers.Operator {
-	lists := []func(*view.View, string) []controllers.Operator{controllers.FromOLM, controllers.FromHelm}
-	switch c.options.Installer {
-	case demand.OLM:
-		return lists[:1]
-	case demand.Helm:
-		return lists[1:]
-	default:
-		return lists
+// groupsTargeting lists the namespaces whose OperatorGroup targets the given one.
+func groupsTargeting(v *view.View, namespace string) (namespaces []string) {
+	for _, group := range view.Everywhere[*olmv1.OperatorGroup](v, view.OperatorGroupKind) {
+		targets := group.Status.Namespaces
+		if slices.Contains(targets, namespace) || slices.Contains(targets, metav1.NamespaceAll) {
+			namespaces = append(namespaces, group.Namespace)
+		}
 	}
+	return namespaces
+}
+
+func ownerOf(kind schema.GroupKind, operators []controllers.Operator) *controllers.Operator {
+	for _, operator := range operators {
+		if operator.Owns(kind) {
+			return &operator
+		}
+	}
+	return nil
 }
 
 // whyDown is nil unless a fault keeps the operator from its work.

@@ -166,7 +166,7 @@ func (c *requestCheck) examiner(d *operand.Descent) *operand.Examiner {
 		Descent: d, MustReport: func(odlm.Expected) bool { return false }, Outside: c.tenant.Outside,
 		CauseIn: func(request finding.Ref) *finding.Finding { return c.causeIn(d, request) },
 	}
-	e.OperatorOf = func(object odlm.Resource) operand.Operator { return c.operatorOf(c.view, object, e.Outside) }
+	e.OperatorOf = func(object odlm.Resource) operand.Operator { return c.operatorOf(e, object) }
 	return e
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/opreqstatus/opreq-status/internal/checks/controllers"
 	"github.com/opreqstatus/opreq-status/internal/checks/tenant"
+	"github.com/opreqstatus/opreq-status/internal/demand"
 	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/health"
 	"github.com/opreqstatus/opreq-status/internal/odlm"
@@ -75,8 +76,11 @@ func (s *survey) addHome(home tenant.Home) {
 	var operators []controllers.Operator
 	var scopes []*odlm.Scope
 	unseen := s.view.Track(func() {
-		for _, list := range s.operatorLists() {
-			operators = append(operators, list(s.view, home.Namespace)...)
+		if s.options.Installer != demand.Helm {
+			operators = controllers.FromOLM(s.view, home.Namespace)
+		}
+		if s.options.Installer != demand.OLM {
+			operators = append(operators, controllers.FromHelm(s.view, home.Namespace)...)
 		}
 		if home.Certain {
 			scopes, _ = s.view.Scopes(home.Namespace)

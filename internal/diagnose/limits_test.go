@@ -58,6 +58,13 @@ var shapes = map[string]func(n int) fixture.Objects{
 	"namespaces": func(n int) fixture.Objects {
 		return fixture.WithWidget("ns", each(n, "kind: Pod, objectName: p, namespace: n%d")...)
 	},
+	"scopes": func(n int) fixture.Objects {
+		objects := fixture.WithWidget("ns")
+		for _, name := range each(n, "s%d") {
+			objects = append(objects, fixture.Scope(name, "ns")...)
+		}
+		return objects
+	},
 }
 
 func TestRowSaysWhatTheLimitsLeaveOut(t *testing.T) {
@@ -69,6 +76,7 @@ func TestRowSaysWhatTheLimitsLeaveOut(t *testing.T) {
 		"owned parts":  {500, "Only 500 of its parts"},
 		"listed parts": {500, "Only 500 of its parts"},
 		"namespaces":   {19, "only 20 namespaces"},
+		"scopes":       {19, "only 20 namespaces"},
 	} {
 		message := func(n int) string {
 			v := &view.View{Source: shapes[shape](n).Snapshot()}

@@ -169,6 +169,9 @@ func (c *Cluster) translate(q view.Query) watchers.Query {
 		if q.About.OnlyWarnings() {
 			query.Fields += ",type=Warning"
 		}
+	case q.Kind == view.CommonServiceKind:
+		// They are few, and each NamespaceScope adds a namespace to look for one in.
+		query.ClusterWide = c.options.ClusterWide
 	case q.Thorough, q.Kind == view.PackageKind:
 		query.Unwatchable = q.Kind == view.PackageKind
 		if q.Name != "" {

@@ -2,10 +2,13 @@ package e2e
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/opreqstatus/opreq-status/internal/testbed/fixture"
 )
@@ -87,9 +90,15 @@ func TestPartsInAThousandNamespacesStartFewWatches(t *testing.T) {
 			scopes = scopes.With(fixture.Scope(fmt.Sprint("n", i), w.namespace))
 		}
 	}
-	w.apply(fixture.WithWidget(w.namespace, parts...).With(scopes))
+	// This one looks for its ODLM beside each scope.
+	unseen := fixture.Request(w.namespace, "unseen", w.namespace, "db").Patch("OperandRequest", "status: null")
+	w.apply(fixture.WithWidget(w.namespace, parts...).With(scopes, unseen))
 	proxy := w.proxy()
 	w.managerAs(proxy.Config)
 	w.said(w.namespace, "services", "only 20 namespaces")
-	assert.Less(t, len(proxy.Watches()), 130)
+	w.said(w.namespace, "unseen", "ODLM")
+	// A watch opens after its list, and so may open after the verdict.
+	assert.Never(t, func() bool { return len(proxy.Watches()) >= 130 }, 3*time.Second, 20*time.Millisecond)
+	read := sets.New(regexp.MustCompile(`/namespaces/n\d+/`).FindAllString(fmt.Sprint(proxy.Calls()), -1)...)
+	assert.Len(t, read, 19, "with the operand's own, that is the limit")
 }

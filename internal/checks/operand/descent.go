@@ -74,9 +74,10 @@ func (d *Descent) Deeper(explain func() *finding.Finding) *finding.Finding {
 	return explain()
 }
 
-func (d *Descent) enters(namespace string) bool {
+// Enters counts one more namespace whose workloads are read. It returns false at the limit.
+func (d *Descent) Enters(namespace string) bool {
 	if !d.namespaces[namespace] && len(d.namespaces) == maxNamespaces {
-		d.leaveOut(fmt.Sprintf("Its parts were read in only %d namespaces.", maxNamespaces))
+		d.leaveOut(fmt.Sprintf("Its parts and its operator were looked for in only %d namespaces.", maxNamespaces))
 		return false
 	}
 	d.namespaces[namespace] = true

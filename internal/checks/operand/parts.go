@@ -111,7 +111,7 @@ func (o *Object) listed() []health.Service {
 }
 
 func (e *Examiner) mayRead(namespace string) bool {
-	if !e.enters(namespace) {
+	if !e.Enters(namespace) {
 		return false
 	}
 	gap := e.Outside(namespace)
