@@ -8,9 +8,11 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/opreqstatus/opreq-status/internal/testbed/fixture"
+	"github.com/opreqstatus/opreq-status/internal/view"
 )
 
 // said returns all that the manager has put on a request, once its conditions have the words.
@@ -90,7 +92,8 @@ func TestPartsInAThousandNamespacesStartFewWatches(t *testing.T) {
 			scopes = scopes.With(fixture.Scope(fmt.Sprint("n", i), w.namespace))
 		}
 	}
-	// This one looks for its ODLM beside each scope.
+	// This one looks for a CommonService beside each scope.
+	require.NoError(t, w.InstallOperandKind(t.Context(), view.CommonServiceKind, false))
 	unseen := fixture.Request(w.namespace, "unseen", w.namespace, "db").Patch("OperandRequest", "status: null")
 	w.apply(fixture.WithWidget(w.namespace, parts...).With(scopes, unseen))
 	proxy := w.proxy()
