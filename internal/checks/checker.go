@@ -80,9 +80,7 @@ func (c *Checker) Operators(v *view.View, request *odlm.Request) *workload.Deplo
 
 // Subscription returns the result for a plain Subscription.
 func (c *Checker) Subscription(v *view.View, sub *olm.Subscription) finding.Result {
-	var result finding.Result
-	unseen := trackOperator(v, func() { result = c.sharedOperator(v, sub).Result })
-	result.Unseen = unseen
+	result := trackedOperator(v, func() finding.Result { return c.sharedOperator(v, sub).Result })
 	result.Service = sub.Name
 	return result
 }

@@ -214,7 +214,7 @@ func requestOutOfScope(c *requestCheck) *finding.Finding {
 		if s.Registry == nil {
 			continue
 		}
-		if scope, why := operand.OutOfScope(c.view, s.operator.Site.ODLMNamespace(), c.request.Namespace); why != "" {
+		if scope, why := tenant.OutOfScope(c.view, s.operator.Site.ODLMNamespace(), c.request.Namespace); why != "" {
 			return finding.New(conditions.ReasonRequestNotReconciled, scope,
 				"ODLM has never reconciled the request, because it does not watch its namespace. %s", why).
 				In(reasons.OutOfScope)
@@ -227,13 +227,17 @@ func requestNotWatched(c *requestCheck) *finding.Finding {
 	return c.controllers.NotWatching(c.request.Namespace, "it never sees the request")
 }
 
-func requestNotPassedOn(c *requestCheck) (f *finding.Finding) {
+func requestNotPassedOn(c *requestCheck) *finding.Finding {
+	var homes []string
 	for _, s := range c.services {
-		if f == nil {
-			f = c.controllers.NotPassedOn(s.operator.Site.ODLMNamespace())
+		homes = append(homes, s.operator.Site.ODLMNamespace())
+	}
+	for _, home := range slices.Compact(homes) {
+		if f := c.controllers.NotPassedOn(home); f != nil {
+			return f
 		}
 	}
-	return f
+	return nil
 }
 
 // operatorNotWatched exists because ODLM reads Subscriptions from a cache, which refuses any other namespace.

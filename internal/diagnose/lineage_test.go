@@ -164,3 +164,20 @@ func TestAnOwnerThatCannotBeReadIsNamed(t *testing.T) {
 			"permission to list and watch store.products.example.com", status)
 	}
 }
+
+func TestAllOperandsAreOfTheKindsThatTheOperatorOwns(t *testing.T) {
+	const example = `metadata: {annotations: {alm-examples: '[{"apiVersion": "%s", "kind": "Gadget", ` +
+		`"metadata": {"name": "a"}}]'}}`
+	resources := fixture.Resource("ns", "Suite", "main", saysReady).
+		With(fixture.Resource("ns", "Gadget", "main", saysReady))
+	ownsNone := fixture.Installed("ns", "db").Patch("ClusterServiceVersion", example, fixture.ProductAPI).
+		Patch("ClusterServiceVersion", "spec: {customresourcedefinitions: null}")
+	for want, operator := range map[string]objects{"db/Gadget/main": ownsNone, "db/Suite/main": ownsNone.Owning()} {
+		var services []string
+		c := fixture.Case{Objects: operator.With(resources), Now: time.Now(), Flags: []string{"--all-operands"}}
+		for _, row := range c.Judge()[0].Rows {
+			services = append(services, row.Service)
+		}
+		assert.ElementsMatch(t, []string{"db", want}, services)
+	}
+}

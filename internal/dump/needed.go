@@ -33,8 +33,8 @@ func (r *Recorder) ReadAllThatIsNeeded(
 			reports = append(reports, diagnoser.Object(v, start, object, nil, moment))
 		}
 	}
-	for _, moment := range moments {
-		if options.ForSurvey {
+	if options.ForSurvey {
+		for _, moment := range moments {
 			reports = append(reports, diagnoser.Survey(v, namespace, nil, nil, moment)...)
 		}
 	}

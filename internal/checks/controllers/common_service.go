@@ -73,7 +73,7 @@ func (s *CommonService) explainAbsence(judge Judge) *finding.Finding {
 		}
 		return absent
 	}
-	if down := WhyDown(s.view, installer); down != nil {
+	if down := whyDown(s.view, installer); down != nil {
 		return behind(absent.Message+" The common-service operator, which installs it, does not run.", finding.Result{
 			Finding: down,
 			Site:    &finding.Site{Namespace: s.Namespace, Deployment: finding.RefOf(view.DeploymentKind, installer)},

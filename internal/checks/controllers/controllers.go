@@ -69,7 +69,7 @@ func Find(t *tenant.Tenant, registries []*odlm.Registry) (set Set) {
 		hidden := t.View.Hidden(func() { d = c.controller(name, near, served) })
 		if d != nil {
 			found := Controller{Name: name, Namespace: d.Namespace}
-			hidden = t.View.Hidden(func() { found.Down = WhyDown(t.View, d) })
+			hidden = t.View.Hidden(func() { found.Down = whyDown(t.View, d) })
 			set.All = append(set.All, found)
 		}
 		if name == odlm.Operator {
@@ -112,8 +112,8 @@ func (c search) serves(d *appsv1.Deployment, namespace string) bool {
 		})
 }
 
-// WhyDown explains an operator's Deployment that does not run, or returns nil.
-func WhyDown(v *view.View, d *appsv1.Deployment) (f *finding.Finding) {
+// whyDown explains an operator's Deployment that does not run, or returns nil.
+func whyDown(v *view.View, d *appsv1.Deployment) (f *finding.Finding) {
 	w := workload.Deployments{View: v, Items: []*appsv1.Deployment{d}}
 	v.Optional(func() {
 		if w.ScaledToZero() {

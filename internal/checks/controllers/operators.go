@@ -47,10 +47,11 @@ func FromOLM(v *view.View, namespace string) (operators []Operator) {
 	for _, sub := range subs {
 		operator := Operator{Object: sub, Kind: view.SubscriptionKind}
 		csvs = slices.DeleteFunc(csvs, func(csv *olm.ClusterServiceVersion) bool {
-			if isVersionOf(sub, csv) {
+			taken := isVersionOf(sub, csv)
+			if taken {
 				operator.addVersion(csv)
 			}
-			return isVersionOf(sub, csv)
+			return taken
 		})
 		operators = append(operators, operator)
 	}
@@ -93,10 +94,11 @@ func FromHelm(v *view.View, namespace string) (operators []Operator) {
 func isFromHelm(d *appsv1.Deployment) bool { return d.Labels["olm.owner"] == "" }
 
 // CustomKinds goes by the examples of an operator that lists no kinds of its own.
+// One that does may also have examples of other operators' kinds.
 func CustomKinds(owned []schema.GroupVersionKind, examples []odlm.Example) []schema.GroupVersionKind {
 	kinds := slices.Clone(owned)
-	for _, example := range examples {
-		if len(owned) == 0 {
+	if len(owned) == 0 {
+		for _, example := range examples {
 			kinds = append(kinds, schema.FromAPIVersionAndKind(example.APIVersion, example.Kind))
 		}
 	}

@@ -5,6 +5,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/opreqstatus/opreq-status/internal/checks/tenant"
 	"github.com/opreqstatus/opreq-status/internal/durations"
 	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/logs"
@@ -33,8 +34,8 @@ func (s Set) NotPassedOn(odlmNamespace string) *finding.Finding {
 	f := finding.New(conditions.ReasonRequestNotReconciled, finding.RefOf(view.ScopeKind, scope),
 		"ODLM has never reconciled a request in namespace %s, although NamespaceScope %s lists it.",
 		namespace, scope.Name)
-	if refusal := lastRefusal(v, scope); refusal != nil {
-		f.Quoting("The scope", refusal.Message)
+	if refusals := tenant.Refusals(v, scope); len(refusals) > 0 {
+		f.Quoting("The scope", refusals[0].Message)
 	} else if s.ODLM != nil {
 		f.Append("Probably a member lacks the Role nss-managed-role-from-" + scope.Namespace + ".")
 	} else {
@@ -56,15 +57,6 @@ func wasWatched(v *view.View, namespace string) bool {
 		slices.ContainsFunc(copies, func(service *view.Operand) bool { return service.Status.Present })
 }
 
-func lastRefusal(v *view.View, scope *odlm.Scope) *corev1.Event {
-	var events []*corev1.Event
-	v.Optional(func() { events = v.Events(view.ScopeKind, scope) })
-	if i := slices.IndexFunc(events, func(e *corev1.Event) bool { return e.Reason == "Forbidden" }); i >= 0 {
-		return events[i]
-	}
-	return nil
-}
-
 func withScopesLog(f *finding.Finding, scope *odlm.Scope) *finding.Finding {
 	f.Log = &logs.Query{
 		Namespace:  scope.Namespace,
@@ -79,12 +71,13 @@ func JudgeScope(v *view.View, scope *odlm.Scope) *finding.Finding {
 	ref := finding.RefOf(view.ScopeKind, scope)
 	exists := finding.ProofBy(scope).Created(ref, "NamespaceScope %s exists, and reports no health.", scope.Name).
 		WithSince(scope.CreationTimestamp.Time)
-	var refusal *corev1.Event
-	v.Require(func() { refusal = lastRefusal(v, scope) })
+	var refusals []*corev1.Event
+	v.Require(func() { refusals = tenant.Refusals(v, scope) })
 	// The operator repeats the Event at each try, so an older one is about a fault that is over.
-	if refusal == nil || v.Passed(refusal.LastTimestamp.Add(durations.ODLMSilentAfterError)) {
+	if len(refusals) == 0 || v.Passed(refusals[0].LastTimestamp.Add(durations.ODLMSilentAfterError)) {
 		return exists
 	}
+	refusal := refusals[0]
 	f := finding.New(conditions.ReasonRequestNotReconciled, ref,
 		"NamespaceScope %s passes no new member on to the operators.", scope.Name).Quoting("It", refusal.Message)
 	return withScopesLog(f, scope).In(reasons.NotAuthorized).

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/opreqstatus/opreq-status/internal/checks/tenant"
 	"github.com/opreqstatus/opreq-status/internal/durations"
 	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/health"
@@ -181,7 +182,7 @@ func operandWithoutStatus(o *Object) *finding.Finding {
 			WithSince(o.created()).In(situation)
 	}
 	f := untouched(reasons.NoController)
-	if scope, why := OutOfScope(o.View, o.OperatorNamespace, o.Namespace); why != "" {
+	if scope, why := tenant.OutOfScope(o.View, o.OperatorNamespace, o.Namespace); why != "" {
 		f = finding.New(conditions.ReasonOperandNotReady, scope, "%s %s", f.Message, why).
 			WithSince(o.created()).In(reasons.OutOfScope)
 	}

@@ -1,4 +1,4 @@
-package operand
+package tenant
 
 import (
 	"fmt"
@@ -21,33 +21,38 @@ func OutOfScope(v *view.View, operatorNamespace, namespace string) (finding.Ref,
 	if operatorNamespace != namespace && operatorNamespace != "" {
 		scopes, _ = v.Scopes(operatorNamespace)
 	}
+	if len(scopes) == 0 {
+		return finding.Ref{}, ""
+	}
+	about := func(scope *odlm.Scope, layout string, more ...any) (finding.Ref, string) {
+		return finding.RefOf(view.ScopeKind, scope), "NamespaceScope " + scope.Name + " " + fmt.Sprintf(layout, more...)
+	}
 	for _, scope := range scopes {
 		// A newer scope counts the namespace as validated, and names the refusal only in an Event.
-		var events []*corev1.Event
-		v.Optional(func() { events = v.Events(view.ScopeKind, scope) })
-		for _, event := range events {
+		for _, event := range Refusals(v, scope) {
 			namesIt := slices.Contains(strings.Fields(strings.ReplaceAll(event.Message, ".", " ")), namespace)
-			if event.Reason == "Forbidden" && namesIt && !reconciledSince(v, namespace, event.LastTimestamp.Time) {
-				return finding.RefOf(view.ScopeKind,
-						scope), fmt.Sprintf("NamespaceScope %s has no permission in namespace %s. %s",
-						scope.Name, namespace, finding.Quote("It", event.Message))
+			if namesIt && !reconciledSince(v, namespace, event.LastTimestamp.Time) {
+				return about(scope, "has no permission in namespace %s. %s",
+					namespace, finding.Quote("It", event.Message))
 			}
 		}
 	}
-	if len(scopes) == 0 ||
-		slices.ContainsFunc(scopes,
-			func(scope *odlm.Scope) bool { return slices.Contains(scope.Status.Validated, namespace) }) {
+	validated := func(scope *odlm.Scope) bool { return slices.Contains(scope.Status.Validated, namespace) }
+	if slices.ContainsFunc(scopes, validated) {
 		return finding.Ref{}, ""
 	}
 	for _, scope := range scopes {
 		if slices.Contains(scope.Spec.Members, namespace) {
-			return finding.RefOf(view.ScopeKind,
-					scope), fmt.Sprintf("NamespaceScope %s lists namespace %s, but not in status.validatedMembers.",
-					scope.Name, namespace)
+			return about(scope, "lists namespace %s, but not in status.validatedMembers.", namespace)
 		}
 	}
-	return finding.RefOf(view.ScopeKind, scopes[0]), fmt.Sprintf("NamespaceScope %s does not list namespace %s.",
-		scopes[0].Name, namespace)
+	return about(scopes[0], "does not list namespace %s.", namespace)
+}
+
+// Refusals lists the Events in which a scope's operator says that it lacks a permission, the newest first.
+func Refusals(v *view.View, scope *odlm.Scope) (events []*corev1.Event) {
+	v.Optional(func() { events = v.Events(view.ScopeKind, scope) })
+	return slices.DeleteFunc(events, func(event *corev1.Event) bool { return event.Reason != "Forbidden" })
 }
 
 // reconciledSince reports whether ODLM has written to a request in the namespace after that time.
