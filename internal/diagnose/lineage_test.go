@@ -181,3 +181,22 @@ func TestAllOperandsAreOfTheKindsThatTheOperatorOwns(t *testing.T) {
 		assert.ElementsMatch(t, []string{"db", want}, services)
 	}
 }
+
+func TestAdviceOnAPartNamesOnlyItsOwnOperatorsLog(t *testing.T) {
+	for _, status := range []string{saysFailed, saysInstalling} {
+		owner := widgetThat(saysInstalling)
+		store := fixture.Resource("ns", "Store", "store", status).OwnedBy(owner.Only("Widget"))
+		cluster := owner.With(store, fixture.StatefulSet("ns", "data").OwnedBy(store))
+		for want, o := range map[string]objects{
+			"kubectl describe store":         cluster,
+			"kubectl logs deployment/stores": cluster.With(fixture.Operator("ns", "stores").Owning()),
+			"kubectl logs deployment/db":     cluster.Replace(fixture.ProductAPI, "widgets.example.com/v1"),
+		} {
+			row := worstInTime(o)
+			require.Equal(t, "store", row.Culprit.Name, status)
+			assert.Contains(t, fmt.Sprint(row.Remedy), want, status)
+		}
+	}
+	row := worstInTime(tenantClusters()["a Secret of another's Certificate"])
+	assert.Contains(t, fmt.Sprint(row.Remedy), "kubectl describe certificate")
+}

@@ -69,6 +69,7 @@ const (
 	InStages        Situation = "the operand reports its progress"
 	OperandPaused   Situation = "the operand is paused"
 	Unrequested     Situation = "the resource is shown with no request above it"
+	ForeignPart     Situation = "it is a part of another API group, and its operator is not found"
 	BehindOperand   Situation = "an operand holds up the deletion"
 
 	NotCollected     Situation = "the input lacks the objects"

@@ -2,6 +2,14 @@ package reasons
 
 import "github.com/opreqstatus/opreq-status/pkg/conditions"
 
+var foreignPart = Exception{
+	When: ForeignPart,
+	Fix: "Fix what this part reports. Its Events and the log of its own controller have more detail, " +
+		"such as cert-manager's for a Certificate. If it is a setting, change it in whatever creates the part.",
+	Confirm: describeCulprit,
+	Link:    linkPods,
+}
+
 var operandReasons = []Reason{
 	{
 		Name:     conditions.ReasonOperandFailed,
@@ -20,6 +28,7 @@ var operandReasons = []Reason{
 				Fix: "Fix the error that the resource reports. If it is a setting, change it in the resource's spec, " +
 					"or in whatever creates that resource. The operator's log has more detail.",
 			},
+			foreignPart,
 			{
 				When:     PodEnded,
 				Patience: Patience{ReportAfter: AtOnce, ErrorAfter: AtOnce},
@@ -190,6 +199,7 @@ var operandReasons = []Reason{
 				Confirm: readPodsLog,
 				Link:    linkJobs,
 			},
+			foreignPart,
 			{When: InStages, Patience: Patience{ReportAfter: AtOnce, ErrorAfter: SixStallAfter}},
 			{When: NoStatusYet, Patience: Patience{ReportAfter: Grace, ErrorAfter: StallAfter}},
 			{

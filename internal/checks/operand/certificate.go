@@ -37,7 +37,7 @@ func (e *Examiner) WithCertificate(f *finding.Finding) *finding.Finding {
 	secret := secretNotFound.FindStringSubmatch(f.Quoted)[1]
 	for _, certificate := range certificatesIn(e.View, f.Culprit.Namespace) {
 		if certificate.Spec.SecretName == secret {
-			cause := e.Deeper(e.examinePart(certificate).fault)
+			cause := markIfForeign(e.Deeper(e.examinePart(certificate).fault), f.Culprit.Group)
 			return f.ExplainedBy(cause.WithNote("Pod " + f.Culprit.Name + " needs its Secret, " + secret + "."))
 		}
 	}

@@ -190,7 +190,18 @@ func customPartFault(p *Parts) (deepest *finding.Finding) {
 			deepest = finding.Better(deepest, p.Deeper(func() *finding.Finding { return p.faultOf(resource) }))
 		}
 	}
-	return deepest
+	return markIfForeign(deepest, p.GroupVersionKind().Group)
+}
+
+// markIfForeign keeps the advice on a part away from its owner's operator, which does not manage it.
+// The finding may be nil.
+func markIfForeign(fault *finding.Finding, ownersGroup string) *finding.Finding {
+	return fault.Each(func(f *finding.Finding) {
+		if f.Culprit.Group != ownersGroup && len(f.Controllers) == 0 && f.Reason.Situation == "" &&
+			len(f.NestedRequests) == 0 {
+			f.In(reasons.ForeignPart)
+		}
+	})
 }
 
 func (e *Examiner) faultOf(resource odlm.Resource) *finding.Finding {
