@@ -107,3 +107,26 @@ func TestMachineryOfAnotherTenantStaysHidden(t *testing.T) {
 		assert.Equal(t, shown, row.Culprit.Namespace == "ops", row.Message)
 	}
 }
+
+// Without its Roles in the operator's namespace, real ODLM ends at Pending, and its log only names a permission.
+func TestALostOperatorNamespaceIsNamedInEachPhaseOfODLM(t *testing.T) {
+	namespace := func(name string) objects {
+		return fixture.Parse("{apiVersion: v1, kind: Namespace, metadata: {name: %s}}", name)
+	}
+	inPhase := func(phase string) objects {
+		return fixture.Namespace("ns").With(namespace("ns"),
+			fixture.Registry("ns", "db").
+				Replace(`"sourceNamespace":"ns"`, `"namespace":"ops","sourceNamespace":"ns"`),
+			fixture.Request("ns", "services", "ns", "db").
+				Patch("OperandRequest", "status: {phase: %s, members: [{name: db}], conditions: null}", phase))
+	}
+	terminating := namespace("ops").
+		Patch("Namespace", "metadata: {deletionTimestamp: %q}", time.Now().Format(time.RFC3339))
+	for _, phase := range []string{odlm.Pending, "Installing", odlm.Running, odlm.Failed} {
+		assert.Equal(t, "Error DeletionBlocked Namespace/ops",
+			verdict(worstInTime(inPhase(phase).With(terminating))), phase)
+	}
+	for _, phase := range []string{odlm.Pending, odlm.Failed} {
+		assert.Equal(t, "Error SubscriptionNotFound Namespace/ops", verdict(worstInTime(inPhase(phase))), phase)
+	}
+}

@@ -4,8 +4,8 @@ import "github.com/opreqstatus/opreq-status/pkg/conditions"
 
 var foreignPart = Exception{
 	When: ForeignPart,
-	Fix: "Fix what this part reports. Its Events and the log of its own controller have more detail, " +
-		"such as cert-manager's for a Certificate. If it is a setting, change it in whatever creates the part.",
+	Fix: "Fix what this part reports. Check its Events and its own controller, such as cert-manager for a " +
+		"Certificate. If it is a setting, change it in whatever creates the part.",
 	Confirm: describeCulprit,
 	Link:    linkPods,
 }

@@ -115,8 +115,6 @@ func (s *Subject) csvsLeft() (csvs []*olm.ClusterServiceVersion) {
 	})
 }
 
-func odlmHasTried(s *Subject) bool { return s.MayHaveFailed || odlmIsAtRunning(s) }
-
 func operatorNamespaceTerminating(s *Subject) *finding.Finding {
 	var namespace *corev1.Namespace
 	s.View.Excusing(view.AnyGap, func() { namespace, _ = s.View.Namespace(s.Namespace) })
@@ -150,8 +148,14 @@ func csvLeftInDeletion(s *Subject) *finding.Finding {
 	return nil
 }
 
+// odlmHasGivenUp also takes a member at Pending. ODLM clears the phases at each try, and an early error sets none.
+func odlmHasGivenUp(s *Subject) bool {
+	status := &s.Request.Status
+	return s.MayHaveFailed || (status.Phase == odlm.Pending && status.HasMember(s.Operand.Name))
+}
+
 func operatorNamespaceMissing(s *Subject) *finding.Finding {
-	if !s.MayHaveFailed || !s.NamespaceIsMissing(s.View) {
+	if !odlmHasGivenUp(s) || !s.NamespaceIsMissing(s.View) {
 		return nil
 	}
 	return finding.New(conditions.ReasonSubscriptionNotFound, finding.RefTo(view.NamespaceKind, "", s.Namespace),
