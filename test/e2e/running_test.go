@@ -62,7 +62,9 @@ func TestODLMThatIsDownIsAMetricAndANote(t *testing.T) {
 		w.eventually(func(t *assert.CollectT) {
 			assert.Contains(t, scrape(t, address), fmt.Sprintf(`opreq_odlm_up{odlm_namespace=%q} %d`, w.namespace, up))
 		})
-		got := w.opreq("status")
+		// With no name, ODLM has a row of its own once its fault has outlasted the patience.
+		w.eventually(func(t *assert.CollectT) { assert.Equal(t, 1-up, w.opreq("status").status) })
+		got := w.opreq("status", "services")
 		assert.Zero(t, got.status)
 		assert.Equal(t, up == 0, strings.Contains(got.errors, "ODLM in namespace "+w.namespace+" does not run"),
 			got.errors)
