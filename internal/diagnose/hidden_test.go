@@ -19,21 +19,15 @@ import (
 	"github.com/opreqstatus/opreq-status/internal/view"
 )
 
-// hiding keeps the gap's kind from being read, and notes each kind that is asked for.
-type hiding struct {
+// kindLog notes each kind that is asked for. Hiding any other can change nothing.
+type kindLog struct {
 	view.Source
-	gap   view.Gap
 	asked sets.Set[schema.GroupKind]
 }
 
-func (h hiding) Read(query view.Query) ([]metav1.Object, *view.Gap) {
-	h.asked.Insert(query.Kind.GroupKind())
-	if query.Kind.GroupKind() != h.gap.Kind {
-		return h.Source.Read(query)
-	}
-	gap := h.gap
-	gap.Namespace = query.Namespace
-	return nil, &gap
+func (l kindLog) Read(query view.Query) ([]metav1.Object, *view.Gap) {
+	l.asked.Insert(query.Kind.GroupKind())
+	return l.Source.Read(query)
 }
 
 // start is what a command is given: a request, a Subscription or any other object.
@@ -135,11 +129,11 @@ func TestHidingAKindGivesNoAllClearAndNoError(t *testing.T) {
 				options := c.Options()
 				options.Watching = command.watching
 				options.AllOperands = options.AllOperands || command.allOperands
-				look := func(source hiding) *diagnose.Report {
+				look := func(source view.Source) *diagnose.Report {
 					return s.look(diagnose.New(options), &view.View{Source: source})
 				}
 				asked := sets.New[schema.GroupKind]()
-				seen := look(hiding{Source: snapshot, asked: asked})
+				seen := look(kindLog{snapshot, asked})
 				if command.passes(seen) {
 					healthy++
 				} else {
@@ -151,7 +145,7 @@ func TestHidingAKindGivesNoAllClearAndNoError(t *testing.T) {
 						{Obstacle: view.Forbidden, Kind: kind},
 						{Obstacle: view.Unavailable, Kind: kind, Since: c.Now},
 					} {
-						blind := look(hiding{snapshot, gap, sets.New[schema.GroupKind]()})
+						blind := look(fixture.Hide(snapshot, gap))
 						where := fmt.Sprintf("%s: %s %s, %s %s", c.Name, command.name, s.name, kind.Kind, gap.Obstacle)
 						assert.False(t, command.passes(blind) && !command.passes(seen), "%s: an all-clear", where)
 						assert.False(t, blind.Worst() == diagnose.Error && command.passes(seen) && !seen.Warns(),
@@ -172,7 +166,7 @@ func TestHidingAKindGivesATenantNoAllClear(t *testing.T) {
 		options := c.Options()
 		options.ForSurvey = true
 		for _, namespace := range namespacesOf(c.Objects) {
-			passes := func(source hiding) bool {
+			passes := func(source view.Source) bool {
 				v := &view.View{Source: source}
 				d := diagnose.New(options)
 				var reports []*diagnose.Report
@@ -184,12 +178,12 @@ func TestHidingAKindGivesATenantNoAllClear(t *testing.T) {
 				return !slices.ContainsFunc(reports, func(r *diagnose.Report) bool { return !isAvailable(r) })
 			}
 			asked := sets.New[schema.GroupKind]()
-			if passes(hiding{Source: snapshot, asked: asked}) {
+			if passes(kindLog{snapshot, asked}) {
 				continue
 			}
 			broken++
 			for kind := range asked {
-				blind := hiding{snapshot, view.Gap{Obstacle: view.Forbidden, Kind: kind}, sets.New[schema.GroupKind]()}
+				blind := fixture.Hide(snapshot, view.Gap{Obstacle: view.Forbidden, Kind: kind})
 				assert.False(t, passes(blind), "%s: status -n %q without %s", c.Name, namespace, kind)
 			}
 		}

@@ -8,8 +8,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/opreqstatus/opreq-status/internal/diagnose"
 	"github.com/opreqstatus/opreq-status/internal/testbed/fixture"
@@ -158,7 +156,7 @@ func TestAnOwnerThatCannotBeReadIsNamed(t *testing.T) {
 		store := fixture.Resource("ns", "Store", "store", saysInstalling).OwnedBy(cluster.Only("Widget"))
 		c := fixture.Case{Objects: cluster.With(store, fixture.CrashingSet("ns", "data", "").OwnedBy(store))}
 		gap := view.Gap{Obstacle: view.Forbidden, Kind: store[0].GroupVersionKind().GroupKind()}
-		report := fixture.Judge(hiding{c.Snapshot(), gap, sets.New[schema.GroupKind]()}, c.Options(), time.Now())[0]
+		report := fixture.Judge(fixture.Hide(c.Snapshot(), gap), c.Options(), time.Now())[0]
 		assert.Equal(t, want, report.Row("db/Widget/top").Status, status)
 		assert.Contains(t, fmt.Sprint(report.Conditions),
 			"permission to list and watch store.products.example.com", status)

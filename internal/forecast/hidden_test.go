@@ -19,30 +19,6 @@ import (
 	"github.com/opreqstatus/opreq-status/internal/view"
 )
 
-// discovery stands for the list of APIs, as if that were a kind.
-var discovery = schema.GroupKind{Kind: "APIResourceList"}
-
-// hiding keeps one kind from being read. Its Gap's namespace is empty for every namespace.
-type hiding struct {
-	view.Source
-	view.Gap
-}
-
-func (h hiding) Read(query view.Query) ([]metav1.Object, *view.Gap) {
-	elsewhere := h.Namespace != "" && query.Namespace != "" && query.Namespace != h.Namespace
-	if query.Kind.GroupKind() != h.Kind || elsewhere {
-		return h.Source.Read(query)
-	}
-	return nil, &view.Gap{Obstacle: h.Obstacle, Kind: h.Kind, Namespace: query.Namespace}
-}
-
-func (h hiding) Serves(kind schema.GroupVersionKind) (bool, *view.Gap) {
-	if h.Kind != discovery {
-		return h.Source.Serves(kind)
-	}
-	return false, &view.Gap{Obstacle: h.Obstacle, Kind: kind.GroupKind()}
-}
-
 // readLog notes the kinds and namespaces that a forecast reads. Hiding any other can change nothing.
 type readLog struct {
 	view.Source
@@ -62,7 +38,7 @@ func (l readLog) Read(query view.Query) ([]metav1.Object, *view.Gap) {
 // gaps hides each kind everywhere, and in each namespace that is not OLM's.
 func (l readLog) gaps(random *rand.Rand) []view.Gap {
 	obstacles := []view.Obstacle{view.Forbidden, view.NotCollected, view.Unavailable}
-	gaps := append(l.places.UnsortedList(), view.Gap{Kind: discovery})
+	gaps := append(l.places.UnsortedList(), view.Gap{Kind: fixture.Discovery})
 	slices.SortFunc(gaps, func(a, b view.Gap) int {
 		return cmp.Or(cmp.Compare(a.Kind.String(), b.Kind.String()), cmp.Compare(a.Namespace, b.Namespace))
 	})
@@ -134,7 +110,7 @@ func TestHidingAKindNeverTurnsAFailureOrARemovalIntoAPass(t *testing.T) {
 		}
 		stopped++
 		for _, gap := range reads.gaps(random) {
-			blind := verdictOf(foresee(t, hiding{snapshot, gap}, options, s.now, files))
+			blind := verdictOf(foresee(t, fixture.Hide(snapshot, gap), options, s.now, files))
 			assert.True(t, blind.isAsStrictAs(seen), "%s: %s %s %s: %+v became %+v",
 				s.name, gap.Obstacle, gap.Kind.Kind, gap.Namespace, seen, blind)
 		}
