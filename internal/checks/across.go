@@ -43,9 +43,6 @@ func (c *Checker) findOperator(e *operand.Examiner, object odlm.Resource) *contr
 	}
 	if c.options.Installer != demand.Helm {
 		for _, home := range slices.Concat(homes, groupsTargeting(e.View, object.Namespace)) {
-			if e.Outside(home) != nil {
-				continue
-			}
 			if operator := ownerOf(kind, controllers.FromOLM(e.View, home)); operator != nil {
 				return operator
 			}
@@ -56,7 +53,7 @@ func (c *Checker) findOperator(e *operand.Examiner, object odlm.Resource) *contr
 	}
 	for _, home := range homes {
 		// Unlike OLM's objects, these cost a watch for each namespace, and anyone can write a scope that adds one.
-		if e.Outside(home) != nil || !e.Enters(home) {
+		if e.View.Outside(home) != nil || !e.Enters(home) {
 			continue
 		}
 		if operator := ownerOf(kind, controllers.FromHelm(e.View, home)); operator != nil {

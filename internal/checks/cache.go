@@ -12,6 +12,7 @@ type cache[K comparable, V any] map[K]cached[V]
 type cached[V any] struct {
 	value   V
 	unseen  view.Unseen
+	tenant  view.Answers
 	receipt view.Receipt
 	until   time.Time
 }
@@ -23,12 +24,14 @@ const maxCached = 10000
 // What it could not see counts again.
 func (c cache[K, V]) get(v *view.View, key K, fits func(V) bool, judge func() V) V {
 	entry, known := c[key]
-	if known && fits(entry.value) && !v.Passed(entry.until) && v.Source.Reuse(entry.receipt) {
+	if known && fits(entry.value) && v.Agrees(entry.tenant) && !v.Passed(entry.until) && v.Source.Reuse(entry.receipt) {
 		v.Recall(entry.unseen)
 		return entry.value
 	}
 	entry.receipt = v.Source.Record(func() {
-		entry.until = v.Until(func() { entry.unseen = v.Track(func() { entry.value = judge() }) })
+		entry.tenant = v.Asking(func() {
+			entry.until = v.Until(func() { entry.unseen = v.Track(func() { entry.value = judge() }) })
+		})
 	})
 	if len(c) >= maxCached {
 		clear(c)

@@ -54,8 +54,6 @@ type Answer struct {
 	// ODLMHasNoPod is set if an update is pending, and ODLM is known not to run.
 	ODLMHasNoPod bool
 	Controllers  []controllers.Controller
-	// InTenant tells whether a namespace's text may be shown on the request.
-	InTenant func(namespace string) bool
 }
 
 // Request checks a request. The answer is not valid while the view is loading.

@@ -5,7 +5,6 @@ import (
 
 	"github.com/opreqstatus/opreq-status/internal/checks/controllers"
 	"github.com/opreqstatus/opreq-status/internal/checks/operand"
-	"github.com/opreqstatus/opreq-status/internal/checks/tenant"
 	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/odlm"
 	"github.com/opreqstatus/opreq-status/internal/reasons"
@@ -81,7 +80,5 @@ func (c *Checker) ObjectOutline(v *view.View, resource odlm.Resource, object *vi
 
 // alone is for the plugin, which needs no request to know what it may read.
 func (c *Checker) alone(v *view.View) *requestCheck {
-	check := &requestCheck{Checker: c, view: v, request: &odlm.Request{}}
-	check.tenant = &tenant.Tenant{View: v, Request: check.request, Separation: c.options.Tenants}
-	return check
+	return &requestCheck{Checker: c, view: v, request: &odlm.Request{}}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/opreqstatus/opreq-status/internal/checks/operand"
+	"github.com/opreqstatus/opreq-status/internal/checks/operator"
 	"github.com/opreqstatus/opreq-status/internal/demand"
 	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/health"
@@ -28,14 +29,41 @@ type operandSet struct {
 }
 
 // wantedOperands is what ODLM creates for the service, unless the tenant may not see that.
-func (s *service) wantedOperands() view.Known[demand.Operands] {
-	if s.withheld() {
+func (s *service) wantedOperands() (wanted view.Known[demand.Operands]) {
+	if s.Entry == nil || s.withheld() {
 		return view.Know(demand.Operands{}, nil)
 	}
-	return s.Operands(s.view, s.operator.Examples)
+	s.asAuthor(func() { wanted = s.Operands(s.view, s.operator.Examples) })
+	if !s.operator.OfOtherTenant {
+		return wanted
+	}
+	// The name of an example is the operator's text, until an object that can be read has it too.
+	operands := wanted.SoFar()
+	operands.Expected = slices.DeleteFunc(operands.Expected, func(e odlm.Expected) bool {
+		if object, _ := s.readOperand(e.Resource); !e.FromExample || object != nil {
+			return false
+		}
+		s.view.Recall(view.Unseen{HealthGap: &view.Gap{Obstacle: view.OtherTenant, Namespace: s.Namespace}})
+		return true
+	})
+	return view.Know(operands, wanted.Gap())
 }
 
-func (s *service) withheld() bool { return s.tenant.Withholds(s.Registry, s.Entry) }
+func (s *service) withheld() bool { return operator.HidesEntry(s.view, s.request, s.Registry, s.Entry) }
+
+// asAuthor opens the namespace in which the service's operands are named: the request's, or else the config's.
+func (s *service) asAuthor(read func()) {
+	opened := []string{s.request.Namespace}
+	if s.Operand.Kind == "" {
+		opened = []string{s.Registry.Namespace}
+	}
+	s.view.Opening(opened, read)
+}
+
+func (s *service) readOperand(resource odlm.Resource) (object *view.Operand, gap *view.Gap) {
+	s.asAuthor(func() { object, gap = s.view.Operand(resource) })
+	return object, gap
+}
 
 // operandSet adds the OperandBindInfos to the wanted operands.
 func (s *service) operandSet() *operandSet {
@@ -49,7 +77,7 @@ func (s *service) operandSet() *operandSet {
 // withBindInfos adds those that the config does not list, because an operator may create its own.
 func (s *service) withBindInfos(expected []odlm.Expected) []odlm.Expected {
 	var infos []*view.BindInfo
-	s.view.Optional(func() { infos, _ = s.view.BindInfos(s.Registry.Namespace) })
+	s.asAuthor(func() { s.view.Optional(func() { infos, _ = s.view.BindInfos(s.Registry.Namespace) }) })
 	for _, info := range infos {
 		if info.Spec.Operand != s.Operand.Name || info.Spec.Registry != s.Registry.Name ||
 			cmp.Or(info.Spec.RegistryNamespace, info.Namespace) != s.Registry.Namespace {
@@ -108,12 +136,12 @@ func (s *service) results() []finding.Result {
 		}
 	}
 	var nested *finding.Finding
-	unseen = s.view.Track(func() { nested = set.causeInListedRequests() })
+	unseen = s.view.Track(func() { s.asAuthor(func() { nested = set.causeInListedRequests() }) })
 	if nested == nil {
 		// The outage may hide the row of a nested request.
 		results[0].Outage = view.OlderOutage(results[0].Outage, unseen.Outage)
 	}
-	rows = set.shareCauses(rows, nested, unseen)
+	s.asAuthor(func() { rows = set.shareCauses(rows, nested, unseen) })
 	results = slices.Grow(results, len(rows))
 	for _, row := range rows {
 		results = append(results, row.Result)
@@ -163,7 +191,7 @@ func (s *operandSet) examiner(d *operand.Descent) *operand.Examiner {
 
 func (c *requestCheck) examiner(d *operand.Descent) *operand.Examiner {
 	e := &operand.Examiner{
-		Descent: d, MustReport: func(odlm.Expected) bool { return false }, Outside: c.tenant.Outside,
+		Descent: d, MustReport: func(odlm.Expected) bool { return false },
 		CauseIn: func(request finding.Ref) *finding.Finding { return c.causeIn(d, request) },
 	}
 	e.OperatorOf = func(object odlm.Resource) operand.Operator { return c.operatorOf(e, object) }
@@ -174,8 +202,6 @@ type examinedOperand struct {
 	object  *view.Operand
 	finding *finding.Finding
 	times   *finding.Times
-	// outside holds the tenant's answer for each namespace that the descent has asked about.
-	outside map[string]bool
 }
 
 // examine begins a descent at each operand of the top request,
@@ -185,24 +211,13 @@ func (s *operandSet) examine(e odlm.Expected, object *view.Operand) (*finding.Fi
 		return s.examiner(s.descent).Examine(e, object).Result()
 	}
 	fits := func(earlier examinedOperand) bool {
-		for namespace, outside := range earlier.outside {
-			if (s.tenant.Outside(namespace) != nil) != outside {
-				return false
-			}
-		}
 		// What an operand with no health means depends on the service.
 		return earlier.object == object && object.Health.State != health.Silent
 	}
 	result := s.examined.get(s.view, e.Resource, fits, func() examinedOperand {
 		d := operand.NewDescent(s.view)
-		result := examinedOperand{object: object, outside: map[string]bool{}}
-		examiner := s.examiner(d)
-		examiner.Outside = func(namespace string) *view.Gap {
-			gap := s.tenant.Outside(namespace)
-			result.outside[namespace] = gap != nil
-			return gap
-		}
-		result.finding, result.times = examiner.Examine(e, object).Result()
+		result := examinedOperand{object: object}
+		result.finding, result.times = s.examiner(d).Examine(e, object).Result()
 		result.finding = d.WithLeftOut(result.finding)
 		return result
 	})
@@ -238,13 +253,4 @@ func (s *operandSet) mustReport(silent odlm.Expected) bool {
 		}
 	}
 	return cmp.Or(begun, first) == silent.Resource
-}
-
-// readOperand reads one that is inside the tenant.
-func (c *requestCheck) readOperand(resource odlm.Resource) (*view.Operand, *view.Gap) {
-	if gap := c.tenant.Outside(resource.Namespace); gap != nil {
-		c.view.Recall(view.Unseen{HealthGap: gap})
-		return nil, gap
-	}
-	return c.view.Operand(resource)
 }

@@ -16,8 +16,8 @@ func requestResource(request *odlm.Request) odlm.Resource {
 }
 
 // causeIn returns the worst cause of a nested request, or nil if nothing is known to hold it up.
-func (c *requestCheck) causeIn(d *operand.Descent, ref finding.Ref) *finding.Finding {
-	if gap := c.tenant.Outside(ref.Namespace); gap != nil {
+func (c *requestCheck) causeIn(d *operand.Descent, ref finding.Ref) (cause *finding.Finding) {
+	if gap := c.view.Outside(ref.Namespace); gap != nil {
 		d.Withheld(gap)
 		return nil
 	}
@@ -45,7 +45,10 @@ func (c *requestCheck) causeIn(d *operand.Descent, ref finding.Ref) *finding.Fin
 			f.NotBefore = when.Latest(f.NotBefore, request.CreationTimestamp.Time)
 		})
 	}
-	return d.Deeper(func() *finding.Finding { return d.Once(requestResource(request), explain, nil) })
+	c.view.Opening([]string{request.Namespace}, func() {
+		cause = d.Deeper(func() *finding.Finding { return d.Once(requestResource(request), explain, nil) })
+	})
+	return cause
 }
 
 // causeInListedRequests looks at the requests among the service's resources. Nothing else ties them to its operands.

@@ -25,7 +25,6 @@ type requestCheck struct {
 	*Checker
 	view    *view.View
 	request *odlm.Request
-	tenant  *tenant.Tenant
 	// descent is nil unless the request is nested below an operand.
 	descent *operand.Descent
 
@@ -50,19 +49,13 @@ type service struct {
 // newRequestCheck resolves the request, and judges its operators.
 func (c *Checker) newRequestCheck(v *view.View, request *odlm.Request, descent *operand.Descent) *requestCheck {
 	check := &requestCheck{Checker: c, view: v, request: request, descent: descent}
-	check.tenant = &tenant.Tenant{
-		View:       v,
-		Request:    request,
-		Separation: c.options.Tenants,
-		WithoutOLM: c.options.Installer == demand.Helm,
-	}
 	var registries []*odlm.Registry
 	for _, order := range request.Spec.Requests {
 		if registry := check.addOrder(order); registry != nil {
 			registries = append(registries, registry)
 		}
 	}
-	v.Excusing(view.AnyGap, func() { check.controllers = controllers.Find(check.tenant, registries) })
+	v.Excusing(view.AnyGap, func() { check.controllers = controllers.Find(v, request, registries, check.reached()) })
 	for _, s := range check.services {
 		s.operator.Site.ODLM = check.controllers.ODLM
 		s.operator.Site.ClusterOperatorNamespace = c.options.ClusterOperatorNamespace
@@ -78,7 +71,8 @@ func (c *Checker) newRequestCheck(v *view.View, request *odlm.Request, descent *
 func (c *requestCheck) addOrder(order odlm.Order) (registry *odlm.Registry) {
 	var fault *finding.Finding
 	ofRegistry := c.view.Track(func() { registry, fault = c.registry(order) })
-	resolved := demand.Resolve(c.view, c.request, order, registry, c.options.Options)
+	var resolved []demand.Service
+	c.view.Unfenced(func() { resolved = demand.Resolve(c.view, c.request, order, registry, c.options.Options) })
 	var stop *finding.Finding
 	for i := range resolved {
 		s := &service{requestCheck: c, Service: &resolved[i], registryFault: fault}
@@ -86,7 +80,6 @@ func (c *requestCheck) addOrder(order odlm.Order) (registry *odlm.Registry) {
 		s.operator.Service = s.Operand.Name
 		s.operator.Unseen = ofRegistry.And(s.Unseen).And(unseen)
 		c.services = append(c.services, s)
-		c.tenant.Join(s.Service)
 		if stop == nil && s.stopsODLM() {
 			stop = s.operator.InheritedThrough()
 		}
@@ -96,11 +89,25 @@ func (c *requestCheck) addOrder(order odlm.Order) (registry *odlm.Registry) {
 	return registry
 }
 
+// reached lists the namespaces of the registries and operators that the request may use.
+func (c *requestCheck) reached() (namespaces []string) {
+	for _, s := range c.services {
+		if s.Entry == nil || s.withheld() {
+			continue
+		}
+		namespaces = append(namespaces, s.Registry.Namespace)
+		if s.Subscription() != nil && !s.operator.OfOtherTenant {
+			namespaces = append(namespaces, s.Subscription().Namespace)
+		}
+	}
+	slices.Sort(namespaces)
+	return slices.Compact(namespaces)
+}
+
 func (s *service) judgeOperator() olmchecks.Verdict {
 	subject := operator.Subject{
 		Service:       s.Service,
 		View:          s.view,
-		Tenant:        s.tenant,
 		RegistryFault: s.registryFault,
 		EarlierError:  s.stop,
 		MayHaveFailed: s.mayHaveFailed(),
@@ -120,7 +127,7 @@ func (c *requestCheck) run() Answer {
 	// These decide when conditions are written, and no verdict.
 	c.view.Excusing(view.AnyGap, func() {
 		pending = c.pendingUpdates()
-		odlmHasNoPod = len(pending) > 0 && c.controllers.ODLMHasNoPod(c.view)
+		odlmHasNoPod = len(pending) > 0 && c.controllers.ODLMHasNoPod()
 	})
 	results := c.results()
 	// Every row depends on the request itself.
@@ -128,7 +135,6 @@ func (c *requestCheck) run() Answer {
 	return Answer{
 		Results: finding.AffectedBy(unseen, results), Controllers: c.controllers.All,
 		PendingUpdates: pending, ODLMHasNoPod: odlmHasNoPod,
-		InTenant: func(namespace string) bool { return c.tenant.Outside(namespace) == nil },
 	}
 }
 
@@ -175,14 +181,14 @@ func (c *requestCheck) unreconciledResults() (results []finding.Result) {
 
 func (c *requestCheck) registry(order odlm.Order) (*odlm.Registry, *finding.Finding) {
 	ref := c.request.RegistryOf(order)
-	registry, gap := c.view.Registry(ref.Namespace, ref.Name)
+	var registry *odlm.Registry
+	var gap *view.Gap
+	c.view.Unfenced(func() { registry, gap = c.view.Registry(ref.Namespace, ref.Name) })
 	object := finding.RefTo(view.RegistryKind, ref.Namespace, ref.Name)
 	var f *finding.Finding
 	switch {
 	case registry != nil:
-		// Outsider decides for itself what a gap means.
-		c.view.Excusing(view.AnyGap, func() { f = c.tenant.Outsider(registry) })
-		if f != nil {
+		if f := c.options.Tenants.Outsider(c.view, c.request, registry); f != nil {
 			return nil, f
 		}
 		return registry, nil

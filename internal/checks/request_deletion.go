@@ -19,7 +19,7 @@ func (c *requestCheck) deletionResults() (results []finding.Result) {
 			if !operand.IsRead(e.Resource) {
 				continue
 			}
-			object, _ := c.readOperand(e.Resource)
+			object, _ := s.readOperand(e.Resource)
 			if object == nil || object.DeletionTimestamp == nil || len(object.Finalizers) == 0 {
 				continue
 			}
@@ -92,7 +92,7 @@ func namespaceTerminating(c *requestCheck) *finding.Finding {
 	}
 	f := finalizerKept(c.requestCulprit(), reasons.NamespaceTerminating,
 		"namespace "+name+" is being deleted, and with it what ODLM needs there")
-	if c.tenant.Outside(name) == nil {
+	if c.view.InTenant(name) {
 		f.Quoting("The namespace", view.FinalizersLeft(namespace))
 	}
 	return f
@@ -101,7 +101,7 @@ func namespaceTerminating(c *requestCheck) *finding.Finding {
 // cleanUpBehindFailedPlan is for older ODLM, which does not uninstall such an operator.
 func cleanUpBehindFailedPlan(c *requestCheck) *finding.Finding {
 	for _, s := range c.services {
-		if in := s.operator.Install; in != nil && in.PlanHasFailed() {
+		if in := s.operator.Install; in != nil && in.PlanHasFailed() && !s.operator.OfOtherTenant {
 			return finalizerKept(in.PlanRef(), reasons.BehindFailedPlan,
 				"InstallPlan "+in.Plan.Name+" has failed, and older ODLM does not uninstall an operator then")
 		}

@@ -76,7 +76,7 @@ func (c *requestCheck) neverRecorded(inline odlm.Resource) bool {
 		return false
 	}
 	var object *view.Operand
-	c.view.Optional(func() { object, _ = c.readOperand(inline) })
+	c.view.Optional(func() { object, _ = c.view.Operand(inline) })
 	if object == nil || object.CreationTimestamp.IsZero() {
 		return false
 	}

@@ -29,7 +29,7 @@ func (c *rowClock) advise(row *Row, f *finding.Finding, site *finding.Site) {
 		row.Site = site
 		if row.Status != Unknown {
 			row.LogQuery = c.logQuery(f, site, target)
-			row.OtherLogs = otherLogs(f, row.LogQuery)
+			row.OtherLogs = c.otherLogs(f, row.LogQuery)
 		}
 	}
 	row.Culprit = f.Culprit
@@ -93,19 +93,22 @@ func (c *rowClock) logQuery(f *finding.Finding, site *finding.Site, target reaso
 			Focus:      logs.Focus{Namespace: f.Culprit.Namespace},
 		}
 	}
-	if q == nil || !c.inTenant(q.Namespace) {
+	// A check names only a pod that the row may show. A controller's log is about all the objects that it serves.
+	if q == nil || (q.Pod == "" && !c.inTenant(q.Namespace)) {
 		return nil
 	}
 	return q
 }
 
-// otherLogs are those of the controllers beside the operator. The check has kept them to the tenant.
-func otherLogs(f *finding.Finding, first *logs.Query) (others []logs.Query) {
+// otherLogs are those of the controllers beside the operator.
+func (c *rowClock) otherLogs(f *finding.Finding, first *logs.Query) (others []logs.Query) {
 	if first == nil || len(f.Controllers) == 0 || first.Deployment != f.Controllers[0].Name {
 		return nil
 	}
 	for _, other := range f.Controllers[1:] {
-		others = append(others, logs.Query{Namespace: other.Namespace, Deployment: other.Name, Focus: first.Focus})
+		if c.inTenant(other.Namespace) {
+			others = append(others, logs.Query{Namespace: other.Namespace, Deployment: other.Name, Focus: first.Focus})
+		}
 	}
 	return others
 }

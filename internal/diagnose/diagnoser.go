@@ -62,7 +62,7 @@ func New(options Options) *Diagnoser {
 func (d *Diagnoser) Request(v *view.View, request *odlm.Request, previous *Report, now time.Time) *Report {
 	var answer checks.Answer
 	v.Now = now
-	recheck := v.Until(func() { answer = d.checker.Request(v, request) })
+	recheck := d.look(v, request, func() { answer = d.checker.Request(v, request) })
 	if v.Loading() {
 		return nil
 	}
@@ -70,7 +70,7 @@ func (d *Diagnoser) Request(v *view.View, request *odlm.Request, previous *Repor
 		previous = nil
 	}
 	stored := request.Status.Stored.Ours()
-	report := d.report(v, view.RequestKind, request, answer, previous, stored, now)
+	report := d.report(v, view.RequestKind, request, answer.Results, previous, stored, now)
 	if v.Loading() {
 		return nil
 	}
@@ -83,6 +83,15 @@ func (d *Diagnoser) Request(v *view.View, request *odlm.Request, previous *Repor
 	report.Conditions = fold(report)
 	d.stamp(report, previous, stored, now)
 	return report
+}
+
+// look keeps the checks to the subject's tenant. It returns when time alone would change their answer.
+func (d *Diagnoser) look(v *view.View, subject metav1.Object, check func()) (recheck time.Time) {
+	if d.options.Tenants == tenant.Together {
+		return v.Until(check)
+	}
+	v.Fenced(d.options.Tenants.Of(v, subject.GetNamespace()), func() { recheck = v.Until(check) })
+	return recheck
 }
 
 // Outline returns the objects behind a request.
@@ -135,18 +144,14 @@ func (d *Diagnoser) single(
 ) *Report {
 	var results []finding.Result
 	v.Now = now
-	recheck := v.Until(func() { results = check() })
+	recheck := d.look(v, subject, func() { results = check() })
 	if v.Loading() {
 		return nil
 	}
 	if previous != nil && previous.UID != subject.GetUID() {
 		previous = nil
 	}
-	answer := checks.Answer{
-		Results:  results,
-		InTenant: func(string) bool { return d.options.Tenants == tenant.Together },
-	}
-	report := d.report(v, kind, subject, answer, previous, nil, now)
+	report := d.report(v, kind, subject, results, previous, nil, now)
 	if v.Loading() {
 		return nil
 	}
@@ -158,12 +163,12 @@ func (d *Diagnoser) report(
 	v *view.View,
 	kind schema.GroupVersionKind,
 	subject metav1.Object,
-	answer checks.Answer,
+	checked []finding.Result,
 	previous *Report,
 	stored []metav1.Condition,
 	now time.Time,
 ) *Report {
-	results := withHiddenOperands(answer.Results, previous)
+	results := withHiddenOperands(checked, previous)
 	report := &Report{
 		Group: kind.Group, Kind: text.Clean(kind.Kind),
 		Namespace: text.Clean(subject.GetNamespace()), Name: text.Clean(subject.GetName()),
@@ -175,6 +180,7 @@ func (d *Diagnoser) report(
 		stored = nil
 	}
 	const longestService = 400
+	inTenant := d.options.Tenants.Of(v, subject.GetNamespace())
 	var spare *Row
 	for _, result := range results {
 		result.Service = text.Cut(text.Clean(result.Service), longestService)
@@ -186,7 +192,7 @@ func (d *Diagnoser) report(
 			stored:   stored,
 			created:  report.Created,
 			view:     v,
-			inTenant: answer.InTenant,
+			inTenant: inTenant,
 			spare:    spare,
 		}
 		spare = nil
@@ -210,7 +216,7 @@ func (d *Diagnoser) report(
 	}
 	slices.SortFunc(report.Rows, Compare)
 	if d.options.ForSurvey {
-		report.covers = covered(answer.Results)
+		report.covers = covered(checked)
 	}
 	if previous != nil && report.Provisional() {
 		report.Generation = previous.Generation

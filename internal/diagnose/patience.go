@@ -23,7 +23,7 @@ type rowClock struct {
 	// stored holds our conditions as found on first sight of the request.
 	stored  []metav1.Condition
 	created time.Time
-	// inTenant tells whether a namespace's logs may be read.
+	// inTenant tells whether the logs of a namespace's controllers may be read.
 	inTenant func(namespace string) bool
 	view     *view.View
 	// firstInstall is set for an operator that has never run, whose faults may be as old as its objects.
@@ -58,8 +58,7 @@ func (c *rowClock) stoppedServing(f *finding.Finding) bool {
 
 // retriesInVain tells a Job that is stuck from one that has much to do. No object shows the difference.
 func (c *rowClock) retriesInVain(f *finding.Finding) bool {
-	if f.RunsSince.IsZero() || c.LogRepeats == nil || !c.inTenant(f.Log.Namespace) ||
-		!c.reached(f.RunsSince.Add(c.ErrorAfter)) {
+	if f.RunsSince.IsZero() || c.LogRepeats == nil || !c.reached(f.RunsSince.Add(c.ErrorAfter)) {
 		return false
 	}
 	repeats, known := c.LogRepeats(*f.Log)

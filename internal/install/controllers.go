@@ -54,15 +54,16 @@ func controllerDown(v *view.View, odlmNamespace, globalNamespace string) (string
 	return "", cmp.Or(gap, down.Gap())
 }
 
-// OLMFault explains the first of those parts of OLM that does not run.
+// OLMFault explains the first of those parts of OLM that does not run. They belong to no tenant.
 func OLMFault(v *view.View, components ...string) (f *finding.Finding) {
-	v.Optional(func() {
+	read := func() {
 		for _, name := range components {
 			for _, namespace := range OLMNamespaces {
 				f = cmp.Or(f, componentDown(v, namespace, name).SoFar())
 			}
 		}
-	})
+	}
+	v.Opening(OLMNamespaces, func() { v.Optional(read) })
 	return f
 }
 

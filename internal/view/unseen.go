@@ -78,7 +78,7 @@ func (v *View) Require(read func()) {
 }
 
 // Optional runs read, which looks for objects that most clusters do not have.
-// So it is no gap, and not worth a note, if the input or --namespaces leaves them out.
+// So it is no gap, and not worth a note, if the input, --namespaces or the fence leaves them out.
 func (v *View) Optional(read func()) {
 	outer := v.optional
 	v.optional = true

@@ -24,6 +24,7 @@ type View struct {
 	// Tolerates, if set, exempts a gap from Hidden.
 	Tolerates func(Query, *Gap) bool
 
+	fence    fence
 	hidden   *Gap
 	unseen   Unseen
 	optional bool
@@ -57,7 +58,7 @@ func (v *View) note(gap *Gap) {
 }
 
 func (v *View) read(query Query) ([]metav1.Object, *Gap) {
-	objects, gap := v.Source.Read(query)
+	objects, gap := v.readInside(query)
 	// Only the package server's absence leaves a question open: no other API, no such objects.
 	if gap != nil && gap.Obstacle == NotServed && !gap.IsOutage() && query.Kind != PackageKind {
 		gap = nil
@@ -77,7 +78,7 @@ func (v *View) read(query Query) ([]metav1.Object, *Gap) {
 		gap = nil
 	}
 	harmless := v.optional && gap != nil &&
-		slices.Contains([]Obstacle{NotCollected, NotWatched, NotServed}, gap.Obstacle)
+		slices.Contains([]Obstacle{NotCollected, NotWatched, NotServed, OtherTenant}, gap.Obstacle)
 	if !harmless {
 		v.note(gap)
 	}

@@ -1,8 +1,6 @@
 package controllers
 
 import (
-	"slices"
-
 	"github.com/opreqstatus/opreq-status/internal/checks/tenant"
 	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/odlm"
@@ -38,7 +36,7 @@ func (s Set) Blame(results []finding.Result, judge Judge) []finding.Result {
 			}
 		}
 		if results[i].Finding == r.Finding && (awaited != "" || missesIBMsCatalog(r)) {
-			s.tenant.View.Excusing(view.AnyGap, func() { results[i].Finding = s.inCommonService(r, judge) })
+			s.view.Excusing(view.AnyGap, func() { results[i].Finding = s.inCommonService(r, judge) })
 		}
 	}
 	return results
@@ -95,17 +93,16 @@ func (s Set) inCommonService(r finding.Result, judge Judge) *finding.Finding {
 }
 
 func (s Set) commonService() *CommonService {
-	t := s.tenant
-	namespaces := []string{t.Request.Namespace}
-	for _, registry := range t.Request.Registries() {
+	namespaces := []string{s.request.Namespace}
+	for _, registry := range s.request.Registries() {
 		namespaces = append(namespaces, registry.Namespace)
 	}
-	for _, namespace := range slices.DeleteFunc(namespaces, func(name string) bool { return t.Outside(name) != nil }) {
-		for _, home := range tenant.LayoutOf(t.View, namespace).Homes {
-			if !home.Certain || t.Outside(home.Namespace) != nil {
+	for _, namespace := range namespaces {
+		for _, home := range tenant.LayoutOf(s.view, namespace).Homes {
+			if !home.Certain || !s.view.InTenant(home.Namespace) {
 				continue
 			}
-			if service := CommonServiceIn(t.View, home.Namespace); service != nil {
+			if service := CommonServiceIn(s.view, home.Namespace); service != nil {
 				return service
 			}
 		}

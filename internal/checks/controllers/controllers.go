@@ -9,7 +9,6 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/opreqstatus/opreq-status/internal/checks/tenant"
 	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/odlm"
 	"github.com/opreqstatus/opreq-status/internal/reasons"
@@ -42,20 +41,15 @@ type Set struct {
 	// Hidden is what has kept ODLM or its state from being seen, or nil.
 	Hidden *view.Gap
 
-	tenant *tenant.Tenant
+	view    *view.View
+	request *odlm.Request
 }
 
-type search struct {
-	view   *view.View
-	tenant *tenant.Tenant
-}
-
-// Find looks near the tenant's request and its registries.
-func Find(t *tenant.Tenant, registries []*odlm.Registry) (set Set) {
-	c := search{t.View, t}
-	set.tenant = t
-	served := []string{t.Request.Namespace}
-	for _, registry := range t.Request.Registries() {
+// Find looks near the request and its registries. Reached lists the namespaces that the request's entries lead to.
+func Find(v *view.View, request *odlm.Request, registries []*odlm.Registry, reached []string) Set {
+	set := Set{view: v, request: request}
+	served := []string{request.Namespace}
+	for _, registry := range request.Registries() {
 		served = append(served, registry.Namespace)
 	}
 	near := slices.Clone(served)
@@ -64,12 +58,15 @@ func Find(t *tenant.Tenant, registries []*odlm.Registry) (set Set) {
 	}
 	slices.Sort(near)
 	near = slices.Compact(near)
+	isRelated := func(namespace string) bool {
+		return namespace == request.Namespace || slices.Contains(reached, namespace) || v.InTenant(namespace)
+	}
 	for _, name := range odlm.Controllers {
 		var d *appsv1.Deployment
-		hidden := t.View.Hidden(func() { d = c.controller(name, near, served) })
+		hidden := v.Hidden(func() { d = set.controller(name, near, served, isRelated) })
 		if d != nil {
 			found := Controller{Name: name, Namespace: d.Namespace}
-			hidden = t.View.Hidden(func() { found.Down = whyDown(t.View, d) })
+			hidden = v.Hidden(func() { found.Down = set.whyDownForTenant(d) })
 			set.All = append(set.All, found)
 		}
 		if name == odlm.Operator {
@@ -81,16 +78,14 @@ func Find(t *tenant.Tenant, registries []*odlm.Registry) (set Set) {
 }
 
 // controller prefers a Deployment in the tenant's own namespaces. One elsewhere counts only if it serves one of them.
-func (c search) controller(name string, near, served []string) *appsv1.Deployment {
+func (s Set) controller(name string, near, served []string, isRelated func(string) bool) *appsv1.Deployment {
 	var candidates []*appsv1.Deployment
-	c.view.Optional(func() { candidates, _ = c.view.DeploymentsNamed(name, near) })
+	s.view.Unfenced(func() { s.view.Optional(func() { candidates, _ = s.view.DeploymentsNamed(name, near) }) })
 	for _, fits := range []func(*appsv1.Deployment) bool{
-		func(d *appsv1.Deployment) bool {
-			return slices.Contains(near, d.Namespace) && c.tenant.Outside(d.Namespace) == nil
-		},
+		func(d *appsv1.Deployment) bool { return slices.Contains(near, d.Namespace) && isRelated(d.Namespace) },
 		func(d *appsv1.Deployment) bool {
 			return slices.ContainsFunc(served,
-				func(namespace string) bool { return c.tenant.Outside(namespace) == nil && c.serves(d, namespace) })
+				func(namespace string) bool { return isRelated(namespace) && s.serves(d, namespace) })
 		},
 	} {
 		if i := slices.IndexFunc(candidates, fits); i >= 0 {
@@ -100,12 +95,27 @@ func (c search) controller(name string, near, served []string) *appsv1.Deploymen
 	return nil
 }
 
-func (c search) serves(d *appsv1.Deployment, namespace string) bool {
+// whyDownForTenant has more than the reason only if the controller is the tenant's, or says that it serves it.
+func (s Set) whyDownForTenant(d *appsv1.Deployment) (f *finding.Finding) {
+	v := s.view
+	own := s.request.Namespace
+	v.Opening([]string{d.Namespace}, func() { f = whyDown(v, d) })
+	if f == nil || v.InTenant(d.Namespace) || (v.InTenant(own) && s.serves(d, own)) {
+		return f
+	}
+	return f.Withheld(d.Namespace)
+}
+
+func (s Set) serves(d *appsv1.Deployment, namespace string) bool {
 	if view.Watches(d, namespace) {
 		return true
 	}
-	scopes, _ := c.view.Scopes(d.Namespace)
-	tenants, _ := c.view.Operands(view.CommonServiceKind, d.Namespace)
+	var scopes []*odlm.Scope
+	var tenants []*view.Operand
+	s.view.Unfenced(func() {
+		scopes, _ = s.view.Scopes(d.Namespace)
+		tenants, _ = s.view.Operands(view.CommonServiceKind, d.Namespace)
+	})
 	return slices.ContainsFunc(scopes, func(scope *odlm.Scope) bool { return scope.Lists(namespace) }) ||
 		slices.ContainsFunc(tenants, func(tenant *view.Operand) bool {
 			return tenant.Spec.ServicesNamespace == namespace
@@ -141,14 +151,15 @@ func (s Set) NotWatching(namespace, effect string) *finding.Finding {
 
 // ODLMHasNoPod needs proof.
 // A Deployment that is not found proves nothing, and a pod that is not Ready or is terminating may still reconcile.
-func (s Set) ODLMHasNoPod(v *view.View) bool {
+func (s Set) ODLMHasNoPod() bool {
+	v := s.view
 	d := s.ODLM
 	if d == nil || (d.Status.AvailableReplicas > 0 && workload.Wanted(d) > 0) {
 		return false
 	}
 	var pods []*corev1.Pod
 	var gap *view.Gap
-	v.Optional(func() { pods, gap = v.Pods(d.Namespace, d.Spec.Selector) })
+	v.Unfenced(func() { v.Optional(func() { pods, gap = v.Pods(d.Namespace, d.Spec.Selector) }) })
 	return gap == nil && !slices.ContainsFunc(pods, mayRun)
 }
 

@@ -19,8 +19,8 @@ import (
 // The scope's operator stops at the first member in which it may not make Roles, and then tells ODLM of no new one.
 // It can seldom send its Event about that, so often only its log has the member's name.
 func (s Set) NotPassedOn(odlmNamespace string) *finding.Finding {
-	v := s.tenant.View
-	namespace := s.tenant.Request.Namespace
+	v := s.view
+	namespace := s.request.Namespace
 	if odlmNamespace == "" || odlmNamespace == namespace || s.odlmIsDown() ||
 		(s.ODLM != nil && view.Watches(s.ODLM, namespace)) {
 		return nil

@@ -32,6 +32,8 @@ type Verdict struct {
 	OperandBlocker *finding.Finding
 	// Exists means that the operator has a CSV or a Helm Deployment, working or not. ODLM then creates its operands.
 	Exists bool
+	// OfOtherTenant is set if only the status and the reason may be shown, and no name from Install or Examples.
+	OfOtherTenant bool
 }
 
 // subject is an install, with what the checks have read out of OLM's messages.
@@ -50,7 +52,45 @@ func newSubject(v *view.View, sub *olm.Subscription) *subject {
 }
 
 // Judge follows a Subscription to its operator, or to the cause that holds it up.
-func Judge(v *view.View, sub *olm.Subscription) Verdict { return judge(v, sub, nil) }
+// The caller decides whether its namespace may be shown. The global catalogs belong to no tenant.
+func Judge(v *view.View, sub *olm.Subscription) (verdict Verdict) {
+	opened := append([]string{sub.Namespace}, view.GlobalCatalogNamespaces...)
+	var closed string
+	// The second look below reads all that a gap of the fence has hidden from the first.
+	v.Excusing(func(gap *view.Gap) bool { return closed != "" }, func() {
+		v.Opening(opened, func() {
+			verdict = judge(v, sub, nil)
+			csv := cmp.Or(verdict.Install.CSV, verdict.Install.Previous)
+			if csv != nil && v.Outside(view.CopiedFrom(csv)) != nil {
+				closed = view.CopiedFrom(csv)
+			}
+		})
+	})
+	if closed != "" {
+		// Anyone can write a CSV that claims to be a copy.
+		v.Opening(append(opened, closed), func() { verdict = judge(v, sub, nil).Withheld(closed) })
+	}
+	return verdict
+}
+
+// Withheld is for an operator in another tenant's namespace. It names each field that it keeps.
+func (full Verdict) Withheld(namespace string) Verdict {
+	site := *full.Site
+	site.Subscription = nil
+	site.Deployment = finding.Ref{}
+	return Verdict{
+		Result: finding.Result{
+			Finding:  full.Finding.Withheld(namespace),
+			Restarts: full.Restarts.Withheld(namespace),
+			Details:  finding.Details{OperatorNamespace: namespace, Helm: full.Details.Helm, Times: full.Details.Times},
+			Site:     &site,
+			Runs:     full.Runs, Upgrading: full.Upgrading, UpToDate: full.UpToDate,
+		},
+		OperandBlocker: full.OperandBlocker.Withheld(namespace),
+		Install:        full.Install, Exists: full.Exists, Examples: full.Examples, Owned: full.Owned,
+		OfOtherTenant: true,
+	}
+}
 
 func judge(v *view.View, sub *olm.Subscription, dependents []string) Verdict {
 	in := newSubject(v, sub)

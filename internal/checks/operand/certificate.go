@@ -31,11 +31,14 @@ func LacksSecret(f *finding.Finding) bool {
 // WithCertificate follows a pod that lacks a Secret to the Certificate that should have made it.
 // The finding may be nil.
 func (e *Examiner) WithCertificate(f *finding.Finding) *finding.Finding {
-	if !LacksSecret(f) || !e.mayRead(f.Culprit.Namespace) {
+	if !LacksSecret(f) || !e.Enters(f.Culprit.Namespace) {
 		return f
 	}
 	secret := secretNotFound.FindStringSubmatch(f.Quoted)[1]
-	for _, certificate := range certificatesIn(e.View, f.Culprit.Namespace) {
+	var certificates []*view.Operand
+	// A pod that may be shown leads on into its own namespace.
+	e.View.Opening([]string{f.Culprit.Namespace}, func() { certificates = certificatesIn(e.View, f.Culprit.Namespace) })
+	for _, certificate := range certificates {
 		if certificate.Spec.SecretName == secret {
 			cause := markIfForeign(e.Deeper(e.examinePart(certificate).fault), f.Culprit.Group)
 			return f.ExplainedBy(cause.WithNote("Pod " + f.Culprit.Name + " needs its Secret, " + secret + "."))

@@ -29,8 +29,6 @@ type Examiner struct {
 	OperatorNamespace string
 	// MustReport tells whether an object that reports no health should report some.
 	MustReport func(odlm.Expected) bool
-	// Outside returns a gap for a namespace that must not be read.
-	Outside func(namespace string) *view.Gap
 	// CauseIn returns the worst cause of a nested request, or nil.
 	CauseIn func(request finding.Ref) *finding.Finding
 	// OperatorOf finds the operator of an object's kind. The answer is zero if there is none to be seen.
@@ -95,8 +93,14 @@ func (o *Object) Result() (*finding.Finding, *finding.Times) {
 // hasRun guesses that the operand was healthy before, if its state changed long after it was created.
 func (o *Object) hasRun() bool { return o.since().Sub(o.created()) > durations.OperandInstall }
 
-// explain follows the operand's own word down to the deepest cause that can be seen.
-func (o *Object) explain() *finding.Finding {
+// explain opens the object's namespace, and no other, because its status can name any.
+func (o *Object) explain() (f *finding.Finding) {
+	o.View.Opening([]string{o.Namespace}, func() { f = o.followDown() })
+	return f
+}
+
+// followDown goes from the operand's own word to the deepest cause that can be seen.
+func (o *Object) followDown() *finding.Finding {
 	own := finding.First(o, operandChecks())
 	switch {
 	case o.isBindInfo(), o.Object.BuiltIn != nil:

@@ -114,7 +114,7 @@ func (e *Examiner) mayRead(namespace string) bool {
 	if !e.Enters(namespace) {
 		return false
 	}
-	gap := e.Outside(namespace)
+	gap := e.View.Outside(namespace)
 	e.Withheld(gap)
 	return gap == nil
 }

@@ -116,13 +116,19 @@ func privateEntryNotMoved(s *Subject) *finding.Finding {
 }
 
 func channelHeldByRequest(s *Subject) *finding.Finding {
-	holder := s.channelHolder()
+	var holder *odlm.Request
+	s.View.Unfenced(func() { holder = s.channelHolder() })
 	if holder == nil {
 		return nil
 	}
 	object := finding.RefOf(view.RequestKind, holder)
-	return s.channelConflict(object, object.String()+" keeps it on that channel").
-		WithFallback(finding.WaitingForODLM(s.Request))
+	who := object.String()
+	// Its name is also text of the Subscription.
+	if !s.View.InTenant(holder.Namespace) && !s.View.InTenant(s.Subscription().Namespace) {
+		object = finding.RefOf(view.SubscriptionKind, s.Subscription())
+		who = "a request of another tenant"
+	}
+	return s.channelConflict(object, who+" keeps it on that channel").WithFallback(finding.WaitingForODLM(s.Request))
 }
 
 func channelHeldByPerson(s *Subject) *finding.Finding {

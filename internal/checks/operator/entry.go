@@ -17,7 +17,7 @@ func operandNotInRegistry(s *Subject) *finding.Finding {
 	}
 	var offered []string
 	for _, entry := range s.Registry.Spec.Operators {
-		if !s.Tenant.Withholds(s.Registry, &entry) {
+		if !HidesEntry(s.View, s.Request, s.Registry, &entry) {
 			offered = append(offered, entry.Name)
 		}
 	}

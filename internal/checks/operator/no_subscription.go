@@ -123,7 +123,7 @@ func operatorNamespaceTerminating(s *Subject) *finding.Finding {
 	}
 	f := finding.New(conditions.ReasonDeletionBlocked, finding.RefOf(view.NamespaceKind, namespace),
 		"Namespace %s is being deleted, so package %s can get no Subscription there.", s.Namespace, s.Entry.PackageName)
-	if s.Tenant.Outside(s.Namespace) == nil {
+	if s.View.InTenant(s.Namespace) {
 		f.Quoting("The namespace", view.FinalizersLeft(namespace))
 	}
 	f.Stage = reasons.Subscription
@@ -141,7 +141,7 @@ func (s *Subject) withoutSubscription() *finding.Finding {
 // csvLeftInDeletion is for a reader who may not see the namespace, or a CSV that was deleted with its Subscription.
 func csvLeftInDeletion(s *Subject) *finding.Finding {
 	for _, csv := range s.csvsLeft() {
-		if f := olmchecks.StuckInDeletion(s.View, csv); f != nil && s.Tenant.Outside(s.Namespace) == nil {
+		if f := olmchecks.StuckInDeletion(s.View, csv); f != nil {
 			return f.WithFallback(s.withoutSubscription())
 		}
 	}

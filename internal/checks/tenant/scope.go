@@ -19,8 +19,12 @@ import (
 func OutOfScope(v *view.View, operatorNamespace, namespace string) (finding.Ref, string) {
 	var scopes []*odlm.Scope
 	if operatorNamespace != namespace && operatorNamespace != "" {
-		scopes, _ = v.Scopes(operatorNamespace)
+		v.Unfenced(func() { scopes, _ = v.Scopes(operatorNamespace) })
 	}
+	// IBM's scope has the same name in every tenant, so that name tells nothing.
+	scopes = slices.DeleteFunc(scopes, func(scope *odlm.Scope) bool {
+		return scope.Name != odlm.CommonService && !v.InTenant(scope.Namespace)
+	})
 	if len(scopes) == 0 {
 		return finding.Ref{}, ""
 	}
