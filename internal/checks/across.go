@@ -116,7 +116,7 @@ func controllersOf(v *view.View, operator controllers.Operator, object odlm.Reso
 			(ref.Kind == view.DeploymentKind.Kind && slices.Contains(operator.Deployments, ref.Name))
 	}
 	for _, namespace := range slices.Compact([]string{object.Namespace, home}) {
-		for d := range view.Each[*appsv1.Deployment](v, view.DeploymentKind, namespace) {
+		for d := range view.Each[*appsv1.Deployment](v, view.AllOf(view.DeploymentKind, namespace)) {
 			if slices.ContainsFunc(d.OwnerReferences, madeByIt) && controllerName.MatchString(d.Name) {
 				add(finding.RefOf(view.DeploymentKind, d))
 			}

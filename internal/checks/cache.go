@@ -1,6 +1,7 @@
 package checks
 
 import (
+	"maps"
 	"time"
 
 	"github.com/opreqstatus/opreq-status/internal/view"
@@ -17,9 +18,6 @@ type cached[V any] struct {
 	until   time.Time
 }
 
-// A cache is emptied at this size, so that deleted objects do not stay in it for ever.
-const maxCached = 10000
-
 // get returns an earlier value if that still holds and fits, and otherwise a new one.
 // What it could not see counts again.
 func (c cache[K, V]) get(v *view.View, key K, fits func(V) bool, judge func() V) V {
@@ -33,11 +31,12 @@ func (c cache[K, V]) get(v *view.View, key K, fits func(V) bool, judge func() V)
 			entry.until = v.Until(func() { entry.unseen = v.Track(func() { entry.value = judge() }) })
 		})
 	})
-	if len(c) >= maxCached {
-		clear(c)
-	}
 	if !v.Loading() {
 		c[key] = entry
 	}
 	return entry.value
+}
+
+func (c cache[K, V]) dropStale() {
+	maps.DeleteFunc(c, func(_ K, entry cached[V]) bool { return entry.receipt.Stale() })
 }

@@ -26,6 +26,8 @@ type Options struct {
 	// AllOperands also gives rows to the resources that an operator manages in the request's namespace,
 	// and that ODLM did not make.
 	AllOperands bool
+	// MostOperands, if set, limits those that are judged for one request.
+	MostOperands int
 }
 
 // Checker runs the checks. It is not safe for concurrent use.
@@ -44,6 +46,12 @@ func New(options Options) *Checker {
 		operators: cache[types.NamespacedName, olmchecks.Verdict]{},
 		examined:  cache[odlm.Resource, examinedOperand]{},
 	}
+}
+
+// DropStale frees the shared results that cannot be used again, and with them the objects that they have read.
+func (c *Checker) DropStale() {
+	c.operators.dropStale()
+	c.examined.dropStale()
 }
 
 // Answer is all that the checks say of a request.

@@ -107,8 +107,8 @@ func (s *service) showsOperands() bool {
 	return runs && !skipsOperands(s.operator.Finding) && !s.withheld()
 }
 
-// results returns the operator's result, and then those of its operands.
-func (s *service) results() []finding.Result {
+// results returns the operator's result, and then those of as many operands as there is room for.
+func (s *service) results(room int) []finding.Result {
 	results := []finding.Result{s.operator.Result}
 	if operand.LacksSecret(s.operator.Finding) {
 		s.view.Excusing(view.AnyGap, func() {
@@ -120,7 +120,13 @@ func (s *service) results() []finding.Result {
 	}
 	var set *operandSet
 	// A gap here leaves it open which operands the operator has.
-	unseen := s.view.Track(func() { set = s.operandSet() })
+	unseen := s.view.Track(func() {
+		set = s.operandSet()
+		if len(set.Expected) > room {
+			set.Expected = set.Expected[:room]
+			s.view.Recall(view.Unseen{HealthGap: s.overLimit()})
+		}
+	})
 	results[0].Outage = view.OlderOutage(results[0].Outage, unseen.Outage)
 	if unseen.HealthGap != nil && unseen.Outage == nil {
 		config := odlm.ResourceOf(view.ConfigKind, s.Registry.Namespace, s.Registry.Name)
@@ -215,6 +221,8 @@ func (s *operandSet) examine(e odlm.Expected, object *view.Operand) (*finding.Fi
 		return earlier.object == object && object.Health.State != health.Silent
 	}
 	result := s.examined.get(s.view, e.Resource, fits, func() examinedOperand {
+		// With this read, the result becomes stale when its operand goes.
+		s.readOperand(e.Resource)
 		d := operand.NewDescent(s.view)
 		result := examinedOperand{object: object}
 		result.finding, result.times = s.examiner(d).Examine(e, object).Result()

@@ -33,6 +33,9 @@ type requestCheck struct {
 	controllers controllers.Set
 	// stop is an error that ends ODLM's reconcile: later orders get no Subscription, and no entry gets operands.
 	stop *finding.Finding
+	// leftOut counts the operands that are past the limit, and have no service.
+	leftOut        int
+	leftOutUpdates []odlm.PendingUpdate
 }
 
 // service is what ODLM wants for one operand of a request, and the verdict on its operator. Checks only read it.
@@ -51,6 +54,9 @@ func (c *Checker) newRequestCheck(v *view.View, request *odlm.Request, descent *
 	check := &requestCheck{Checker: c, view: v, request: request, descent: descent}
 	var registries []*odlm.Registry
 	for _, order := range request.Spec.Requests {
+		if order = check.withinLimit(order); len(order.Operands) == 0 && check.leftOut > 0 {
+			continue
+		}
 		if registry := check.addOrder(order); registry != nil {
 			registries = append(registries, registry)
 		}
@@ -149,12 +155,14 @@ func (c *requestCheck) ownResults() (results []finding.Result) {
 		return c.unreconciledResults()
 	}
 	rows := make([][]finding.Result, len(c.services))
+	room := c.mostOperands()
 	for i, s := range c.services {
-		rows[i] = s.results()
+		rows[i] = s.results(room)
+		room = max(room-len(rows[i][1:]), 0)
 	}
 	c.addFailedPhase(rows)
 	c.addUnwrittenPhase(rows)
-	return slices.Concat(append(rows, c.otherOperands())...)
+	return slices.Concat(append(rows, c.otherOperands(), c.leftOutResults())...)
 }
 
 func (c *requestCheck) unreadableSpec() *finding.Finding {

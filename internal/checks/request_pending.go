@@ -30,6 +30,7 @@ func (c *requestCheck) pendingUpdates() (updates []odlm.PendingUpdate) {
 			})
 		}
 	}
+	updates = append(updates, c.leftOutUpdates...)
 	lacksMember := func(s *service) bool { return !s.refused() && !c.request.Status.HasMember(s.Operand.Name) }
 	if c.request.Status.Phase != odlm.Running || slices.ContainsFunc(c.services, lacksMember) {
 		updates = append(updates, c.pendingPhase())

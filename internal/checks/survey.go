@@ -182,7 +182,7 @@ func (s *survey) addOwnersOfWorkloads() {
 			view.ClaimKind,
 		} {
 			s.addHidden(namespace, s.view.Track(func() {
-				for object := range view.Each[metav1.Object](s.view, kind, namespace) {
+				for object := range view.Each[metav1.Object](s.view, view.AllOf(kind, namespace)) {
 					s.addOwnersOf(object)
 				}
 			}))

@@ -153,6 +153,7 @@ func (s *session) lookAgain(w *watch, first bool, show func([]*diagnose.Report) 
 	} else if err != nil {
 		return time.Time{}, err
 	}
+	s.diagnoser.DropStale()
 	if !s.options.Watching {
 		s.options.Watching = true
 		s.diagnoser = diagnose.New(s.options)

@@ -42,6 +42,9 @@ type reconciler struct {
 	writer  *writer.Writer
 	log     *report.Log
 	metrics *metrics.Collector
+	// tidySoon queues the subject tidying. It is due from then until that is reconciled.
+	tidySoon   func()
+	tidyingDue bool
 
 	// The mutex guards the map and each state's report, which scrapes and the periodic log read.
 	mutex    sync.Mutex
@@ -56,8 +59,20 @@ type subjectState struct {
 	recheck time.Time
 }
 
+// tidying is a subject of its own, so that a thousand reconciles share one pass over the Diagnoser's caches.
+var tidying = watchers.Subject{Kind: "tidying"}
+
 // Reconcile looks at one request or Subscription.
 func (r *reconciler) Reconcile(ctx context.Context, subject watchers.Subject) (reconcile.Result, error) {
+	if subject == tidying {
+		r.tidyingDue = false
+		r.diagnoser.DropStale()
+		return reconcile.Result{}, nil
+	}
+	if !r.tidyingDue {
+		r.tidyingDue = true
+		r.tidySoon()
+	}
 	pass := r.cluster.Pass(subject)
 	v := &view.View{Source: pass}
 	now := r.cluster.Clock.Now()

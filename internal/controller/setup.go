@@ -34,6 +34,9 @@ import (
 // Name is the source of our Events, and the name of our lease.
 const Name = "opreq-status"
 
+// These limit the memory that one request can cost.
+const mostOperands, mostWatches = 500, 300
+
 // Options are the controller's flags.
 type Options struct {
 	Diagnosis          diagnose.Options
@@ -57,6 +60,7 @@ func Setup(ctx context.Context, mgr manager.Manager, options Options, log *repor
 	required := options.requiredKinds()
 	cluster, err := live.New(ctx, mgr.GetConfig(), live.Options{
 		Namespaces: options.Namespaces, ClusterWide: len(options.Namespaces) == 0, Required: required, Wake: enqueue,
+		MostWatches: mostWatches,
 	})
 	if err != nil {
 		return err
@@ -65,6 +69,7 @@ func Setup(ctx context.Context, mgr manager.Manager, options Options, log *repor
 	if err != nil {
 		return err
 	}
+	r.tidySoon = func() { queue.AddAfter(tidying, 2*time.Second) }
 	options.follow(cluster, enqueue)
 	readiness := &readiness{
 		cluster:     cluster,
@@ -110,6 +115,7 @@ func newReconciler(mgr manager.Manager, cluster *live.Cluster, options Options, 
 	}
 	options.Diagnosis.Watching = true
 	options.Diagnosis.BriefFacts = true
+	options.Diagnosis.MostOperands = mostOperands
 	options.Diagnosis.Tenants = tenant.Apart
 	if len(options.Namespaces) > 0 {
 		options.Diagnosis.Tenants = tenant.ApartWhereSeen

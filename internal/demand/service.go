@@ -199,7 +199,7 @@ func (s *Service) comesFromHelm(v *view.View, options Options) bool {
 // HelmDeployment finds the operator that Helm has installed. Like ODLM it accepts a part of the package's name,
 // but it prefers the whole name.
 func (s *Service) HelmDeployment(v *view.View) view.Known[*appsv1.Deployment] {
-	deployments, gap := v.Deployments(s.Registry.NamespaceOf(s.Entry))
+	deployments, gap := v.HelmDeployments(s.Registry.NamespaceOf(s.Entry))
 	for _, matches := range []func(annotation, pkg string) bool{strings.EqualFold, strings.Contains} {
 		for _, d := range deployments {
 			if s.Entry.PackageName != "" && matches(d.Annotations[odlm.PackageAnnotation], s.Entry.PackageName) {

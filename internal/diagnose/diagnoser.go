@@ -57,6 +57,12 @@ func New(options Options) *Diagnoser {
 	return &Diagnoser{options: options, checker: checks.New(options.Options), settled: settledRows{}}
 }
 
+// DropStale frees what is kept for objects that have changed or gone. A caller that lives long must call it.
+func (d *Diagnoser) DropStale() {
+	d.checker.DropStale()
+	d.settled.dropUnused()
+}
+
 // Request reports on a request. The previous report may be nil. While
 // something that it needs is loading, it returns nil: the previous one remains valid.
 func (d *Diagnoser) Request(v *view.View, request *odlm.Request, previous *Report, now time.Time) *Report {

@@ -1,6 +1,9 @@
 package diagnose
 
 import (
+	"maps"
+	"weak"
+
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/utils/ptr"
 
@@ -10,12 +13,14 @@ import (
 
 // settledRows lets a thousand requests hold one row for a healthy operator or operand.
 // Those rows are most of the manager's memory.
-type settledRows map[settledKey]*Row
+type settledRows map[settledKey]weak.Pointer[Row]
 
 type settledKey struct{ service, namespace string }
 
-// The rows are forgotten at this number, so that deleted services do not stay for ever.
-const maxSettledRows = 10000
+// dropUnused forgets the rows that no report holds.
+func (s settledRows) dropUnused() {
+	maps.DeleteFunc(s, func(_ settledKey, row weak.Pointer[Row]) bool { return row.Value() == nil })
+}
 
 // share returns an equal row that an earlier request has, or else the row itself.
 func (s settledRows) share(subject schema.GroupVersionKind, row *Row) *Row {
@@ -25,15 +30,12 @@ func (s settledRows) share(subject schema.GroupVersionKind, row *Row) *Row {
 		return row
 	}
 	key := settledKey{row.Service, row.OperatorNamespace}
-	if earlier := s[key]; earlier != nil && sameSettledRow(earlier, row) {
+	if earlier := s[key].Value(); earlier != nil && sameSettledRow(earlier, row) {
 		return earlier
-	}
-	if len(s) >= maxSettledRows {
-		clear(s)
 	}
 	// A settled row's memory is not used, and its finding would keep the objects of its own look alive.
 	row.memory = memory{finding: &finding.Finding{Reason: row.memory.finding.Reason}}
-	s[key] = row
+	s[key] = weak.Make(row)
 	return row
 }
 

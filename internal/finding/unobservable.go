@@ -32,6 +32,8 @@ func (f *Finding) withAdviceOn(gap *view.Gap) *Finding {
 		return f.In(reasons.APINotServed)
 	case view.OtherTenant:
 		return f.In(reasons.OtherTenant)
+	case view.OverLimit:
+		return f.In(reasons.OverLimit)
 	case view.Forbidden:
 		if !view.HasOwnType(gap.Kind) {
 			return f.In(reasons.OperandForbidden)

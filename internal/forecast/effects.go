@@ -148,7 +148,7 @@ func (m *model) deleteRequestsBelow(cause removal) {
 		m.deleteRequest(types.NamespacedName{Namespace: deleted.Namespace, Name: deleted.Name})
 	}
 	owner := view.Owner{Kind: deleted.GroupVersionKind().GroupKind(), Name: deleted.Name}
-	owned, _ := view.Parts[*odlm.Request](m.before, view.RequestKind, deleted.Namespace, owner, nil)
+	owned, _ := view.Parts[*odlm.Request](m.before, view.AllOf(view.RequestKind, deleted.Namespace), owner, nil)
 	for _, request := range owned {
 		if key := view.KeyOf(request); m.request(key).DeletionTimestamp == nil {
 			resource := odlm.Resource{

@@ -26,6 +26,11 @@ func (p *Pass) gapOf(q view.Query, err error) *view.Gap {
 		gap.Obstacle = view.Loading
 	case errors.Is(err, watchers.ErrNotServed):
 		gap.Obstacle = view.NotServed
+	case errors.Is(err, watchers.ErrOverLimit):
+		return &view.Gap{
+			Obstacle: view.OverLimit,
+			Detail:   fmt.Sprintf("the manager keeps at most %d watches for one request", p.cluster.options.MostWatches),
+		}
 	case apierrors.IsForbidden(err):
 		gap.Obstacle = view.Forbidden
 		// The kind has no namespaces, so no Role can grant it.

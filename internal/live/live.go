@@ -9,9 +9,7 @@ import (
 	"time"
 
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
-	"github.com/tidwall/gjson"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/discovery"
@@ -46,6 +44,8 @@ type Options struct {
 	ClusterWide bool
 	// Required kinds count as an outage for as long as they are not served.
 	Required []schema.GroupVersionKind
+	// MostWatches, if set, limits those of one subject.
+	MostWatches int
 	// Wake is as in watchers.Options.
 	Wake func([]watchers.Subject)
 }
@@ -107,6 +107,7 @@ func New(ctx context.Context, config *rest.Config, options Options) (*Cluster, e
 	c.set, err = watchers.New(ctx, config, watchers.Options{
 		Decode:         decode,
 		Wake:           options.Wake,
+		MostInformers:  options.MostWatches,
 		Required:       options.Required,
 		Optional:       optionalKinds,
 		MayBeForbidden: needsExtraRole,
@@ -130,19 +131,6 @@ func (c *Cluster) Ping(ctx context.Context, timeout time.Duration) error {
 	return nil
 }
 
-// decode keeps a request whose spec is not valid, so that its conditions can say so.
-func decode(kind schema.GroupVersionKind, raw []byte) (metav1.Object, error) {
-	object, err := view.Decode(kind, raw)
-	if err == nil || kind != view.RequestKind {
-		return object, err
-	}
-	object, restErr := view.Decode(kind, []byte(gjson.GetBytes(raw, "{metadata,status}").Raw))
-	if request, ok := object.(*odlm.Request); ok {
-		request.Unreadable = err.Error()
-	}
-	return object, restErr
-}
-
 // Health is as in watchers.Set.
 func (c *Cluster) Health() map[schema.GroupKind]error { return c.set.Health() }
 
@@ -159,8 +147,14 @@ func (c *Cluster) translate(q view.Query) watchers.Query {
 		Labels:    q.Labels,
 		Revision:  q.Revision.String(),
 		RelistFor: c.catalogs.relistFor(q),
+		Subset:    string(c.subsetOf(q)),
+	}
+	if q.Kind == view.PodKind && q.Name == "" && (q.Labels == "" || q.Only != "") && c.options.Wake != nil {
+		query.Fields = notEnded
 	}
 	switch {
+	case q.Only != "" && query.Subset == string(q.Only):
+		query.ClusterWide = true
 	case q.Kind == view.EventKind:
 		query.Fields = fields.OneTermEqualSelector("involvedObject.kind", q.About.Kind).String()
 		if q.About.Name != "" {
@@ -174,7 +168,8 @@ func (c *Cluster) translate(q view.Query) watchers.Query {
 		query.ClusterWide = c.options.ClusterWide
 	case q.Thorough, q.Kind == view.PackageKind:
 		query.Unwatchable = q.Kind == view.PackageKind
-		if q.Name != "" {
+		// A request may name thousands of operands, so those of a namespace share a watch.
+		if q.Name != "" && view.HasOwnType(q.Kind.GroupKind()) {
 			query.Fields = fields.OneTermEqualSelector("metadata.name", q.Name).String()
 		}
 	case isOperand(q):

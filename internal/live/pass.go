@@ -47,7 +47,7 @@ func (p *Pass) Read(q view.Query) ([]metav1.Object, *view.Gap) {
 	if q.Kind == view.PackageKind && gap.IsOutage() && options.Wake == nil {
 		p.packagesDown = gap
 	}
-	// One watch for each kind has the operands that ODLM has labelled. Any other gets a watch of its own,
+	// One watch for each kind has the operands that ODLM has labelled. Any other is looked for in its namespace,
 	// so that the rest of the cluster's Certificates or Routes are never cached.
 	if isOperand(q) && len(objects) == 0 && (gap == nil || gap.IsOutage()) {
 		q.Thorough = true

@@ -78,6 +78,7 @@ const (
 	APINotServed     Situation = "the cluster does not serve the API"
 	VersionNotServed Situation = "the operand's CRD serves only other versions"
 	OtherTenant      Situation = "the object is outside the request's tenant"
+	OverLimit        Situation = "the request is past a limit of the manager"
 	Unforeseeable    Situation = "`kubectl opreq check` needs what no PackageManifest shows"
 	DependsOnOrder   Situation = "the result of a change depends on the order in which ODLM meets its objects"
 	CatalogNotRead   Situation = "a change brings a CatalogSource, or new content for one"

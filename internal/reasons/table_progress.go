@@ -134,8 +134,9 @@ var progressReasons = []Reason{
 			{
 				When: OtherTenant,
 				Fix: "Use the plugin, which reads with your own permissions. " +
-					"Or add the request's namespace to a NamespaceScope in that namespace.",
+					"Or add the request's namespace to the NamespaceScope of that namespace.",
 			},
+			{When: OverLimit, Fix: "Use the plugin, which has no such limit. Or split the request."},
 			{
 				When: Unforeseeable,
 				Fix:  "Look it up in the vendor's release notes, or try the change on a test cluster first.",

@@ -2,6 +2,7 @@ package view
 
 import (
 	"maps"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -104,6 +105,12 @@ func slimOperandLabels(operand *Operand) (slim map[string]string) {
 		keep(odlm.ControlLabel, notODLMs)
 	}
 	return slim
+}
+
+// HasPartLabel reports whether a label may name the object's owner.
+func (o *Operand) HasPartLabel() bool {
+	return slices.ContainsFunc(slices.Collect(maps.Keys(o.Labels)),
+		func(key string) bool { return strings.HasSuffix(key, health.PartLabel) })
 }
 
 // IsForeign reports whether an operand is known not to be ODLM's. ODLM then neither updates nor deletes it.

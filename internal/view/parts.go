@@ -20,6 +20,12 @@ func OwnerOf(ref metav1.OwnerReference) Owner {
 	return Owner{schema.FromAPIVersionAndKind(ref.APIVersion, ref.Kind).GroupKind(), ref.Name}
 }
 
+// HasCustomOwner reports whether a custom resource owns the object.
+func HasCustomOwner(object metav1.Object) bool {
+	return slices.ContainsFunc(object.GetOwnerReferences(),
+		func(ref metav1.OwnerReference) bool { return IsCustom(OwnerOf(ref).Kind) })
+}
+
 // partIndex keeps a thousand owners from each going through the whole of their namespace.
 type partIndex struct {
 	objects []metav1.Object
@@ -44,14 +50,21 @@ func newPartIndex(objects []metav1.Object) *partIndex {
 	return index
 }
 
-func partsQuery(kind schema.GroupVersionKind, namespace string) Query {
+// AllOf selects the objects of a kind in a namespace, whoever has made them.
+func AllOf(kind schema.GroupVersionKind, namespace string) Query {
 	return Query{Kind: kind, Namespace: namespace, Thorough: kind == DeploymentKind || !HasOwnType(kind.GroupKind())}
 }
 
-// Each goes through all that Parts chooses from, and copies nothing.
-func Each[T metav1.Object](v *View, kind schema.GroupVersionKind, namespace string) iter.Seq[T] {
+// OnlyTroubled returns the query for a caller that looks at no healthy object.
+func (q Query) OnlyTroubled() Query {
+	q.Only = Troubled
+	return q
+}
+
+// Each goes through the query's objects, and copies nothing.
+func Each[T metav1.Object](v *View, query Query) iter.Seq[T] {
 	return func(yield func(T) bool) {
-		objects, _ := v.read(partsQuery(kind, namespace))
+		objects, _ := v.read(query)
 		for _, object := range objects {
 			if typed, ok := object.(T); ok && !yield(typed) {
 				return
@@ -60,15 +73,11 @@ func Each[T metav1.Object](v *View, kind schema.GroupVersionKind, namespace stri
 	}
 }
 
-// Parts lists the objects of a kind in a namespace that have the owner, or one of the names.
-func Parts[T metav1.Object](
-	v *View,
-	kind schema.GroupVersionKind,
-	namespace string,
-	owner Owner,
-	names []string,
-) (parts []T, gap *Gap) {
-	query := partsQuery(kind, namespace)
+// Picker is a Source that wants to know which objects of a list Parts has chosen.
+type Picker interface{ Pick(metav1.Object) }
+
+// Parts lists those of the query's objects that have the owner, or one of the names.
+func Parts[T metav1.Object](v *View, query Query, owner Owner, names []string) (parts []T, gap *Gap) {
 	objects, gap := v.read(query)
 	if len(objects) == 0 {
 		return nil, gap
@@ -89,6 +98,9 @@ func Parts[T metav1.Object](
 	for _, i := range slices.Compact(positions) {
 		if part, ok := objects[i].(T); ok {
 			parts = append(parts, part)
+		}
+		if picker, ok := v.Source.(Picker); ok {
+			picker.Pick(objects[i])
 		}
 	}
 	return parts, gap

@@ -219,11 +219,20 @@ func (s *Snapshot) Serves(kind schema.GroupVersionKind) (bool, *Gap) {
 // Record implements Source.
 func (s *Snapshot) Record(read func()) Receipt {
 	read()
-	return s.edits
+	return snapshotReceipt{s, s.edits}
 }
 
+type snapshotReceipt struct {
+	snapshot *Snapshot
+	edits    int
+}
+
+func (r snapshotReceipt) Stale() bool { return r.edits != r.snapshot.edits }
+
 // Reuse implements Source.
-func (s *Snapshot) Reuse(receipt Receipt) bool { return receipt == Receipt(s.edits) }
+func (s *Snapshot) Reuse(receipt Receipt) bool {
+	return receipt == Receipt(snapshotReceipt{s, s.edits})
+}
 
 // Kinds lists those of which the snapshot holds an object.
 func (s *Snapshot) Kinds() (kinds []schema.GroupVersionKind) {

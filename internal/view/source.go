@@ -25,8 +25,25 @@ type Source interface {
 	Reuse(Receipt) bool
 }
 
-// Receipt is known only to the Source that issued it.
-type Receipt any
+// Receipt is for the Source that issued it.
+type Receipt interface {
+	// Stale reports whether it can never be reused.
+	Stale() bool
+}
+
+// Subset names the only objects that a look-up is about. A Source may leave out the others, and need not.
+type Subset string
+
+// The subsets.
+const (
+	// Troubled objects lack pods, or are not ready, bound or complete. A Source may give each as an *Outline.
+	Troubled Subset = "troubled"
+	// HelmOperators are the Deployments that have odlm.PackageAnnotation.
+	HelmOperators Subset = "Helm operators"
+)
+
+// Outline stands for a troubled object, of which only the name and the owners are kept.
+type Outline struct{ metav1.ObjectMeta }
 
 // Query selects objects of one kind.
 type Query struct {
@@ -38,6 +55,8 @@ type Query struct {
 	Labels string
 	// About selects Events.
 	About About
+	// Only, if set, lets one watch serve all namespaces, because it need not keep much.
+	Only Subset
 	// Thorough also finds what the usual watches leave out: copied CSVs, and Deployments that are not OLM's.
 	Thorough bool
 	// Revision, if set, has PackageManifests read once, and again only when it changes.
@@ -76,6 +95,8 @@ const (
 	Unreadable   Obstacle = "Unreadable"
 	// OtherTenant is the manager's own choice not to read. No dump holds it.
 	OtherTenant Obstacle = "OtherTenant"
+	// OverLimit is also the manager's own choice. The gap's Detail states the limit.
+	OverLimit Obstacle = "OverLimit"
 	// Unavailable is an error of the API server, or no answer from it.
 	Unavailable Obstacle = "Unavailable"
 )
@@ -122,6 +143,8 @@ func (g Gap) String() string {
 		return what + " are not watched (see --namespaces)"
 	case OtherTenant:
 		return "namespace " + g.Namespace + " is outside the request's tenant"
+	case OverLimit:
+		return g.Detail
 	case NotServed:
 		return "the cluster does not serve " + Resource(g.Kind)
 	case Loading:

@@ -16,6 +16,12 @@ func (v *View) Deployments(namespace string) ([]*appsv1.Deployment, *Gap) {
 	return list[*appsv1.Deployment](v, Query{Kind: DeploymentKind, Namespace: namespace, Thorough: true})
 }
 
+// HelmDeployments is like Deployments, and may leave out those that name no package.
+func (v *View) HelmDeployments(namespace string) ([]*appsv1.Deployment, *Gap) {
+	query := Query{Kind: DeploymentKind, Namespace: namespace, Thorough: true, Only: HelmOperators}
+	return list[*appsv1.Deployment](v, query)
+}
+
 // OperatorDeployments lists the Deployments that OLM has made.
 func (v *View) OperatorDeployments(namespace string) ([]*appsv1.Deployment, *Gap) {
 	return list[*appsv1.Deployment](v, Query{Kind: DeploymentKind, Namespace: namespace})

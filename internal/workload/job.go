@@ -98,6 +98,10 @@ func jobKeepsFailing(v *view.View, job *batchv1.Job, pods []*corev1.Pod) *findin
 
 // JobRuns describes a Job whose pod runs and shows no fault, or returns nil.
 func JobRuns(v *view.View, job *batchv1.Job) *finding.Finding {
+	// Its pods would cost a watch.
+	if JobCondition(job, batchv1.JobComplete) != nil || JobCondition(job, batchv1.JobFailed) != nil {
+		return nil
+	}
 	for _, pod := range PodsOfJob(v, job) {
 		for _, status := range ContainerStatuses(pod) {
 			if status.State.Running == nil || pod.Status.Phase == corev1.PodFailed {

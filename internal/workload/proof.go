@@ -13,6 +13,29 @@ import (
 	"github.com/opreqstatus/opreq-status/pkg/conditions"
 )
 
+// InTrouble reports whether a part needs a closer look. An object of any other kind always does.
+func InTrouble(object metav1.Object) bool {
+	switch object := object.(type) {
+	case *corev1.Pod:
+		return IsUnready(object)
+	case *corev1.PersistentVolumeClaim:
+		return object.Status.Phase != corev1.ClaimBound
+	case *batchv1.Job:
+		return JobCondition(object, batchv1.JobComplete) == nil
+	case *appsv1.Deployment:
+		return IsTroubled(object)
+	case *appsv1.StatefulSet:
+		return IsShort(object)
+	default:
+		return true
+	}
+}
+
+// IsShort reports whether the StatefulSet lacks a ready pod.
+func IsShort(set *appsv1.StatefulSet) bool {
+	return set.Status.ReadyReplicas < ptr.Deref(set.Spec.Replicas, 1)
+}
+
 // Unfinished says what keeps a built-in object from being ready. It returns nothing only if its status proves that.
 func Unfinished(object metav1.Object) string {
 	if object.GetDeletionTimestamp() != nil {

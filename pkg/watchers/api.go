@@ -33,6 +33,8 @@ func newAPI(config *rest.Config, watching bool) (*api, error) {
 	if watching {
 		// A limit on each call would cut every watch short.
 		config.Timeout = 0
+		// This is outside the caller's own wrappers, which must not take a repeated answer for a new one.
+		config.Wrap(honourRetryAfter)
 	}
 	client, err := rest.UnversionedRESTClientFor(config)
 	return &api{client: client, watching: watching}, err
@@ -109,7 +111,9 @@ func readItems(decoder *json.Decoder, list *metainternal.List, decode func([]byt
 		if err := decoder.Decode(&raw); err != nil {
 			return err
 		}
-		list.Items = append(list.Items, decode(raw))
+		if item := decode(raw); item.object != nil {
+			list.Items = append(list.Items, item)
+		}
 	}
 	_, err := decoder.Token()
 	return err

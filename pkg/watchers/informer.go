@@ -24,7 +24,7 @@ import (
 type informerKey struct {
 	kind                      schema.GroupVersionKind
 	namespace, labels, fields string
-	revision                  string
+	revision, subset          string
 	relistFor                 time.Duration
 	unwatchable, discoverOnly bool
 }
@@ -38,6 +38,7 @@ func keyOf(query Query) informerKey {
 		labels:      query.Labels,
 		fields:      query.Fields,
 		revision:    query.Revision,
+		subset:      query.Subset,
 		relistFor:   query.RelistFor,
 		unwatchable: query.Unwatchable,
 	}

@@ -29,6 +29,8 @@ type Reader struct {
 	set      *Set
 	subject  unique.Handle[Subject]
 	readings []reading
+	// used holds the informers of the readings.
+	used map[*informer]struct{}
 	// started is not nil during Prefetch, and holds the informers that have no answer yet.
 	started map[*informer]bool
 }
@@ -37,14 +39,14 @@ type Reader struct {
 func (s *Set) Reader(subject Subject) *Reader {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	r := &Reader{set: s, subject: unique.Make(subject), readings: s.spareReadings}
+	r := &Reader{set: s, subject: unique.Make(subject), readings: s.spareReadings, used: map[*informer]struct{}{}}
 	s.spareReadings = nil
 	return r
 }
 
 // List returns the query's objects, which are shared and must not be changed.
-// With an error there may be more: it is ErrLoading, ErrNotServed, the server's Forbidden, an *Outage,
-// or the decoder's own.
+// With an error there may be more: it is ErrLoading, ErrNotServed, ErrOverLimit, the server's Forbidden,
+// an *Outage, or the decoder's own.
 func (r *Reader) List(query Query) ([]metav1.Object, error) { return r.read(keyOf(query), query) }
 
 // Serves returns nil if the cluster serves the kind, and otherwise an error as List does.
@@ -57,7 +59,14 @@ func (r *Reader) Serves(kind schema.GroupVersionKind) error {
 func (r *Reader) read(key informerKey, query Query) ([]metav1.Object, error) {
 	r.set.mutex.Lock()
 	defer r.set.mutex.Unlock()
+	if r.isFull() {
+		known := r.set.informers[key]
+		if _, isUsed := r.used[known]; !isUsed && (known == nil || !known.followed) {
+			return nil, ErrOverLimit
+		}
+	}
 	informer := r.set.informer(key)
+	r.used[informer] = struct{}{}
 	if r.started != nil && errors.Is(informer.err, ErrLoading) {
 		r.started[informer] = true
 	} else if r.set.options.Wake == nil {
@@ -83,6 +92,10 @@ func (r *Reader) read(key informerKey, query Query) ([]metav1.Object, error) {
 	t.readers[r.subject] = struct{}{}
 	r.readings = append(r.readings, reading{t, t.version})
 	return informer.pick(picked)
+}
+
+func (r *Reader) isFull() bool {
+	return r.set.options.MostInformers > 0 && len(r.used) >= r.set.options.MostInformers
 }
 
 // Prefetch is for a Set that does not watch.
@@ -125,6 +138,7 @@ func (r *Reader) Done() {
 	clear(r.readings)
 	s.spareReadings = r.readings[:0]
 	r.readings = nil
+	r.used = nil
 }
 
 func (r *Reader) leave(t *topic) {
@@ -146,24 +160,42 @@ func (r *Reader) leave(t *topic) {
 }
 
 // Receipt identifies the reads behind a result that several subjects share.
-type Receipt struct{ readings []reading }
+type Receipt struct {
+	set      *Set
+	readings []reading
+	// partial is set if a read may have been over the limit. Another subject may still have room.
+	partial bool
+}
+
+// Stale reports whether something that the receipt covers has changed, or is no longer watched.
+// Its holder should then drop it, because it keeps the informers' objects alive.
+func (r Receipt) Stale() bool {
+	r.set.mutex.Lock()
+	defer r.set.mutex.Unlock()
+	return r.stale()
+}
+
+func (r Receipt) stale() bool {
+	return r.partial || slices.ContainsFunc(r.readings, func(old reading) bool { return old.topic.version != old.version })
+}
 
 // Record runs read, and returns a receipt for what it read through r.
 func (r *Reader) Record(read func()) Receipt {
 	start := len(r.readings)
 	read()
-	return Receipt{slices.Clone(r.readings[start:])}
+	return Receipt{r.set, slices.Clone(r.readings[start:]), r.isFull()}
 }
 
 // Reuse reports whether nothing that the receipt covers has changed. If so, all of it counts as read through r.
 func (r *Reader) Reuse(receipt Receipt) bool {
 	r.set.mutex.Lock()
 	defer r.set.mutex.Unlock()
-	if slices.ContainsFunc(receipt.readings, func(old reading) bool { return old.topic.version != old.version }) {
+	if receipt.stale() || r.isFull() {
 		return false
 	}
 	for _, reading := range receipt.readings {
 		reading.topic.readers[r.subject] = struct{}{}
+		r.used[reading.topic.informer] = struct{}{}
 	}
 	r.readings = append(r.readings, receipt.readings...)
 	return true

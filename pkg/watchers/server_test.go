@@ -43,7 +43,11 @@ type openWatch struct {
 
 func (s *server) config() *rest.Config { return &rest.Config{Host: "http://127.0.0.1", Transport: s} }
 
-func decodeMetadata(_ schema.GroupVersionKind, raw []byte) (metav1.Object, error) {
+// decodeMetadata takes a subset for words that the object must hold.
+func decodeMetadata(_ schema.GroupVersionKind, subset string, raw []byte) (metav1.Object, error) {
+	if !strings.Contains(string(raw), subset) {
+		return nil, nil
+	}
 	object := &metav1.PartialObjectMetadata{}
 	err := json.Unmarshal(raw, object)
 	object.ResourceVersion = ""

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -15,6 +16,7 @@ import (
 // entry carries a decoded object through the reflector, which needs its name and version.
 type entry struct {
 	metav1.PartialObjectMetadata
+	// object is nil if it is not of the subset.
 	object metav1.Object
 }
 
@@ -27,11 +29,12 @@ type undecodable struct {
 func (i *informer) decode(raw []byte) *entry {
 	metadata := gjson.GetBytes(raw, "metadata")
 	e := &entry{}
-	e.Namespace = metadata.Get("namespace").Str
-	e.Name = metadata.Get("name").Str
-	e.ResourceVersion = metadata.Get("resourceVersion").Str
+	// Without a copy, each string would keep all of the metadata alive until the list ends.
+	e.Namespace = strings.Clone(metadata.Get("namespace").Str)
+	e.Name = strings.Clone(metadata.Get("name").Str)
+	e.ResourceVersion = strings.Clone(metadata.Get("resourceVersion").Str)
 	var err error
-	e.object, err = i.set.options.Decode(i.key.kind, raw)
+	e.object, err = i.set.options.Decode(i.key.kind, i.key.subset, raw)
 	if err != nil {
 		e.object = &undecodable{e.ObjectMeta, fmt.Errorf("%s: %w", e.Name, err)}
 	}
@@ -109,15 +112,15 @@ func (i *informer) change(item any, exists bool) error {
 	if !ok {
 		return fmt.Errorf("unexpected %T in a watch", item)
 	}
-	key := types.NamespacedName{Namespace: e.object.GetNamespace(), Name: e.object.GetName()}
+	key := types.NamespacedName{Namespace: e.Namespace, Name: e.Name}
 	var now shelf
-	if exists {
+	if exists && e.object != nil {
 		now = shelf{e.object}
 	}
 	i.publish(func() ([]*topic, []types.NamespacedName) {
 		objects := i.shelves[key.Namespace]
 		from, to := objects.named(key.Name)
-		if reflect.DeepEqual(objects[from:to], now) {
+		if len(now)+to-from == 0 || reflect.DeepEqual(objects[from:to], now) {
 			return nil, nil
 		}
 		i.shelves[key.Namespace] = slices.Concat(objects[:from], now, objects[to:])
@@ -139,7 +142,7 @@ func (i *informer) replace(shelves map[string]shelf, err error) (touched []*topi
 	if sameObjects && sameError(err, i.err) {
 		return nil, nil
 	}
-	if !sameObjects {
+	if !sameObjects && len(i.followers) > 0 {
 		for _, objects := range slices.Concat(slices.Collect(maps.Values(i.shelves)),
 			slices.Collect(maps.Values(shelves))) {
 			for _, object := range objects {

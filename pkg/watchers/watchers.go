@@ -24,6 +24,8 @@ var (
 	ErrLoading = errors.New("still loading")
 	// ErrNotServed means that the cluster has no such API. The reader is woken if it arrives.
 	ErrNotServed = errors.New("the API is not served")
+	// ErrOverLimit means that the subject has used up Options.MostInformers.
+	ErrOverLimit = errors.New("too many watches")
 )
 
 // Subject is an object on whose behalf others are read.
@@ -38,6 +40,8 @@ type Query struct {
 	Namespace, Name string
 	// Labels and Fields are selectors that the server applies.
 	Labels, Fields string
+	// Subset is passed to Options.Decode, for a choice that no selector can make.
+	Subset string
 	// ClusterWide shares one informer among all namespaces.
 	ClusterWide bool
 	// Unwatchable is for an API that can only be listed. It is listed again every few minutes.
@@ -53,7 +57,10 @@ type Query struct {
 // Options configure a Set.
 type Options struct {
 	// Decode turns an object's JSON into what is kept of it. A change that leaves the result equal wakes nobody.
-	Decode func(schema.GroupVersionKind, []byte) (metav1.Object, error)
+	// An object for which it returns nil counts as absent.
+	Decode func(kind schema.GroupVersionKind, subset string, raw []byte) (metav1.Object, error)
+	// MostInformers, if set, limits those that one subject may read. It may always read those that are followed.
+	MostInformers int
 	// Wake gets the subjects that one change touches. It must not block. If it
 	// is nil nothing is watched: each query is listed once, and reads wait for that.
 	Wake func([]Subject)

@@ -27,6 +27,8 @@ type scene struct {
 	woken      []string
 }
 
+const mostInformers = 3
+
 var allWidgets = watchers.Query{Kind: widgetKind, ClusterWide: true}
 
 func widgets(namespace, name string) watchers.Query {
@@ -39,8 +41,9 @@ func inScene(t *testing.T, test func(*scene), required ...schema.GroupVersionKin
 		s.put("a", "one", "")
 		var err error
 		s.set, err = watchers.New(t.Context(), s.config(), watchers.Options{
-			Decode:   decodeMetadata,
-			Required: required,
+			Decode:        decodeMetadata,
+			Required:      required,
+			MostInformers: mostInformers,
 			Wake: func(subjects []watchers.Subject) {
 				s.wokenMutex.Lock()
 				defer s.wokenMutex.Unlock()

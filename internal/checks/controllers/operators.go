@@ -79,7 +79,7 @@ func (o *Operator) addVersion(csv *olm.ClusterServiceVersion) {
 
 // FromHelm lists the operators of a namespace that OLM has not made. IBM's charts mark them with annotations.
 func FromHelm(v *view.View, namespace string) (operators []Operator) {
-	for d := range view.Each[*appsv1.Deployment](v, view.DeploymentKind, namespace) {
+	for d := range view.Each[*appsv1.Deployment](v, view.AllOf(view.DeploymentKind, namespace)) {
 		marked := d.Annotations[odlm.PackageAnnotation] != "" || d.Annotations[odlm.ExamplesAnnotation] != ""
 		if isFromHelm(d) && (marked || slices.Contains(odlm.Controllers, d.Name)) {
 			operators = append(operators, Operator{

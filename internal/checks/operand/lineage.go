@@ -6,8 +6,6 @@ import (
 	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
-	batchv1 "k8s.io/api/batch/v1"
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -22,13 +20,22 @@ import (
 type reach int
 
 const (
-	// troubledWorkloads needs only what is watched while all is well.
+	// troubledWorkloads are Deployments, StatefulSets, and the pods that belong to no workload.
 	troubledWorkloads reach = iota
 	// allTrouble adds the other pods, and claims, Jobs and Certificates.
 	allTrouble
 	// allWorkloads adds the healthy ones, because a part can fail while all that it has made runs.
 	allWorkloads
 )
+
+// kinds lists the built-in kinds whose objects are in reach.
+func (r reach) kinds() []schema.GroupVersionKind {
+	workloads := []schema.GroupVersionKind{view.DeploymentKind, view.StatefulSetKind}
+	if r == troubledWorkloads {
+		return workloads
+	}
+	return append(workloads, view.PodKind, view.JobKind, view.ClaimKind)
+}
 
 const maxOwnerKinds = 50
 
@@ -67,15 +74,20 @@ func (d *Descent) lineageIn(namespace string, r reach) *lineage {
 func (l *lineage) build() {
 	if l.reach == troubledWorkloads {
 		// An operand that says that it is ready has its proof. The trouble may well be another product's.
-		l.View.Excusing(view.AnyGap, l.climbFromWorkloads)
+		l.View.Excusing(view.AnyGap, func() {
+			l.climbFromTrouble()
+			lonePods := l.query(view.PodKind)
+			lonePods.Labels = ofNoWorkload
+			l.climbFromEach(lonePods, workload.InTrouble)
+		})
 		return
 	}
-	l.climbFromWorkloads()
-	climbFromEach(l, view.JobKind, isUnfinished)
-	climbFromEach(l, view.ClaimKind, isUnbound)
-	for _, certificate := range certificatesIn(l.View, l.namespace) {
-		if certificate.Health.State != health.Ready || l.View.Passed(certificate.Status.NotAfter) {
-			l.add(certificate)
+	l.climbFromTrouble()
+	for _, kind := range view.CertificateKinds {
+		for certificate := range view.Each[*view.Operand](l.View, l.query(kind)) {
+			if certificate.Health.State != health.Ready || l.View.Passed(certificate.Status.NotAfter) {
+				l.add(certificate)
+			}
 		}
 	}
 	if l.reach == allWorkloads {
@@ -84,39 +96,34 @@ func (l *lineage) build() {
 }
 
 // ofNoWorkload selects the pods whose trouble shows in no Deployment, StatefulSet or Job.
-var ofNoWorkload = &metav1.LabelSelector{MatchExpressions: []metav1.LabelSelectorRequirement{
-	{Key: appsv1.DefaultDeploymentUniqueLabelKey, Operator: metav1.LabelSelectorOpDoesNotExist},
-	{Key: appsv1.ControllerRevisionHashLabelKey, Operator: metav1.LabelSelectorOpDoesNotExist},
-	{Key: view.JobLabel, Operator: metav1.LabelSelectorOpDoesNotExist},
-}}
+// Saved dumps hold it in these words.
+const ofNoWorkload = "!" + appsv1.ControllerRevisionHashLabelKey + ",!" + view.JobLabel +
+	",!" + appsv1.DefaultDeploymentUniqueLabelKey
 
-func (l *lineage) climbFromWorkloads() {
-	climbFromEach(l, view.DeploymentKind, workload.IsTroubled)
-	climbFromEach(l, view.StatefulSetKind, isShort)
-	if l.reach != troubledWorkloads {
-		climbFromEach(l, view.PodKind, workload.IsUnready)
-		return
+func (l *lineage) query(kind schema.GroupVersionKind) view.Query {
+	if l.reach == allWorkloads {
+		return view.AllOf(kind, l.namespace)
 	}
-	pods, _ := l.View.Pods(l.namespace, ofNoWorkload)
-	for _, pod := range pods {
-		if workload.IsUnready(pod) {
-			l.climbFrom(pod)
-		}
+	return view.AllOf(kind, l.namespace).OnlyTroubled()
+}
+
+func (l *lineage) climbFromTrouble() {
+	for _, kind := range l.reach.kinds() {
+		l.climbFromEach(l.query(kind), workload.InTrouble)
 	}
 }
 
 // climbFromAll leaves out pods, because saved files lack the healthy ones.
 func (l *lineage) climbFromAll() {
-	climbFromEach(l, view.DeploymentKind, always[*appsv1.Deployment])
-	climbFromEach(l, view.StatefulSetKind, always[*appsv1.StatefulSet])
-	climbFromEach(l, view.JobKind, always[*batchv1.Job])
-	climbFromEach(l, view.ClaimKind, always[*corev1.PersistentVolumeClaim])
+	for _, kind := range l.reach.kinds() {
+		if kind != view.PodKind {
+			l.climbFromEach(l.query(kind), view.HasCustomOwner)
+		}
+	}
 }
 
-func always[T any](T) bool { return true }
-
-func climbFromEach[T metav1.Object](l *lineage, kind schema.GroupVersionKind, counts func(T) bool) {
-	for object := range view.Each[T](l.View, kind, l.namespace) {
+func (l *lineage) climbFromEach(query view.Query, counts func(metav1.Object) bool) {
+	for object := range view.Each[metav1.Object](l.View, query) {
 		if counts(object) {
 			l.climbFrom(object)
 		}
@@ -134,7 +141,8 @@ func (l *lineage) climbFrom(object metav1.Object) (owned bool) {
 		var gap *view.Gap
 		// What belongs to the whole cluster is no part of an object in a namespace.
 		l.View.Excusing((*view.Gap).IsOfCluster, func() {
-			owners, gap = view.Parts[*view.Operand](l.View, kind, l.namespace, view.Owner{}, []string{ref.Name})
+			owners, gap = view.Parts[*view.Operand](l.View, view.AllOf(kind, l.namespace),
+				view.Owner{}, []string{ref.Name})
 		})
 		if l.reach == troubledWorkloads && gap != nil && gap.Obstacle == view.Forbidden && !gap.IsOfCluster() {
 			l.leaveOutGap("Some unready pods may be parts of an operand. Their owner was not read", gap)

@@ -136,7 +136,7 @@ func (p *Parts) explainedBy(own, cause *finding.Finding) *finding.Finding {
 
 // unlessTroubled lets the parts of an operand that reports no health stand in for that.
 func (o *Object) unlessTroubled(created *finding.Finding) *finding.Finding {
-	p := o.Parts()
+	p := o.partsIfTroubled(allTrouble)
 	if cause := p.deepestCause(); cause != nil || p.isShort() {
 		return p.explainedBy(p.markIfOldPodsServe(o.notReady("reports no health, and a part of it is not ready.")),
 			cause)

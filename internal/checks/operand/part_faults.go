@@ -129,7 +129,7 @@ func issuerPartFault(p *Parts) *finding.Finding {
 func (p *Parts) podsOfShortParts() []*corev1.Pod {
 	pods := slices.Clone(p.Pods)
 	for _, set := range p.StatefulSets {
-		if isShort(set) {
+		if workload.IsShort(set) {
 			pods = append(pods, p.PodsOfSet(set)...)
 		}
 	}

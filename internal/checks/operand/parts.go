@@ -9,7 +9,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/utils/ptr"
 
 	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/health"
@@ -34,12 +33,8 @@ type Parts struct {
 
 // Parts reads all of the object's parts.
 func (o *Object) Parts() *Parts {
-	p := o.workloadsAlone()
-	o.View.Optional(func() {
-		for _, namespace := range p.namespaces {
-			p.readPods(namespace)
-		}
-	})
+	p := o.located()
+	p.readBuiltIn(allTrouble)
 	if o.Object.Health.State > health.Paused {
 		p.readCustom(allWorkloads)
 	} else {
@@ -47,19 +42,35 @@ func (o *Object) Parts() *Parts {
 	}
 	if o.Object.Health.Short != "" {
 		// Saved files need not have pods, unless some are known to be missing.
-		view.Parts[*corev1.Pod](o.View, view.PodKind, o.Namespace, view.Owner{}, nil)
+		view.Parts[*corev1.Pod](o.View, view.AllOf(view.PodKind, o.Namespace), view.Owner{}, nil)
 	}
 	return p
 }
 
-// workloads reads only the parts that are watched while all is well.
-func (o *Object) workloads() *Parts {
-	p := o.workloadsAlone()
-	p.readCustom(troubledWorkloads)
+// partsIfTroubled is for an object that seems well. While its parts are too, it needs no watch in their namespaces.
+func (o *Object) partsIfTroubled(r reach) *Parts {
+	p := o.located()
+	p.readCustom(r)
+	if len(p.Custom) > 0 || p.hasTrouble(r) {
+		p.readBuiltIn(r)
+	}
 	return p
 }
 
-func (o *Object) workloadsAlone() *Parts {
+func (p *Parts) hasTrouble(r reach) (found bool) {
+	p.View.Optional(func() {
+		for _, namespace := range p.namespaces {
+			for _, kind := range r.kinds() {
+				parts := partsIn[metav1.Object](p, view.AllOf(kind, namespace).OnlyTroubled())
+				found = found || slices.ContainsFunc(parts, workload.InTrouble)
+			}
+		}
+	})
+	return found
+}
+
+// located finds the namespaces of the object's parts, and the requests among them.
+func (o *Object) located() *Parts {
 	p := &Parts{Object: o, Workload: workload.Deployments{View: o.View}, listedNames: map[listedKey][]string{}}
 	namespaces := []string{o.Namespace}
 	considered := map[string]bool{o.Namespace: true}
@@ -76,7 +87,10 @@ func (o *Object) workloadsAlone() *Parts {
 	p.namespaces = slices.DeleteFunc(namespaces, func(namespace string) bool { return !o.mayRead(namespace) })
 	o.View.Optional(func() {
 		for _, namespace := range p.namespaces {
-			p.readWorkloads(namespace)
+			// A request's own phase does not show whether it is in trouble.
+			for _, request := range appendParts[metav1.Object](nil, p, view.RequestKind, namespace) {
+				p.Requests = append(p.Requests, finding.RefOf(view.RequestKind, request))
+			}
 		}
 	})
 	return p
@@ -119,54 +133,39 @@ func (e *Examiner) mayRead(namespace string) bool {
 	return gap == nil
 }
 
-func (p *Parts) readWorkloads(namespace string) {
-	p.Workload.Items = appendParts(p.Workload.Items, p, view.DeploymentKind, namespace, workload.IsTroubled)
-	p.StatefulSets = appendParts(p.StatefulSets, p, view.StatefulSetKind, namespace, isShort)
-	// A request's own phase does not show whether it is in trouble.
-	for _, request := range appendParts(nil, p, view.RequestKind, namespace, always[metav1.Object]) {
-		p.Requests = append(p.Requests, finding.RefOf(view.RequestKind, request))
-	}
-}
-
-func (p *Parts) readPods(namespace string) {
-	p.Claims = appendParts(p.Claims, p, view.ClaimKind, namespace, isUnbound)
-	p.Pods = appendParts(p.Pods, p, view.PodKind, namespace, func(pod *corev1.Pod) bool { return !view.PodReady(pod) })
-	p.Jobs = appendParts(p.Jobs, p, view.JobKind, namespace, isUnfinished)
-}
-
-func isUnbound(claim *corev1.PersistentVolumeClaim) bool {
-	return claim.Status.Phase != corev1.ClaimBound
-}
-
-func isUnfinished(job *batchv1.Job) bool {
-	return workload.JobCondition(job, batchv1.JobComplete) == nil
-}
-
-func isShort(set *appsv1.StatefulSet) bool {
-	return set.Status.ReadyReplicas < ptr.Deref(set.Spec.Replicas, 1)
+func (p *Parts) readBuiltIn(r reach) {
+	p.View.Optional(func() {
+		for _, namespace := range p.namespaces {
+			p.Workload.Items = appendParts(p.Workload.Items, p, view.DeploymentKind, namespace)
+			p.StatefulSets = appendParts(p.StatefulSets, p, view.StatefulSetKind, namespace)
+			if r != troubledWorkloads {
+				p.Claims = appendParts(p.Claims, p, view.ClaimKind, namespace)
+				p.Pods = appendParts(p.Pods, p, view.PodKind, namespace)
+				p.Jobs = appendParts(p.Jobs, p, view.JobKind, namespace)
+			}
+		}
+	})
 }
 
 // isShort reports whether a workload lacks pods, or replaces some.
 func (p *Parts) isShort() bool {
-	return len(p.Workload.Troubled()) > 0 || slices.ContainsFunc(p.StatefulSets, isShort)
+	return len(p.Workload.Troubled()) > 0 || slices.ContainsFunc(p.StatefulSets, workload.IsShort)
 }
 
-func appendParts[T metav1.Object](
-	parts []T,
-	p *Parts,
-	kind schema.GroupVersionKind,
-	namespace string,
-	troubled func(T) bool,
-) []T {
+func partsIn[T metav1.Object](p *Parts, query view.Query) []T {
 	var owner view.Owner
-	if namespace == p.Namespace {
+	if query.Namespace == p.Namespace {
 		owner = p.asOwner()
 	}
-	candidates, _ := view.Parts[T](p.View, kind, namespace, owner, p.listedNames[listedKey{kind.Kind, namespace}])
-	for _, candidate := range candidates {
+	parts, _ := view.Parts[T](p.View, query, owner, p.listedNames[listedKey{query.Kind.Kind, query.Namespace}])
+	return parts
+}
+
+func appendParts[T metav1.Object](parts []T, p *Parts, kind schema.GroupVersionKind, namespace string) []T {
+	for _, candidate := range partsIn[T](p, view.AllOf(kind, namespace)) {
 		// A pod that cannot finish its deletion may be the cause.
 		counts := candidate.GetDeletionTimestamp() == nil || kind == view.PodKind
-		if counts && (!troubled(candidate) || p.takesPart()) {
+		if counts && (!workload.InTrouble(candidate) || p.takesPart()) {
 			parts = append(parts, candidate)
 		}
 	}
@@ -175,7 +174,7 @@ func appendParts[T metav1.Object](
 
 // PodsOfSet lists the pods that a StatefulSet owns.
 func (e *Examiner) PodsOfSet(set *appsv1.StatefulSet) []*corev1.Pod {
-	pods, _ := view.Parts[*corev1.Pod](e.View, view.PodKind, set.Namespace, view.Owner{
+	pods, _ := view.Parts[*corev1.Pod](e.View, view.AllOf(view.PodKind, set.Namespace), view.Owner{
 		Kind: view.StatefulSetKind.GroupKind(),
 		Name: set.Name,
 	}, nil)

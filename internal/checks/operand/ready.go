@@ -67,8 +67,10 @@ func licenseExpired(o *Object) *finding.Finding {
 // contradiction looks at the operand's workloads and requests, and further only if something is short of pods.
 func (o *Object) contradiction() *finding.Finding {
 	short := o.Object.Health.Short
-	p := o.workloads()
-	if short != "" {
+	var p *Parts
+	if short == "" {
+		p = o.partsIfTroubled(troubledWorkloads)
+	} else {
 		p = o.Parts()
 	}
 	// A failed Job of a ready operand is history, or a backup.
@@ -94,7 +96,7 @@ func (p *Parts) workloadWithoutPods() *finding.Finding {
 	var what string
 	var since time.Time
 	for _, set := range p.StatefulSets {
-		if isShort(set) && set.Status.Replicas == 0 {
+		if workload.IsShort(set) && set.Status.Replicas == 0 {
 			what = "StatefulSet " + set.Name
 		}
 	}
