@@ -43,6 +43,7 @@ monitoring:
   labels:
     release: kube-prometheus-stack
   # With kube-prometheus: who is allowed to find the manager.
+  # In a tenant, only this namespace and openshift-user-workload-monitoring may reach the metrics.
   prometheus:
     namespace: monitoring
     serviceAccount: prometheus-k8s

@@ -46,6 +46,7 @@ func (s *session) dump(args []string) error {
 	var err error
 	s.sideBySide(func() {
 		recorder = dump.NewRecorder(s.source)
+		recorder.WithoutLogs = !s.readsLogs
 		v = &view.View{Source: recorder}
 		reports, err = s.record(v, recorder)
 	})

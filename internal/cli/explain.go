@@ -57,7 +57,7 @@ func (a *app) explain(asked string) error {
 	if name, words := checks.Recognize(asked); name != "" {
 		const shown = 200
 		return a.print(a.reasonPage(reasons.Get(name),
-			a.style().Paragraph("Because of: ", text.CutMiddle(text.Clean(text.MaskLog(words)), shown))))
+			a.style().Paragraph("Because of: ", text.CutMiddle(text.Clean(text.Mask(words)), shown))))
 	}
 	if oneWord {
 		return fmt.Errorf("there is no reason %q. Did you mean %s? `kubectl opreq explain` lists them all",

@@ -58,7 +58,7 @@ func (s *session) excerpt(q logs.Query, others ...logs.Query) (*logs.Excerpt, er
 	if excerpt == nil && s.input != nil {
 		excerpt = s.input.Quoted(q)
 	}
-	return excerpt, err
+	return q.OrLastWords(excerpt), err
 }
 
 // logRepeats is for diagnose.Options.LogRepeats. It leaves it to quote to tell of an error.

@@ -94,7 +94,7 @@ func (q *quoter) quote(ctx context.Context, event events.Event, row *diagnose.Ro
 		return event
 	}
 	excerpt, err := q.reader.Quote(ctx, *row.LogQuery, row.OtherLogs...)
-	if excerpt != nil {
+	if excerpt = row.LogQuery.OrLastWords(excerpt); excerpt != nil {
 		return announce.WithLogLine(event, excerpt.Lines[0])
 	}
 	if err != nil {

@@ -122,6 +122,7 @@ type Quotation struct {
 // Quoted returns the lines that the newest dump has saved, or nil.
 // They are cleaned again, because anyone can edit a file.
 func (in *Input) Quoted(q logs.Query) *logs.Excerpt {
+	q.LastWords = "" // A dump does not save them twice.
 	if in.Header == nil {
 		return nil
 	}

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/yaml"
 
@@ -19,6 +20,9 @@ import (
 // one collects just the objects that diagnosis needs.
 type Recorder struct {
 	view.Source
+	// WithoutLogs leaves out the log text that a pod's status may hold.
+	WithoutLogs bool
+
 	objects     map[objectKey]metav1.Object
 	collections map[objectKey]Collection
 }
@@ -33,7 +37,11 @@ func (r *Recorder) Read(query view.Query) ([]metav1.Object, *view.Gap) {
 	objects, gap := r.Source.Read(query)
 	kind := query.Kind.GroupKind()
 	for _, object := range objects {
-		r.objects[objectKey{kind, object.GetNamespace(), view.Identity(object)}] = object
+		if pod, isPod := object.(*corev1.Pod); isPod && (query.Coverage().Picked || query.Only != "") {
+			r.passOver(pod)
+		} else {
+			r.objects[objectKey{kind, object.GetNamespace(), view.Identity(object)}] = object
+		}
 	}
 	collection := Collection{Group: kind.Group, Kind: kind.Kind, Namespace: query.Namespace, Coverage: query.Coverage()}
 	if gap != nil {
@@ -64,6 +72,9 @@ func (r *Recorder) Write(w io.Writer, header Header) error {
 	header.Collected = sortedValues(r.collections)
 	items := []any{header}
 	for _, object := range r.Objects() {
+		if pod, isPod := object.(*corev1.Pod); isPod && r.WithoutLogs {
+			object = withoutLogText(pod)
+		}
 		item, err := withoutEmptyFields(object)
 		if err != nil {
 			return err

@@ -23,7 +23,7 @@ type Finding struct {
 	Message string
 	// Remark names what fails in an operand that serves all the same, such as its backup. The message has it too.
 	Remark string
-	// Quoted has the words of pods and operands that the message repeats.
+	// Quoted has the words of pods and operands that the finding rests on.
 	// A verdict may go by these, and never by the message.
 	Quoted  string
 	Culprit Ref

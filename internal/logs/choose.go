@@ -51,7 +51,7 @@ var (
 // Choose returns at most five lines, masked and safe to print. The first is the best.
 // With none that fits, a container's own log gives its last two, the last first.
 func Choose(log []byte, focus Focus) (lines []string) {
-	entries := parse(text.MaskKeys(string(Last(log))))
+	entries := parse(text.Mask(string(Last(log))))
 	chosen := deciding(slices.DeleteFunc(slices.Clone(focus.sinceSuccess(entries)), func(e *entry) bool {
 		return !focus.accepts(e)
 	}))
@@ -61,7 +61,7 @@ func Choose(log []byte, focus Focus) (lines []string) {
 	}
 	for _, e := range chosen {
 		for _, line := range e.lines() {
-			line = text.CutMiddle(text.Clean(text.MaskLog(strings.Join(strings.Fields(line), " "))), maxLine)
+			line = text.CutMiddle(text.Clean(text.Mask(strings.Join(strings.Fields(line), " "))), maxLine)
 			if !slices.Contains(lines, line) {
 				lines = append(lines, line)
 			}

@@ -22,6 +22,18 @@ type Query struct {
 	Previous   bool   `json:"previous,omitempty"`
 	Deployment string `json:"deployment,omitempty"`
 	Focus      Focus  `json:"focus,omitzero"`
+	// LastWords is the line that the kubelet has copied from the log into the pod's status.
+	LastWords string `json:"-"`
+}
+
+// OrLastWords is for a log that cannot be read. It returns the excerpt, unless that is nil.
+func (q Query) OrLastWords(excerpt *Excerpt) *Excerpt {
+	if excerpt != nil || q.LastWords == "" {
+		return excerpt
+	}
+	return Excerpt{
+		Namespace: q.Namespace, Pod: q.Pod, Container: q.Container, Previous: q.Previous, Lines: []string{q.LastWords},
+	}.Safe()
 }
 
 // Excerpt is the lines that were chosen from one log. Its JSON is a public contract.

@@ -1,41 +1,91 @@
 package text
 
 import (
+	"html"
+	"net/url"
 	"regexp"
 	"strings"
 )
 
 const masked = "xxxxx"
 
-var (
-	// A password may hold any character, so it runs to the last @ of the word.
-	urlPassword = regexp.MustCompile(`(://[^\s/:@"]*:)([^\s"]{1,256})(@[^\s"@]*)`)
-	// In registry:5000/app@sha256:0a and app:v1@sha256:0a, nothing is a password.
-	portAndPath = regexp.MustCompile(`^\d{1,5}[/,]`)
-	digest      = regexp.MustCompile(`^@sha\d+:`)
-
-	urlToken = regexp.MustCompile(`(https?://)[^\s/:@"?]{16,}@`)
-	// Outside a query, secret=NAME or key=NAME is more often the name of an object.
-	querySecret   = regexp.MustCompile(`(?i)([?&][\w.-]*(?:secret|key|signature|sig|credentials?|auth)=)[^\s&"'\\]+`)
-	namedSecret   = regexp.MustCompile(`(?i)((?:password|passwd|pwd|token)=)(?:"[^"]*"|'[^']*'|[^\s&"'\\]+)`)
-	authorization = regexp.MustCompile(`(?i)(authorization"?: ?\[?"?(?:bearer|basic) )[\w.~+/=-]+`)
-)
-
-// Mask hides the passwords and tokens that error messages often hold in a URL or a connection string.
+// Mask hides the passwords, tokens and keys that errors and logs often hold, and keeps the words around them.
+// It runs on every string of every object, so each pattern waits for a cheap hint.
 func Mask(s string) string {
-	if strings.Contains(s, "@") {
-		s = urlPassword.ReplaceAllStringFunc(s, maskURLPassword)
-		s = urlToken.ReplaceAllString(s, "${1}"+masked+"@")
-	}
-	if strings.Contains(s, "=") {
-		s = querySecret.ReplaceAllString(s, "${1}"+masked)
-		s = namedSecret.ReplaceAllString(s, "${1}"+masked)
-	}
-	if strings.Contains(s, "uthorization") {
-		s = authorization.ReplaceAllString(s, "${1}"+masked)
+	s = maskPlain(s)
+	if strings.ContainsAny(s, `%\&`) {
+		s = escapedWord.ReplaceAllStringFunc(s, maskEscaped)
 	}
 	return s
 }
+
+func maskPlain(s string) string {
+	if strings.Contains(s, "PRIVATE KEY") {
+		s = maskPrivateKeys(s)
+	}
+	if strings.Contains(s, "@") {
+		s = urlPassword.ReplaceAllStringFunc(s, maskURLPassword)
+	}
+	for _, form := range forms {
+		if containsAny(s, form.hints) {
+			s = form.pattern.ReplaceAllStringFunc(s, form.mask)
+		}
+	}
+	return maskNamedValues(s)
+}
+
+func containsAny(s string, hints []string) bool {
+	for _, hint := range hints {
+		if strings.Contains(s, hint) {
+			return true
+		}
+	}
+	return false
+}
+
+const escape = `%[0-9A-Fa-f]{2}|\\+u00[0-9A-Fa-f]{2}|\\+/|&(?:quot|apos|#\d\d);`
+
+var (
+	escapes     = regexp.MustCompile(escape)
+	escapedWord = regexp.MustCompile(`[^\s"]*(?:` + escape + `)[^\s"]*`)
+)
+
+// maskEscaped returns a word without its URL, JSON or HTML escapes, if that shows a secret.
+func maskEscaped(word string) string {
+	plain := escapes.ReplaceAllStringFunc(word, func(escaped string) string {
+		percent := strings.Replace(strings.TrimLeft(escaped, `\`), "u00", "%", 1)
+		decoded, _ := url.PathUnescape(html.UnescapeString(percent)) // It fails only for &#37;, which is then lost.
+		return decoded
+	})
+	if hidden := maskPlain(plain); hidden != plain {
+		return hidden
+	}
+	return word
+}
+
+var (
+	base64Run = regexp.MustCompile(`[A-Za-z0-9+/]{20,}={0,2}`)
+	lastOfKey = regexp.MustCompile(`[A-Za-z0-9+/=]{2,}((?:\s|\\+[rn])+(?:\d\S+ )?-----END [A-Z ]*PRIVATE KEY)`)
+)
+
+// maskPrivateKeys goes by the look of the body, because an error may only mention the header, and a key may be cut off.
+func maskPrivateKeys(s string) string {
+	s = base64Run.ReplaceAllStringFunc(s, func(run string) string {
+		if isRandom(run) && run != strings.ToLower(run) {
+			return masked
+		}
+		return run
+	})
+	return lastOfKey.ReplaceAllString(s, masked+"${1}")
+}
+
+var (
+	// A password may hold any character, so it runs to the last @ of the word. A user's name may have an @ too.
+	urlPassword = regexp.MustCompile(`(://[^\s/:"]*:)([^\s"]+)(@[^\s"@]*)`)
+	// In registry:5000/app@sha256:0a and app:v1@sha256:0a, nothing is a password.
+	portAndPath = regexp.MustCompile(`^\d{1,5}[/,;?]`)
+	digest      = regexp.MustCompile(`^@sha\d+:`)
+)
 
 func maskURLPassword(url string) string {
 	m := urlPassword.FindStringSubmatch(url)
@@ -52,37 +102,4 @@ func maskURLPassword(url string) string {
 	default:
 		return user + masked + host
 	}
-}
-
-const secretName = `[\w.-]*(?:password|passwd|passphrase|pwd|token|api[_-]?key|access[_-]?key|secret[_-]?key|` +
-	`client[_-]?secret|private[_-]?key)`
-
-var (
-	privateKey = regexp.MustCompile(`(?s)-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(?:-----END [A-Z ]*PRIVATE KEY-----|$)`)
-
-	// Each of these keeps its first group, and hides the rest.
-	logSecrets = []*regexp.Regexp{
-		regexp.MustCompile(`(?i)(\s--?` + secretName + `[ =])(?:"[^"]*"|'[^']*'|[^\s-]\S*)`),
-		regexp.MustCompile(`(?i)((?:^|[^/\w])` + secretName +
-			`(?:\\?["']\s*[:=]>?|\s*=>?|:)\s*)(?:\\"[^"]*"|"(?:[^"\\]|\\.)*"|'[^']*')`),
-		regexp.MustCompile(`(?i)(` + secretName + `=|\b\w+_secret=)[^\s&"']+`),
-		// After "token:" an error often goes on in plain words, and a secret has more than letters.
-		regexp.MustCompile(`(?i)((?:^|[^/\w])` + secretName + `(?: is|:| =) )(?:[a-z]*[^a-z\s:,.]\S*|\S+$)`),
-		regexp.MustCompile(`(?i)(\b(?:password|identified by) )'[^']*'`),
-		regexp.MustCompile(`(?i)(\bbearer )[\w.~+/=-]{12,}`),
-		regexp.MustCompile(
-			`()\b(?:eyJ[\w-]{8,}\.[\w-]+\.[\w-]*|sha256~[\w-]{20,}|(?:AKIA|ASIA)[A-Z0-9]{16}|gh[pousr]_\w{20,})`),
-	}
-)
-
-// MaskKeys hides private keys, which take many lines.
-func MaskKeys(s string) string { return privateKey.ReplaceAllString(s, masked) }
-
-// MaskLog is Mask for one line of a log. It hides more, at the cost of a harmless word now and then.
-func MaskLog(line string) string {
-	line = Mask(line)
-	for _, secret := range logSecrets {
-		line = secret.ReplaceAllString(line, "${1}"+masked)
-	}
-	return line
 }

@@ -158,6 +158,9 @@ func slimPod(pod *corev1.Pod) {
 func slimContainers(containers []corev1.Container) []corev1.Container {
 	for i, c := range containers {
 		containers[i] = corev1.Container{Name: c.Name, Image: c.Image}
+		if c.TerminationMessagePolicy == corev1.TerminationMessageFallbackToLogsOnError {
+			containers[i].TerminationMessagePolicy = c.TerminationMessagePolicy
+		}
 		// Only whether it has these matters, and a probe's command or headers may hold a secret.
 		if c.LivenessProbe != nil {
 			containers[i].LivenessProbe = &corev1.Probe{}
@@ -189,6 +192,20 @@ func slimContainerStatuses(statuses []corev1.ContainerStatus) []corev1.Container
 		}
 	}
 	return statuses
+}
+
+// EndsWithLog reports whether a container's termination message may be the end of its log.
+// One that has never run has only the runtime's words.
+func EndsWithLog(pod *corev1.Pod, container string, ended *corev1.ContainerStateTerminated) bool {
+	return !NeverRan(ended) &&
+		slices.ContainsFunc(slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers), func(c corev1.Container) bool {
+			return c.Name == container && c.TerminationMessagePolicy == corev1.TerminationMessageFallbackToLogsOnError
+		})
+}
+
+// NeverRan reports whether the runtime could not start the container.
+func NeverRan(ended *corev1.ContainerStateTerminated) bool {
+	return ended.Reason == "StartError" || ended.Reason == "ContainerCannotRun"
 }
 
 // PodReady reports whether the Pod's Ready condition is True.

@@ -11,7 +11,6 @@ import (
 
 	"github.com/opreqstatus/opreq-status/internal/durations"
 	"github.com/opreqstatus/opreq-status/internal/finding"
-	"github.com/opreqstatus/opreq-status/internal/logs"
 	"github.com/opreqstatus/opreq-status/internal/reasons"
 	"github.com/opreqstatus/opreq-status/internal/view"
 	"github.com/opreqstatus/opreq-status/internal/when"
@@ -29,13 +28,7 @@ func (c container) crash(ended *corev1.ContainerStateTerminated) *finding.Findin
 	if f.Since.IsZero() && c.status.RestartCount >= manyRestarts {
 		f.EarliestPossibleStart = when.Latest(c.pod.CreationTimestamp.Time, lateStart(c.pod))
 	}
-	// The kubelet keeps one dead run. While it waits, that is both the present and the previous one.
-	f.Log = &logs.Query{
-		Namespace: c.pod.Namespace,
-		Pod:       c.pod.Name,
-		Container: c.status.Name,
-		Previous:  c.status.State.Terminated == nil,
-	}
+	f.Log = new(c.exit(ended).Log)
 	return f
 }
 
@@ -64,8 +57,8 @@ func (c container) describeCrash(ended *corev1.ContainerStateTerminated) *findin
 		f.LacksDetail = true
 		return f
 	}
-	return c.found(conditions.ReasonCrashLooping, "keeps exiting, with "+describeCode(ended.ExitCode)+".").
-		Quoting(lastSpeaker(ended), ended.Message).BlamingVersion()
+	f := c.found(conditions.ReasonCrashLooping, "keeps exiting, with "+describeCode(ended.ExitCode)+".")
+	return c.exit(ended).quoteIn(f).BlamingVersion()
 }
 
 // killingProbe names the probes for whose failure the kubelet stops the container, or returns nothing.
@@ -81,14 +74,6 @@ func (c container) killingProbe() string {
 	default:
 		return ""
 	}
-}
-
-// lastSpeaker says who has written the message of a container that has ended.
-func lastSpeaker(ended *corev1.ContainerStateTerminated) string {
-	if ended.Reason == "StartError" || ended.Reason == "ContainerCannotRun" {
-		return "The runtime"
-	}
-	return "It"
 }
 
 const killedBySIGKILL, killedBySIGTERM = 137, 143

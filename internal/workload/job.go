@@ -2,7 +2,6 @@ package workload
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	batchv1 "k8s.io/api/batch/v1"
@@ -114,35 +113,6 @@ func JobRuns(v *view.View, job *batchv1.Job) *finding.Finding {
 			f.RunsSince = status.State.Running.StartedAt.Time
 			f.Log = &logs.Query{Namespace: pod.Namespace, Pod: pod.Name, Container: status.Name}
 			return f
-		}
-	}
-	return nil
-}
-
-// addTo adds how the container has ended, and its log.
-func (e *Exit) addTo(f *finding.Finding) *finding.Finding {
-	how := describeCode(e.ExitCode)
-	if e.Reason == "OOMKilled" {
-		how = "reason " + e.Reason
-	}
-	f.Append(fmt.Sprintf("Container %s of Pod %s exited with %s.", e.Log.Container, e.Log.Pod, how))
-	f.Log = &e.Log
-	return f.Quoting(lastSpeaker(e.ContainerStateTerminated), e.Message)
-}
-
-// Exit is how a container has ended.
-type Exit struct {
-	*corev1.ContainerStateTerminated
-	Log logs.Query
-}
-
-// LastExit returns that of the newest pod that has failed, or nil.
-func LastExit(pods []*corev1.Pod) *Exit {
-	for _, pod := range slices.Backward(slices.SortedFunc(slices.Values(pods), view.ByCreation[*corev1.Pod])) {
-		for _, status := range ContainerStatuses(pod) {
-			if ended := status.State.Terminated; ended != nil && ended.ExitCode != 0 {
-				return &Exit{ended, logs.Query{Namespace: pod.Namespace, Pod: pod.Name, Container: status.Name}}
-			}
 		}
 	}
 	return nil

@@ -5,6 +5,7 @@ resources:
   - ../../rbac
   - ../../manager
   - view.yaml
+  - network-policy.yaml
 patches:
   - target: {kind: ClusterRole.*, name: opreq-status-(ibm|operands|metrics-.*)}
     patch: |

@@ -5,6 +5,8 @@ import (
 	"cmp"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/opreqstatus/opreq-status/internal/finding"
 	"github.com/opreqstatus/opreq-status/internal/odlm"
 	"github.com/opreqstatus/opreq-status/internal/reasons"
@@ -22,7 +24,7 @@ const (
 	// Apart keeps each request to its tenant.
 	Apart
 	// ApartWhereSeen is the same for a manager with Roles alone.
-	// That may not be allowed to read NamespaceScopes, and then knows of none.
+	// If that may not read NamespaceScopes, it takes the namespaces that it was given for one tenant.
 	ApartWhereSeen
 )
 
@@ -41,8 +43,9 @@ func (s Separation) Of(v *view.View, own string) func(namespace string) bool {
 		a, known := answers[namespace]
 		if !known {
 			a.outage = v.Track(func() {
-				scopes, _ := ownScopes(v, namespace)
-				a.joined = slices.ContainsFunc(scopes, func(scope *odlm.Scope) bool { return scope.Lists(own) })
+				scopes, hidden := ownScopes(v, namespace)
+				a.joined = slices.ContainsFunc(scopes, func(scope *odlm.Scope) bool { return scope.Lists(own) }) ||
+					(s == ApartWhereSeen && isRefused(hidden, namespace))
 			}).Outage
 			answers[namespace] = a
 		}
@@ -51,18 +54,23 @@ func (s Separation) Of(v *view.View, own string) func(namespace string) bool {
 	}
 }
 
+// isRefused also holds for a namespace that is not watched. Nothing there can be read, and the row should say why.
+func isRefused(gap *view.Gap, namespace string) bool {
+	return gap != nil && gap.Namespace == namespace && !gap.IsOutage() &&
+		(gap.Obstacle == view.Forbidden || gap.Obstacle == view.NotWatched)
+}
+
 // ownScopes lists those that speak for a namespace: in it, or where one of its registries puts operators.
 // Any other scope may list it without its consent.
 func ownScopes(v *view.View, namespace string) (own []*odlm.Scope, hidden *view.Gap) {
 	read := func() {
-		homes := []string{namespace}
+		var homes []string
 		var registries []*odlm.Registry
 		v.Optional(func() { registries, _ = v.Registries(namespace) })
 		for _, registry := range registries {
 			homes = append(homes, registry.Namespaces()...)
 		}
-		slices.Sort(homes)
-		for _, home := range slices.Compact(homes) {
+		for _, home := range append([]string{namespace}, sets.List(sets.New(homes...).Delete(namespace))...) {
 			scopes, gap := v.Scopes(home)
 			hidden = cmp.Or(hidden, gap)
 			own = append(own, slices.DeleteFunc(scopes, func(s *odlm.Scope) bool { return !s.Lists(namespace) })...)
