@@ -42,11 +42,11 @@ func must[T any](value T, err error) T {
 
 type bench struct {
 	// The whole program is one run, and ends with this context.
-	ctx      context.Context
-	cluster  *testbed.Cluster
-	observer *observer
-	requests int
-	managers []*testbed.Process
+	ctx                    context.Context
+	cluster                *testbed.Cluster
+	observer               *observer
+	requests, loneRequests int
+	managers               []*testbed.Process
 }
 
 func run(ctx context.Context) (err error) {
@@ -62,10 +62,7 @@ func run(ctx context.Context) (err error) {
 	b := &bench{ctx: ctx, cluster: cluster}
 	defer func() {
 		cancel()
-		for _, manager := range b.managers {
-			err = errors.Join(err, manager.Stop())
-		}
-		err = errors.Join(err, cluster.Stop())
+		err = errors.Join(err, b.stop())
 		switch cause := recover().(type) {
 		case nil:
 		case failure:
@@ -79,7 +76,17 @@ func run(ctx context.Context) (err error) {
 	return results.print(os.Stdout)
 }
 
+func (b *bench) stop() (err error) {
+	for _, manager := range b.managers {
+		err = errors.Join(err, manager.Stop())
+	}
+	return errors.Join(err, b.cluster.Stop())
+}
+
 func (b *bench) measure() (r results) {
+	r.growth = b.growth()
+		log.Fatalf("%+v", r.growth)
+	}
 	r.roundTrips = b.roundTrips()
 	b.createOperators()
 	b.observer = b.observe()

@@ -41,7 +41,7 @@ func (b *bench) startManagerAs(config *rest.Config, flags ...string) manager {
 		return strings.Contains(m.Output(), "msg=Ready")
 	})
 	b.until("a verdict on every request", 50*time.Millisecond, func() bool {
-		return strings.Count(m.scrape(), `type="Available"`) > b.requests
+		return strings.Count(m.scrape(), `type="Available"`) >= b.requests+b.loneRequests
 	})
 	m.startup = time.Since(started)
 	return m

@@ -22,6 +22,7 @@ type results struct {
 	smallDump, largeDump               time.Duration
 	smallCheck, largeCheck             time.Duration
 	gather                             gatherFigures
+	growth                             growthFigures
 }
 
 // percentile is by nearest rank.
@@ -59,6 +60,7 @@ func (r results) figures() []figure {
 	p50 := percentile(r.latency, 50)
 	p99 := percentile(r.latency, 99)
 	floorP99 := percentile(r.floorLatency, 99)
+	g := r.growth
 	return []figure{
 		ratio("Plan fails to Warning, p50", p50, "the floor", percentile(r.floorLatency, 50), 2),
 		{
@@ -75,6 +77,16 @@ func (r results) figures() []figure {
 		atMost("Memory at 1,000, peak in storms", "%.0f MiB", r.largeStorm.peakKiB/1024, 100),
 		atMost("Memory for an added request", "%.0f KiB", (r.large.residentKiB-r.small.residentKiB)/(large-small), 50),
 		atMost("Memory for copies and others", "%+.1f%%", 100*(r.small.residentKiB/r.bare.residentKiB-1), 10),
+		atMost("Memory at 1,000 namespaces", "%.0f MiB", g.manyNamespaces.peakKiB/1024, 100),
+		{
+			"Watches at 1,000 namespaces",
+			fmt.Sprintf("%d, and %d at 100", g.manyNamespaces.watches, g.fewNamespaces.watches),
+			"no more",
+			g.manyNamespaces.watches <= g.fewNamespaces.watches,
+		},
+		atMost("Memory for 5,000 missing operands", "%.0f MiB", g.missingOperands.peakKiB/1024, 100),
+		atMost("Memory for 20,000 finished Jobs", "%.0f MiB", g.finishedJobs.peakKiB/1024, 120),
+		atMost("Heap left by a deleted operand", "%.0f KiB", g.leakKiB, 100),
 		ratio("Start-up at 1,000", r.large.startup, "that at 100", r.small.startup, 12),
 		ratio("Storm at 1,000", r.largeStorm.took, "that at 100", r.smallStorm.took, 12),
 		{

@@ -137,6 +137,7 @@ func (b *bench) createOperators() {
 	b.apply(fixture.Installed(loneNamespace, loneOperator).
 		Only("OperatorGroup", "CatalogSource", "OperandRegistry", "OperandRequest").
 		With(realOperator(loneNamespace, loneOperator)))
+	b.loneRequests = 1
 }
 
 // growTo adds requests, and has a manager write their conditions.

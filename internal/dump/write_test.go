@@ -8,7 +8,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/opreqstatus/opreq-status/internal/diagnose"
 	"github.com/opreqstatus/opreq-status/internal/dump"
 	"github.com/opreqstatus/opreq-status/internal/testbed/fixture"
 	"github.com/opreqstatus/opreq-status/internal/view"
@@ -77,4 +79,25 @@ func TestFirstVersionVouchesOnlyForTheSortOfReadThatItMade(t *testing.T) {
 	input, err := dump.Load([]string{fixture.Path("testdata", "dumps", "v1.yaml")}, nil)
 	require.NoError(t, err)
 	assertOnlyThePodsSelectorIsKnown(t, input)
+}
+
+func TestDumpHoldsOnlyThePodsThatDiagnosisNeeds(t *testing.T) {
+	crashing := func(name string) fixture.Objects { return fixture.CrashingSet("ns", name, name+" has crashed") }
+	other := fixture.Resource("ns", "Store", "other", "{}")
+	for _, operand := range []fixture.Objects{fixture.WithWidget("ns"), fixture.ReadyWidget("ns")} {
+		cluster := operand.With(crashing("own").OwnedByWidget("top"), crashing("stranger"), other,
+			crashing("theirs").Only("Pod").OwnedBy(other), fixture.UnreadyPod("ns", "bare", 0)).CreatedNow()
+		now := time.Now().Add(time.Hour)
+		recorder := dump.NewRecorder(cluster.Snapshot())
+		want := fixture.Judge(recorder, diagnose.DefaultOptions(), now)[0].Rows[0]
+		saved, input := saveAndRead(t, recorder, now)
+		assert.Contains(t, want.Message, "own has crashed")
+		assert.Equal(t, want.Message, fixture.Judge(&input.Snapshot, diagnose.DefaultOptions(), now)[0].Rows[0].Message)
+		for _, unrelated := range []string{"stranger-0", "name: bare", "theirs has crashed", "image: theirs"} {
+			assert.NotContains(t, saved, unrelated)
+		}
+		_, gap := (&view.View{Source: &input.Snapshot}).Pods("ns",
+			&metav1.LabelSelector{MatchLabels: map[string]string{"app": "stranger"}})
+		assert.NotNil(t, gap, "a pod that was left out must not count as absent")
+	}
 }

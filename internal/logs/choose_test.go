@@ -110,6 +110,8 @@ func TestSecretsAreMasked(t *testing.T) {
 		assert.Contains(t, quoted, "error: ", line)
 		assert.NotContains(t, quoted, "hunter2", line)
 	}
+	assert.Equal(t, []string{"ERROR: permission denied"},
+		choose("looking for -----BEGIN PRIVATE KEY----- in tls.key\nERROR: permission denied", logs.Focus{}))
 	const plain = "error: invalid username/password: unauthorized; token: not found in secret db"
 	assert.Equal(t, []string{plain}, choose(plain, logs.Focus{}))
 }

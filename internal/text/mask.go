@@ -63,20 +63,24 @@ func maskEscaped(word string) string {
 	return word
 }
 
+// lineBreak may be escaped, may have become a space, and may be followed by the kubelet's time.
+const lineBreak = `(?:\s|\\+[rn]?)+(?:\d\S+Z )?`
+
 var (
 	base64Run = regexp.MustCompile(`[A-Za-z0-9+/]{20,}={0,2}`)
-	lastOfKey = regexp.MustCompile(`[A-Za-z0-9+/=]{2,}((?:\s|\\+[rn])+(?:\d\S+ )?-----END [A-Z ]*PRIVATE KEY)`)
+	lastOfKey = regexp.MustCompile(`((?:KEY-----|` + masked + `)` + lineBreak + `)[A-Za-z0-9+/=]+(` + lineBreak + `-----END)`)
 )
 
 // maskPrivateKeys goes by the look of the body, because an error may only mention the header, and a key may be cut off.
 func maskPrivateKeys(s string) string {
 	s = base64Run.ReplaceAllStringFunc(s, func(run string) string {
-		if isRandom(run) && run != strings.ToLower(run) {
+		const fullLine = 64
+		if (len(run) >= fullLine || isRandom(run)) && run != strings.ToLower(run) {
 			return masked
 		}
 		return run
 	})
-	return lastOfKey.ReplaceAllString(s, masked+"${1}")
+	return lastOfKey.ReplaceAllString(s, "${1}"+masked+"${2}")
 }
 
 var (

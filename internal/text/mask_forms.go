@@ -41,13 +41,11 @@ func option(hints, program, flag string) form {
 	return newForm(hints, `\b(?:`+program+`)\b[^\n|;]*?[\s"']`+flag+argument, nil)
 }
 
-var isPort = regexp.MustCompile(`^[\d.:]+(?:/\w+)?$|/`)
-
 var forms = []form{
 	option("mysql|maria", `mysql\w*|maria\w*`, `-p`),
 	option("mongo|sshpass|login|rabbitmq", `mongo[a-z]*|sshpass|login|rabbitmqadmin`, `-p`+nextArgument),
 	option("sqlcmd|bcp|isql|mosquitto|ipmitool", `sqlcmd|bcp|isql|mosquitto_\w+|ipmitool`, `-P`+nextArgument+`?`),
-	newForm("-p", `[\s"'](?:-u|--user(?:name)?)[ =]\S+ -p `+argument, func(s string) bool { return !isPort.MatchString(s) }),
+	newForm("-p", `[\s"'](?:-u|--user(?:name)?)[ =]\S+ -p `+argument, isChosen),
 	option("-cli", `(?:redis|valkey)-cli`, `-a`+nextArgument),
 	option("ldap", `(?:ids)?ldap[a-z]+`, `-w`+nextArgument),
 	newForm("-u|-U|-creds", `(?:\bcurl\b[^\n|;]*?[\s"']-[uU]|--(?:proxy-)?user|-creds)(?:=|`+nextArgument+`)`+
@@ -69,8 +67,8 @@ var forms = []form{
 	newForm("USING|using", `(?i)\b(?:connect|attach) to \S+ user \S+ using `+argument, nil),
 
 	// A variable of an environment whose value comes before its name, and the data of a Secret.
-	newForm("value", `value\\*["']: ?\\*["']([^"']+)["'], ?\\*["']name\\*["']: ?\\*["']\w*`+
-		`(?:PASS|PASSWORD|PWD|TOKEN|SECRET|_KEY)\\*["']`, nil),
+	newForm("value", `value\\*["']: ?\\*["']([^"']+)["'], ?\\*["']name\\*["']: ?\\*["'][\w.-]*`+
+		`(?:PASS|PWD|SECRET|_KEY|(?i:password|token))\\*["']`, nil),
 	newForm(`data:|data"|data\"|data'`, `: ?\\*["']?([A-Za-z0-9+/]{8,}={0,2})`, isEncoded),
 
 	newForm("auth=(|Auth(", `[aA]uth=?\(['"][^'"]*['"], ?`+argument, nil),
@@ -79,6 +77,6 @@ var forms = []form{
 	newForm("eyJ|LS0tLS1CRUdJTi", `\b((?:eyJ|LS0tLS1CRUdJTi)[\w+/=-]{12,}(?:\.[\w-]+)*)`, nil),
 	newForm("sha256~|ghp_|gho_|ghs_|ghu_|ghr_|_pat_|glpat-|xox|hvs.|AKIA|ASIA|AIza|ya29.|npm_|hf_|sk-|_live_|AKCp|SG.",
 		`\b((?:sha256~|gh[pousr]_|\w+_pat_|glpat-|xox[a-z]-|hvs\.|AKIA|ASIA|AIza|ya29\.|npm_|hf_|sk-|[rs]k_live_|`+
-			`AKCp|SG\.)[\w.-]{16,})`, func(token string) bool { return token != strings.ToLower(token) && isChosen(token) }),
+			`AKCp|SG\.)[\w.-]{16,})`, func(token string) bool { return !objectName.MatchString(token) && isChosen(token) }),
 	newForm("hooks", `(?:hooks\.slack\.com/services|/api/webhooks)/[\w/]+/([\w-]{16,})`, nil),
 }

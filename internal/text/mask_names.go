@@ -50,7 +50,8 @@ func secrecyOf(name string) secrecy {
 		strings.HasSuffix(last, "key") && endsWith(keyKinds, kind("key")),
 		strings.HasSuffix(last, "secret") && endsWith(secretKinds, kind("secret")):
 		return always
-	case last == "secret", last == "credential", last == "credentials", last == "creds", last == "entitlement":
+	case last == "secret", last == "cookie" && name != "" && !strings.EqualFold(name, "set-"),
+		last == "credential", last == "credentials", last == "creds", last == "entitlement":
 		return unlessName
 	case slices.Contains(randomNames, last),
 		strings.HasSuffix(last, "id") && endsWith([]string{"session", "secret"}, kind("id")):
@@ -100,7 +101,8 @@ func maskNamedValues(s string) string {
 				}
 			}
 		}
-		if end > copied && inText && isGenerated(s[start:end]) {
+		if end > copied && inText && isGenerated(s[start:end]) && !isLabelledHarmless(s[:start]) {
+			end += len(restOfBase64.FindString(s[end:]))
 			out.WriteString(s[copied:start] + masked)
 			copied = end
 		}
@@ -110,6 +112,14 @@ func maskNamedValues(s string) string {
 		return s
 	}
 	return out.String() + s[copied:]
+}
+
+var restOfBase64 = regexp.MustCompile(`^[+/][A-Za-z0-9+/]*=*`)
+
+func isLabelledHarmless(before string) bool {
+	const longest = 20
+	_, label := lastWord(strings.TrimRight(before[max(len(before)-longest, 0):], `=: "'\`))
+	return slices.Contains([]string{"hash", "sha", "id", "kid", "uid", "fingerprint", "etag"}, label)
 }
 
 // named is a name in its text.
@@ -124,7 +134,7 @@ var (
 	// The forms of a pair, from the end of the name to the start of the value.
 	environment = regexp.MustCompile(`^(?:` + quote + `)?(?:[\s,]|\\+n|: Invalid )+(?:` + quote + `)?[vV]alue(?:` +
 		quote + `)? ?[:=] ?`)
-	assignment = regexp.MustCompile(`^(?:` + quote + `)?\]? *(?::=|=>|->|=) *`)
+	assignment = regexp.MustCompile(`^(?:` + quote + `)?\]? *(?::=|:-|=>|->|=) *`)
 	colon      = regexp.MustCompile(`^(?:` + quote + `)? *: *(?:[|>]-?\n\s+)?`)
 	element    = regexp.MustCompile(`^(?: [^<>\n]*|</\w+>\s*<value)?>([^<\n]+)</`)
 	afterFlag  = regexp.MustCompile(`^(?:` + quote + `,? ?| +)`)

@@ -3,13 +3,20 @@ package config
 import (
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/opreqstatus/opreq-status/internal/testbed/fixture"
 )
@@ -121,4 +128,39 @@ func TestChartRefusesWrongValues(t *testing.T) {
 		require.Error(t, err, values)
 		assert.Contains(t, output, named, values)
 	}
+}
+
+func TestOnlyMonitoringReachesATenantsPlainMetrics(t *testing.T) {
+	objects := render(t, "tenant.namespaces={services}", "monitoring.prometheus.namespace=metrics")
+	var policy networkingv1.NetworkPolicy
+	var deployment appsv1.Deployment
+	convert := runtime.DefaultUnstructuredConverter.FromUnstructured
+	require.NoError(t, convert(objects.Only("NetworkPolicy")[0].Object, &policy))
+	require.NoError(t, convert(objects.Only("Deployment")[0].Object, &deployment))
+	selects := func(selector *metav1.LabelSelector, set labels.Set) bool {
+		parsed, err := metav1.LabelSelectorAsSelector(selector)
+		require.NoError(t, err)
+		return parsed.Matches(set)
+	}
+	require.True(t, selects(&policy.Spec.PodSelector, deployment.Spec.Template.Labels))
+	require.Equal(t, []networkingv1.PolicyType{networkingv1.PolicyTypeIngress}, policy.Spec.PolicyTypes)
+	container := deployment.Spec.Template.Spec.Containers[0]
+	// The kubelet is in no namespace.
+	admits := func(namespace, portName string) bool {
+		i := slices.IndexFunc(container.Ports, func(port corev1.ContainerPort) bool { return port.Name == portName })
+		return slices.ContainsFunc(policy.Spec.Ingress, func(rule networkingv1.NetworkPolicyIngressRule) bool {
+			require.Len(t, rule.Ports, 1)
+			return rule.Ports[0].Port.IntVal == container.Ports[i].ContainerPort &&
+				(len(rule.From) == 0 || slices.ContainsFunc(rule.From, func(peer networkingv1.NetworkPolicyPeer) bool {
+					return selects(peer.NamespaceSelector, labels.Set{corev1.LabelMetadataName: namespace})
+				}))
+		})
+	}
+	for namespace, admitted := range map[string]bool{
+		"metrics": true, "openshift-user-workload-monitoring": true, "services": false, releaseNamespace: false,
+	} {
+		assert.Equal(t, admitted, admits(namespace, "metrics"), namespace)
+	}
+	assert.True(t, admits("", container.LivenessProbe.HTTPGet.Port.StrVal))
+	assert.True(t, admits("", container.ReadinessProbe.HTTPGet.Port.StrVal))
 }

@@ -82,6 +82,47 @@ spec: {services: [{name: %s, resources: [{apiVersion: %s, kind: %s, name: %s, na
 	w.said("lists", "services", "hush")
 }
 
+func TestATenantWhoseScopeListsASharedNamespaceStaysClosed(t *testing.T) {
+	w := inOwnCluster(t, withOLM, withODLM)
+	listed := func(namespace string) string { return "kind: StatefulSet, objectName: ledger, namespace: " + namespace }
+	w.apply(fixture.Installed("ops", "db").Without("OperandRequest").With(
+		fixture.Scope("bank", "bank", "ops"), fixture.CrashingSet("bank", "ledger", "hush"),
+		fixture.CrashingSet("ops", "ledger", "hush"),
+		fixture.WidgetRequest("eve", "services", "ops", "top"), fixture.Widget("eve", "top", listed("bank"), listed("ops")),
+
+		fixture.HelmOperator("vault", "hush-ledger").ScaledToZero(), fixture.Request("eve", "helm", "eve", "e"),
+		fixture.Registry("eve", "e").Replace(`"sourceNamespace":"eve"`, `"namespace":"vault"`)))
+	w.manager()
+	assert.NotContains(t, w.said("eve", "services", "namespace ops is outside the request's tenant"), "hush")
+	assert.NotContains(t, w.said("eve", "helm", "The operator's state is OperatorScaledDown"), "hush")
+
+	w.apply(fixture.Scope("bank", "bank", "ops", "eve").With(fixture.Scope("vault", "eve")))
+	w.said("eve", "services", "hush")
+	w.said("eve", "helm", "hush")
+}
+
+func TestLogTextInAPodsStatusFollowsTheFlagForLogs(t *testing.T) {
+	w := inSharedCluster(t)
+	const words = "hush: no space left on device"
+	w.apply(fixture.WithWidget(w.namespace).With(fixture.CrashingSet(w.namespace, "db", words).OwnedByWidget("top").
+		Patch("Pod", "spec: {containers: [{name: main, image: db, terminationMessagePolicy: FallbackToLogsOnError}]}")))
+	manager := w.manager()
+	assert.NotContains(t, w.said(w.namespace, "services", "Warning"), "hush")
+	assert.NotContains(t, w.said(w.namespace, "services", "VolumeFull"), "hush")
+	require.NoError(t, manager.Stop())
+	for _, command := range []string{"status", "dump"} {
+		args := []string{"opreq", command, "services", "-n", w.namespace}
+		assert.Contains(t, w.kubectl(args...).out, "hush", command)
+		assert.NotContains(t, w.kubectl(append(args, "--logs=false")...).out, "hush", command)
+	}
+
+	w.apply(fixture.WidgetRequest(w.namespace, "second", w.namespace, "top"))
+	w.manager("--logs")
+	w.said(w.namespace, "second", "Log: "+words)
+	w.said(w.namespace, "second", "Generation 1")
+	assert.NotContains(t, fmt.Sprint(ours(t, w.request(t, w.namespace, "second"))), "hush")
+}
+
 func TestPartsInAThousandNamespacesStartFewWatches(t *testing.T) {
 	w := inOwnCluster(t, withOLM, withODLM)
 	var parts []string
