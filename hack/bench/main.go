@@ -85,9 +85,7 @@ func (b *bench) stop() (err error) {
 
 func (b *bench) measure() (r results) {
 	r.growth = b.growth()
-		log.Fatalf("%+v", r.growth)
-	}
-	r.roundTrips = b.roundTrips()
+	log.Fatalf("%+v", r.growth)
 	b.createOperators()
 	b.observer = b.observe()
 
