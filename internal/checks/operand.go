@@ -51,11 +51,12 @@ func (s *service) wantedOperands() (wanted view.Known[demand.Operands]) {
 
 func (s *service) withheld() bool { return operator.HidesEntry(s.view, s.request, s.Registry, s.Entry) }
 
-// asAuthor opens the namespace in which the service's operands are named: the request's, or else the config's.
+// asAuthor opens the namespace of the config and the OperandBindInfos.
+// The request's own is opened only for an inline operand, because the config may be another tenant's.
 func (s *service) asAuthor(read func()) {
-	opened := []string{s.request.Namespace}
-	if s.Operand.Kind == "" {
-		opened = []string{s.Registry.Namespace}
+	opened := []string{s.Registry.Namespace}
+	if s.Operand.Kind != "" {
+		opened = append(opened, s.request.Namespace)
 	}
 	s.view.Opening(opened, read)
 }

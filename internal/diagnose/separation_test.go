@@ -246,6 +246,11 @@ func TestWhatAPublicEntryOpens(t *testing.T) {
 	}
 	assert.Contains(t, said(), "shared words")
 	assert.Contains(t, said(), "db.v1")
+	assert.Contains(t, said(fixture.WidgetRequest("eve", "shared", "ops", "own"), fixture.Parse(`
+apiVersion: operator.ibm.com/v1alpha1
+kind: OperandBindInfo
+metadata: {name: logins, namespace: ops}
+spec: {operand: db, registry: registry}`)), "db/OperandBindInfo/logins")
 	for name, try := range map[string]objects{
 		"a status": fixture.WidgetRequest("eve", "inline", "ops", "own").
 			With(fixture.Widget("eve", "own", listing("private"))),

@@ -168,8 +168,7 @@ func (c *Cluster) translate(q view.Query) watchers.Query {
 		query.ClusterWide = c.options.ClusterWide
 	case q.Thorough, q.Kind == view.PackageKind:
 		query.Unwatchable = q.Kind == view.PackageKind
-		// A request may name thousands of operands, so those of a namespace share a watch.
-		if q.Name != "" && view.HasOwnType(q.Kind.GroupKind()) {
+		if q.Name != "" {
 			query.Fields = fields.OneTermEqualSelector("metadata.name", q.Name).String()
 		}
 	case isOperand(q):

@@ -23,6 +23,8 @@ type Pass struct {
 	expires time.Time
 	// packagesDown keeps a single look from waiting for the package server once for each operator.
 	packagesDown *view.Gap
+	// watchedByName holds the operands that have a watch of their own.
+	watchedByName []view.Query
 }
 
 // Pass begins a look at a subject, which is then woken by any change to what was read.
@@ -47,7 +49,7 @@ func (p *Pass) Read(q view.Query) ([]metav1.Object, *view.Gap) {
 	if q.Kind == view.PackageKind && gap.IsOutage() && options.Wake == nil {
 		p.packagesDown = gap
 	}
-	// One watch for each kind has the operands that ODLM has labelled. Any other is looked for in its namespace,
+	// One watch for each kind has the operands that ODLM has labelled. Any other gets a watch of its own,
 	// so that the rest of the cluster's Certificates or Routes are never cached.
 	if isOperand(q) && len(objects) == 0 && (gap == nil || gap.IsOutage()) {
 		q.Thorough = true
@@ -58,6 +60,9 @@ func (p *Pass) Read(q view.Query) ([]metav1.Object, *view.Gap) {
 
 func (p *Pass) read(q view.Query) ([]metav1.Object, *view.Gap) {
 	query := p.cluster.translate(q)
+	if q.Thorough && isOperand(q) && !p.watchesByName(q) {
+		query.Fields = ""
+	}
 	if query.ClusterWide {
 		// One who may not list everywhere may still list here.
 		objects, err := p.List(query)
@@ -71,6 +76,15 @@ func (p *Pass) read(q view.Query) ([]metav1.Object, *view.Gap) {
 	}
 	objects, err := p.List(query)
 	return objects, p.gapOf(q, err)
+}
+
+// watchesByName is true for the first few operands. A request may name thousands, and those share their namespace's.
+func (p *Pass) watchesByName(q view.Query) bool {
+	const few = 20
+	if len(p.watchedByName) < few && !slices.Contains(p.watchedByName, q) {
+		p.watchedByName = append(p.watchedByName, q)
+	}
+	return slices.Contains(p.watchedByName, q)
 }
 
 // Serves implements view.Source.

@@ -11,16 +11,25 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/opreqstatus/opreq-status/internal/testbed"
 	"github.com/opreqstatus/opreq-status/internal/testbed/fixture"
 )
+
+func withoutMessages(all []metav1.Condition) (states []string) {
+	for _, c := range all {
+		states = append(states, fmt.Sprint(c.Type, c.Status, c.Reason))
+	}
+	return states
+}
 
 // TestRecordedCases loads them all into one cluster, for a manager that watches every namespace.
 func TestRecordedCases(t *testing.T) {
 	w := inOwnCluster(t, withOLM, withODLM)
 	var all fixture.Objects
 	expected := map[string]map[string]fixture.Expected{}
+	usesAnotherTenant := map[string]bool{}
 	for i, c := range fixture.Cases() {
 		prefix := fmt.Sprint("c", i)
 		// These hold only at the moment of their recording.
@@ -29,6 +38,8 @@ func TestRecordedCases(t *testing.T) {
 			all = all.With(c.Objects.InNamespaces(prefix))
 			for request, rows := range c.Requests {
 				expected[prefix+"-"+request] = rows
+				usesAnotherTenant[prefix+"-"+request] = c.Name == "healthy-subscribed-onto-a-copy" ||
+					c.Name == "request-not-reconciled"
 			}
 		}
 	}
@@ -69,8 +80,12 @@ func TestRecordedCases(t *testing.T) {
 				}
 			}
 			w.sub(t).eventually(func(t *assert.CollectT) {
-				assert.Equal(t, timeless(report.Conditions),
-					timeless(ours(t, w.request(t, report.Namespace, report.Name))))
+				stored := ours(t, w.request(t, report.Namespace, report.Name))
+				if usesAnotherTenant[report.Namespace+"/"+report.Name] {
+					assert.Equal(t, withoutMessages(report.Conditions), withoutMessages(stored))
+				} else {
+					assert.Equal(t, timeless(report.Conditions), timeless(stored))
+				}
 				var got []string
 				for _, event := range w.events(t, report.Namespace, "type=Warning,involvedObject.name="+report.Name) {
 					_, culprit, _ := strings.Cut(event.Message, " Culprit: ")

@@ -46,5 +46,5 @@ func TestMissingOperandsShareAWatchAndHaveALimit(t *testing.T) {
 	proxy := w.proxy()
 	w.managerAs(proxy.Config, "--grace=1h", "--error-after=2h")
 	w.said(w.namespace, "services", "10 more operands. More is not known, because the manager reads at most 500")
-	assert.Less(t, len(proxy.Watches()), 30)
+	assert.Less(t, len(proxy.Watches()), 50)
 }

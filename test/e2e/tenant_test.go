@@ -76,7 +76,8 @@ func TestNamespaceAdminCanInstall(t *testing.T) {
 	tenant := w.sub(t)
 	tenant.namespace = services
 	w.apply(fixture.Namespace(operators).With(
-		fixture.Operator(operators, "db").Applying().PlanFailed("no"),
+		fixture.Operator(operators, "db").Applying().PlanFailed("no").
+			Patch("Subscription", "metadata: {annotations: {services.services.db/request: v1}}"),
 		fixture.Registry(services, "db").Replace(`"sourceNamespace":"`+services+`"`,
 			`"namespace":"`+operators+`","sourceNamespace":"`+operators+`"`),
 		fixture.Request(services, "services", services, "db")))
