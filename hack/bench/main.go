@@ -85,7 +85,7 @@ func (b *bench) stop() (err error) {
 
 func (b *bench) measure() (r results) {
 	r.growth = b.growth()
-	log.Fatalf("%+v", r.growth)
+	r.roundTrips = b.roundTrips()
 	b.createOperators()
 	b.observer = b.observe()
 
