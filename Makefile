@@ -4,7 +4,9 @@ SHELL := bash
 MODULE := github.com/opreqstatus/opreq-status
 VERSION ?= $(shell git describe --tags --match 'v*' --dirty 2>/dev/null || echo v0.0.0-g$$(git rev-parse --short HEAD 2>/dev/null || echo unknown))
 LDFLAGS := -X $(MODULE)/internal/version.release=$(VERSION)
-GO_BUILD := CGO_ENABLED=0 go build -trimpath -ldflags '$(LDFLAGS)'
+# gRPC's debug pages use templates, and so keep the linker from dropping any method. They cost 7 MiB of memory.
+BUILD_FLAGS := -trimpath -tags grpcnotrace
+GO_BUILD := CGO_ENABLED=0 go build $(BUILD_FLAGS) -ldflags '$(LDFLAGS)'
 GOLANGCI_LINT_VERSION := v2.15.0
 GOLANGCI_LINT := bin/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
 ARCHITECTURES ?= amd64 arm64 s390x ppc64le
@@ -54,7 +56,7 @@ bench: build ## Measure speed and memory beside the API server's floor.
 
 image: ## Write the manager's image for each architecture, as one OCI archive in dist/.
 	for arch in $(ARCHITECTURES); do \
-		CGO_ENABLED=0 GOOS=linux GOARCH=$$arch go build -trimpath -ldflags '-s -w $(LDFLAGS)' -o bin/linux_$$arch/ ./cmd/manager; \
+		CGO_ENABLED=0 GOOS=linux GOARCH=$$arch go build $(BUILD_FLAGS) -ldflags '-s -w $(LDFLAGS)' -o bin/linux_$$arch/ ./cmd/manager; \
 	done
 	CGO_ENABLED=0 go run -trimpath ./hack/image pack '$(IMAGE_ARCHIVE)' '$(VERSION)' $(foreach arch,$(ARCHITECTURES),$(arch)=bin/linux_$(arch)/manager)
 

@@ -3,6 +3,7 @@ package diagnose
 import (
 	"slices"
 	"time"
+	"unique"
 
 	olm "github.com/operator-framework/api/pkg/operators/v1alpha1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -87,6 +88,10 @@ func (d *Diagnoser) Request(v *view.View, request *odlm.Request, previous *Repor
 	report.Controllers = answer.Controllers
 	report.Recheck = when.Earliest(report.Recheck, recheck)
 	report.Conditions = fold(report)
+	// Requests that share a fault then share its long messages too.
+	for i := range report.Conditions {
+		report.Conditions[i].Message = unique.Make(report.Conditions[i].Message).Value()
+	}
 	d.stamp(report, previous, stored, now)
 	return report
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unique"
 
 	"github.com/tidwall/gjson"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -146,9 +147,9 @@ func (s *RequestStatus) readConditions(all gjson.Result) {
 	})
 }
 
-// The strings are cloned so that they do not pin the whole status in memory.
+// The strings are interned, so that they do not pin the whole status in memory, and requests share them.
 func readMember(value gjson.Result) Member {
-	field := func(of gjson.Result, name string) string { return strings.Clone(of.Get(name).Str) }
+	field := func(of gjson.Result, name string) string { return unique.Make(of.Get(name).Str).Value() }
 	member := Member{
 		Name:  field(value, "name"),
 		Phase: MemberPhase{field(value, "phase.operatorPhase"), field(value, "phase.operandPhase")},
