@@ -47,14 +47,14 @@ type Excerpt struct {
 	Repeats bool `json:"repeats,omitempty"`
 }
 
-// Safe returns a copy that can be printed.
+// Safe returns a copy that can be printed. The lines may come from a dump whose filter hid less.
 func (e Excerpt) Safe() *Excerpt {
 	e.Namespace = text.Clean(e.Namespace)
 	e.Pod = text.Clean(e.Pod)
 	e.Container = text.Clean(e.Container)
 	e.Lines = slices.Clone(e.Lines[:min(len(e.Lines), maxLines)])
 	for i, line := range e.Lines {
-		e.Lines[i] = text.CutMiddle(text.Clean(line), maxLine)
+		e.Lines[i] = text.CutMiddle(text.Clean(text.Mask(line)), maxLine)
 	}
 	return &e
 }

@@ -85,7 +85,7 @@ func maskPrivateKeys(s string) string {
 
 var (
 	// A password may hold any character, so it runs to the last @ of the word. A user's name may have an @ too.
-	urlPassword = regexp.MustCompile(`(://[^\s/:"]*:)([^\s"]+)(@[^\s"@]*)`)
+	urlPassword = regexp.MustCompile(`(://[^\s/:"]*:)([^\s"]{1,256})(@[^\s"@]*)`)
 	// In registry:5000/app@sha256:0a and app:v1@sha256:0a, nothing is a password.
 	portAndPath = regexp.MustCompile(`^\d{1,5}[/,;?]`)
 	digest      = regexp.MustCompile(`^@sha\d+:`)

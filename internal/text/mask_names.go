@@ -27,8 +27,10 @@ var (
 		"api", "access", "secret", "private", "account", "entitlement", "license", "licence", "encryption", "signing",
 		"master", "shared", "subscription", "auth", "session", "client", "hmac", "aes",
 	}
-	secretKinds  = []string{"client", "api", "app", "jwt", "shared", "consumer", "cookie", "session", "hmac", "signing"}
-	randomNames  = []string{"key", "auth", "signature", "sig", "basic", "cookie", "session", "salt", "pat"}
+	secretKinds = []string{"client", "api", "app", "jwt", "shared", "consumer", "cookie", "session", "hmac", "signing"}
+	objectKinds = []string{"secret", "credential", "credentials", "creds", "entitlement"}
+	randomNames = []string{"key", "auth", "signature", "sig", "basic", "cookie", "session", "salt", "pat"}
+	// These may follow the word that decides, as in client-key-data.
 	encodedNames = []string{"base64", "base", "b64", "data", "value", "hash", "string", "plain", "confirmation"}
 )
 
@@ -50,8 +52,7 @@ func secrecyOf(name string) secrecy {
 		strings.HasSuffix(last, "key") && endsWith(keyKinds, kind("key")),
 		strings.HasSuffix(last, "secret") && endsWith(secretKinds, kind("secret")):
 		return always
-	case last == "secret", last == "cookie" && name != "" && !strings.EqualFold(name, "set-"),
-		last == "credential", last == "credentials", last == "creds", last == "entitlement":
+	case slices.Contains(objectKinds, last), last == "cookie" && name != "" && !strings.EqualFold(name, "set-"):
 		return unlessName
 	case slices.Contains(randomNames, last),
 		strings.HasSuffix(last, "id") && endsWith([]string{"session", "secret"}, kind("id")):
@@ -81,7 +82,7 @@ func isDigit(c byte) bool  { return '0' <= c && c <= '9' }
 func isOfName(c byte) bool { return isLetter(c) || isDigit(c) || c == '_' || c == '-' || c == '.' }
 
 // maskNamedValues finds each name such as password, and hides the value that follows it.
-// It also hides a word that can only be a generated secret, or an ID.
+// It also hides a word that can only be a generated secret.
 func maskNamedValues(s string) string {
 	var out strings.Builder
 	copied := 0
@@ -151,10 +152,12 @@ var (
 // secret returns the place of the value in n.after, or an empty one if that is no secret.
 func (n named) secret() (from, to int) {
 	v, given := n.value()
-	if strings.HasSuffix(strings.ToLower(n.name), "authorization") && v.from > 0 {
+	switch {
+	// Any other answer would have each name inside such a value read all of it again.
+	case given && v.endless:
+	case strings.HasSuffix(strings.ToLower(n.name), "authorization") && v.from > 0:
 		return n.credential(v)
-	}
-	if v.text == "" || isPlaceholder(v.text) || !n.hides(v, given) {
+	case isPlaceholder(v.text) || !n.hides(v, given):
 		return 0, 0
 	}
 	return v.from, v.from + len(v.text)
@@ -188,7 +191,7 @@ func (n named) value() (v value, given bool) {
 		if n.secrecy == always {
 			v.extend(lead, restOfField)
 		}
-		return v, v.quoted || (inBrackets && !strings.HasSuffix(n.before, ":"))
+		return v, v.quoted || v.endless || (inBrackets && !strings.HasSuffix(n.before, ":"))
 	}
 	isFlag := strings.HasPrefix(n.name, "-") || n.name == "requirepass" || n.name == "masterauth"
 	inStruct := strings.HasSuffix(n.before, "{") && n.name == strings.ToUpper(n.name)
@@ -210,7 +213,7 @@ func (n named) value() (v value, given bool) {
 func (n named) hides(v value, given bool) bool {
 	inQuery := strings.HasSuffix(n.before, "?") || strings.HasSuffix(n.before, "&")
 	switch {
-	case given && (n.secrecy == always || inQuery || v.endless):
+	case given && (n.secrecy == always || inQuery):
 		return true
 	case n.secrecy == ifRandom:
 		_, afterName, _ := strings.Cut(v.text, "=")
@@ -220,7 +223,8 @@ func (n named) hides(v value, given bool) bool {
 	case objectName.MatchString(v.text) && !isRandom(v.text):
 		return false
 	default:
-		return isChosen(v.text) || (given && (n.name == strings.ToUpper(n.name) || strings.HasSuffix(n.name, ".credentials")))
+		isSetting := n.name == strings.ToUpper(n.name) || strings.HasSuffix(n.name, ".credentials")
+		return isChosen(v.text) || (given && isSetting)
 	}
 }
 
@@ -241,7 +245,8 @@ func (n named) credential(v value) (from, to int) {
 		secret.text = line
 	}
 	usual := slices.Contains([]string{"basic ", "bearer "}, strings.ToLower(skipped))
-	if isPlaceholder(secret.text) || !(isList || isChosen(secret.text) || (usual && !secret.inProse)) {
+	isSecret := isList || isChosen(secret.text) || (usual && !secret.inProse)
+	if !isSecret || isPlaceholder(secret.text) {
 		return 0, 0
 	}
 	return v.from + secret.from, v.from + secret.from + len(secret.text)
