@@ -1,10 +1,9 @@
 package main
 
 import (
+	"errors"
 	"fmt"
-	"io"
 	"log"
-	"net/http"
 	"regexp"
 	"strconv"
 	"strings"
@@ -144,8 +143,10 @@ func (b *bench) deletedOperands() float64 {
 }
 
 func liveHeapKiB(profiler string) float64 {
-	response := must(http.Get("http://" + profiler + "/debug/pprof/heap?gc=1&debug=1"))
-	profile := must(io.ReadAll(response.Body))
-	check(response.Body.Close())
-	return must(strconv.ParseFloat(regexp.MustCompile(`HeapAlloc = (\d+)`).FindStringSubmatch(string(profile))[1], 64)) / 1024
+	profile := fetch(profiler, "/debug/pprof/heap?gc=1&debug=1")
+	figure := regexp.MustCompile(`HeapAlloc = (\d+)`).FindStringSubmatch(profile)
+	if figure == nil {
+		check(errors.New("the profiler gave no HeapAlloc"))
+	}
+	return must(strconv.ParseFloat(figure[1], 64)) / 1024
 }

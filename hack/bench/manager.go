@@ -47,8 +47,11 @@ func (b *bench) startManagerAs(config *rest.Config, flags ...string) manager {
 	return m
 }
 
-func (m manager) scrape() string {
-	response, err := http.Get("http://" + m.metrics + "/metrics")
+func (m manager) scrape() string { return fetch(m.metrics, "/metrics") }
+
+// fetch returns nothing while nobody listens.
+func fetch(address, path string) string {
+	response, err := http.Get("http://" + address + path)
 	if err != nil {
 		return ""
 	}

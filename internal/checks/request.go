@@ -54,7 +54,8 @@ func (c *Checker) newRequestCheck(v *view.View, request *odlm.Request, descent *
 	check := &requestCheck{Checker: c, view: v, request: request, descent: descent}
 	var registries []*odlm.Registry
 	for _, order := range request.Spec.Requests {
-		if order = check.withinLimit(order); len(order.Operands) == 0 && check.leftOut > 0 {
+		order = check.withinLimit(order)
+		if len(order.Operands) == 0 && check.leftOut > 0 {
 			continue
 		}
 		if registry := check.addOrder(order); registry != nil {

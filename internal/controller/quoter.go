@@ -94,7 +94,8 @@ func (q *quoter) quote(ctx context.Context, event events.Event, row *diagnose.Ro
 		return event
 	}
 	excerpt, err := q.reader.Quote(ctx, *row.LogQuery, row.OtherLogs...)
-	if excerpt = row.LogQuery.OrLastWords(excerpt); excerpt != nil {
+	excerpt = row.LogQuery.OrLastWords(excerpt)
+	if excerpt != nil {
 		return announce.WithLogLine(event, excerpt.Lines[0])
 	}
 	if err != nil {

@@ -49,7 +49,8 @@ func TestARequestPastTheLimitSaysSoAndIsNotAvailable(t *testing.T) {
 		var widgets objects
 		for i := range count {
 			name := fmt.Sprint("w", i)
-			inline = append(inline, "{name: db, apiVersion: widgets.example.com/v1, kind: Widget, instanceName: "+name+"}")
+			inline = append(inline,
+				"{name: db, apiVersion: widgets.example.com/v1, kind: Widget, instanceName: "+name+"}")
 			widgets = widgets.With(fixture.ReadyWidget("ns").Only("Widget").Replace(`"top"`, `"`+name+`"`))
 		}
 		for form, listed := range map[string]objects{

@@ -219,8 +219,8 @@ func TestATenantWithAScopeLosesNothing(t *testing.T) {
 			namespaces.Insert(object.GetNamespace())
 		}
 		members := sets.List(namespaces.Delete("").Delete(view.GlobalCatalogNamespaces...))
-		hasScope := slices.ContainsFunc(c.Objects, func(o *fixture.Object) bool { return o.GetKind() == "NamespaceScope" })
-		if hasScope || c.Partial {
+		isScope := func(o *fixture.Object) bool { return o.GetKind() == "NamespaceScope" }
+		if slices.ContainsFunc(c.Objects, isScope) || c.Partial {
 			continue
 		}
 		for _, namespace := range members {

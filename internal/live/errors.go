@@ -27,10 +27,8 @@ func (p *Pass) gapOf(q view.Query, err error) *view.Gap {
 	case errors.Is(err, watchers.ErrNotServed):
 		gap.Obstacle = view.NotServed
 	case errors.Is(err, watchers.ErrOverLimit):
-		return &view.Gap{
-			Obstacle: view.OverLimit,
-			Detail:   fmt.Sprintf("the manager keeps at most %d watches for one request", p.cluster.options.MostWatches),
-		}
+		limit := fmt.Sprintf("the manager keeps at most %d watches for one request", p.cluster.options.MostWatches)
+		return &view.Gap{Obstacle: view.OverLimit, Detail: limit}
 	case apierrors.IsForbidden(err):
 		gap.Obstacle = view.Forbidden
 		// The kind has no namespaces, so no Role can grant it.

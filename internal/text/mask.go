@@ -68,7 +68,8 @@ const lineBreak = `(?:\s|\\+[rn]?)+(?:\d\S+Z )?`
 
 var (
 	base64Run = regexp.MustCompile(`[A-Za-z0-9+/]{20,}={0,2}`)
-	lastOfKey = regexp.MustCompile(`((?:KEY-----|` + masked + `)` + lineBreak + `)[A-Za-z0-9+/=]+(` + lineBreak + `-----END)`)
+	lastOfKey = regexp.MustCompile(
+		`((?:KEY-----|` + masked + `)` + lineBreak + `)[A-Za-z0-9+/=]+(` + lineBreak + `-----END)`)
 )
 
 // maskPrivateKeys goes by the look of the body, because an error may only mention the header, and a key may be cut off.

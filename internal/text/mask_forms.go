@@ -44,7 +44,7 @@ func option(hints, program, flag string) form {
 var forms = []form{
 	option("mysql|maria", `mysql\w*|maria\w*`, `-p`),
 	option("mongo|sshpass|login|rabbitmq", `mongo[a-z]*|sshpass|login|rabbitmqadmin`, `-p`+nextArgument),
-	option("sqlcmd|bcp|isql|mosquitto|ipmitool", `sqlcmd|bcp|isql|mosquitto_\w+|ipmitool`, `-P`+nextArgument+`?`),
+	option("sqlcmd|bcp|isql|ipmitool", `sqlcmd|bcp|isql|ipmitool`, `-P`+nextArgument+`?`),
 	newForm("-p", `[\s"'](?:-u|--user(?:name)?)[ =]\S+ -p `+argument, isChosen),
 	option("-cli", `(?:redis|valkey)-cli`, `-a`+nextArgument),
 	option("ldap", `(?:ids)?ldap[a-z]+`, `-w`+nextArgument),
@@ -55,7 +55,8 @@ var forms = []form{
 	newForm("rabbitmqctl", `\b(?:add_user|change_password|authenticate_user) \S+ `+argument, nil),
 
 	// Oracle, MySQL's Go driver, and an address with no scheme.
-	newForm("sqlplus|rman|pdp|sqlldr", `\b(?:sqlplus|rman|impdp|expdp|sqlldr)\b[^\n|;/]*?[ ="'][\w#$]+/([^\s@/]+)`, nil),
+	newForm("sqlplus|rman|pdp|sqlldr",
+		`\b(?:sqlplus|rman|impdp|expdp|sqlldr)\b[^\n|;/]*?[ ="'][\w#$]+/([^\s@/]+)`, nil),
 	newForm("@", `(?:thin:|oci8?:|[\s="'])[\w#$]+/("[^"]+"|[^\s/"]+)@(?://|\(|[\w.-]+:\d{2,5}[/:])`, nil),
 	newForm("@tcp|@unix|@(", `[\w.-]:([^\s"]+)@(?:tcp\d?|unix)?\(`, nil),
 	newForm("@", `(?:^|[\s="'])[\w.-]+:([^\s/"']+)@[\w.-]+(?:\.\w+|:\d{2,5}\b)(?:[/\s"']|:[\d ]|$)`, isChosen),
@@ -77,6 +78,7 @@ var forms = []form{
 	newForm("eyJ|LS0tLS1CRUdJTi", `\b((?:eyJ|LS0tLS1CRUdJTi)[\w+/=-]{12,}(?:\.[\w-]+)*)`, nil),
 	newForm("sha256~|ghp_|gho_|ghs_|ghu_|ghr_|_pat_|glpat-|xox|hvs.|AKIA|ASIA|AIza|ya29.|npm_|hf_|sk-|_live_|AKCp|SG.",
 		`\b((?:sha256~|gh[pousr]_|\w+_pat_|glpat-|xox[a-z]-|hvs\.|AKIA|ASIA|AIza|ya29\.|npm_|hf_|sk-|[rs]k_live_|`+
-			`AKCp|SG\.)[\w.-]{16,})`, func(token string) bool { return !objectName.MatchString(token) && isChosen(token) }),
+			`AKCp|SG\.)[\w.-]{16,})`,
+		func(token string) bool { return !objectName.MatchString(token) && isChosen(token) }),
 	newForm("hooks", `(?:hooks\.slack\.com/services|/api/webhooks)/[\w/]+/([\w-]{16,})`, nil),
 }

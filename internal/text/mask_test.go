@@ -157,7 +157,8 @@ func TestMaskHidesTheBodyOfAKeyAndNothingAfterIt(t *testing.T) {
 // The time must grow with the length of a text, and not with its square, because tenants write such text.
 func BenchmarkMask(b *testing.B) {
 	for _, unit := range []string{
-		"key=", "key=${", "token:", "authorization:", `token="`, "password is ", "mysql -", "://a:1/@", "://a:1/", "%41",
+		"key=", "key=${", "token:", "authorization:", `token="`, "password is ", "mysql -",
+		"://a:1/@", "://a:1/", "%41",
 	} {
 		cost := func(size int) float64 {
 			started := time.Now()

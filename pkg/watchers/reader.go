@@ -176,7 +176,8 @@ func (r Receipt) Stale() bool {
 }
 
 func (r Receipt) stale() bool {
-	return r.partial || slices.ContainsFunc(r.readings, func(old reading) bool { return old.topic.version != old.version })
+	return r.partial ||
+		slices.ContainsFunc(r.readings, func(old reading) bool { return old.topic.version != old.version })
 }
 
 // Record runs read, and returns a receipt for what it read through r.

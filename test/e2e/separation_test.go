@@ -88,7 +88,8 @@ func TestATenantWhoseScopeListsASharedNamespaceStaysClosed(t *testing.T) {
 	w.apply(fixture.Installed("ops", "db").Without("OperandRequest").With(
 		fixture.Scope("bank", "bank", "ops"), fixture.CrashingSet("bank", "ledger", "hush"),
 		fixture.CrashingSet("ops", "ledger", "hush"),
-		fixture.WidgetRequest("eve", "services", "ops", "top"), fixture.Widget("eve", "top", listed("bank"), listed("ops")),
+		fixture.WidgetRequest("eve", "services", "ops", "top"),
+		fixture.Widget("eve", "top", listed("bank"), listed("ops")),
 
 		fixture.HelmOperator("vault", "hush-ledger").ScaledToZero(), fixture.Request("eve", "helm", "eve", "e"),
 		fixture.Registry("eve", "e").Replace(`"sourceNamespace":"eve"`, `"namespace":"vault"`)))

@@ -57,7 +57,7 @@ func Judge(v *view.View, sub *olm.Subscription) (verdict Verdict) {
 	opened := append([]string{sub.Namespace}, view.GlobalCatalogNamespaces...)
 	var closed string
 	// The second look below reads all that a gap of the fence has hidden from the first.
-	v.Excusing(func(gap *view.Gap) bool { return closed != "" }, func() {
+	v.Excusing(func(*view.Gap) bool { return closed != "" }, func() {
 		v.Opening(opened, func() {
 			verdict = judge(v, sub, nil)
 			csv := cmp.Or(verdict.Install.CSV, verdict.Install.Previous)
