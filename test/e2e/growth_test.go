@@ -46,5 +46,6 @@ func TestMissingOperandsShareAWatchAndHaveALimit(t *testing.T) {
 	proxy := w.proxy()
 	w.managerAs(proxy.Config, "--grace=1h", "--error-after=2h")
 	w.said(w.namespace, "services", "10 more operands. More is not known, because the manager reads at most 500")
-	assert.Less(t, len(proxy.Watches()), 50)
+	// A look that began while the kind was loading may have started others, which stop after a moment.
+	w.eventually(func(t *assert.CollectT) { assert.Less(t, len(proxy.Watches()), 50) })
 }
