@@ -24,7 +24,13 @@ var pullClues = &Clues{
 		`Mirrors also failed|manifest unknown|container registry`),
 	List: []Clue{
 		{
-			When:  "a mirror lacks the image",
+			When:  "a mirror and the registry both lack the image",
+			Words: regexp.MustCompile(ofMirror + noImage + `(?s:.*?)\]\): [^\[]*` + noImage),
+			Fix: "Neither the mirror {mirror} nor the registry has this image. " +
+				"Correct the image's name or tag, or push the image there.{replace}",
+		},
+		{
+			When:  "only a mirror lacks the image",
 			Words: regexp.MustCompile(ofMirror + noImage),
 			Fix: "Copy the image to the mirror {mirror}, with all its architectures, " +
 				"so that its digest stays the same.",

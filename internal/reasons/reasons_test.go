@@ -97,6 +97,25 @@ func TestEveryClueFillsItsNames(t *testing.T) {
 	}
 }
 
+func TestImageIsCopiedToAMirrorOnlyIfTheRegistryMayHaveIt(t *testing.T) {
+	missing := []string{"manifest unknown", "name unknown", "a:1: not found"}
+	for _, ofMirror := range missing {
+		for _, ofRegistry := range append([]string{"no such host", "i/o timeout", "unauthorized"}, missing...) {
+			for _, otherMirror := range []string{"", "\n[n.example/a: manifest unknown]"} {
+				once := "(Mirrors also failed: [m.example/a: " + ofMirror + "]" + otherMirror + "): r.example/a: " +
+					ofRegistry
+				want := "^Copy the image to the mirror m.example"
+				if slices.Contains(missing, ofRegistry) {
+					want = "^Neither the mirror m.example nor the registry"
+				}
+				for _, words := range []string{once, once + "; artifact err: " + once} {
+					assert.Regexp(t, want, reasons.Get("ImagePullFailed").Given(words, []string{words}).Fix, words)
+				}
+			}
+		}
+	}
+}
+
 func TestEvidenceChoosesOneFix(t *testing.T) {
 	const mirror = "(Mirrors also failed: [m.example:5000/a: %s]): r.example/a: lookup r.example: no such host"
 	for _, c := range []struct{ reason, words, want string }{
