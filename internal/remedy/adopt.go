@@ -29,15 +29,11 @@ func (p *planner) adoptOrReplace(cause finding.Orphan) []Step {
 		}
 	case installedExists:
 		idle, serving := p.removeLeftDeployments(orphan.Name, installed.ClusterServiceVersion)
-		steps := slices.Concat([]Step{deleteCSV(orphan)}, idle, serving)
-		if installed.Status.Phase == olm.CSVPhaseSucceeded {
-			return p.firstSafe(steps)
-		}
-		return p.unlessACSVWorks(steps)
+		return p.firstSafe(slices.Concat([]Step{deleteCSV(orphan)}, idle, serving))
 	case namesAnother, p.canAdopt():
 		return p.firstSafe(slices.Concat(p.labelForODLM(), []Step{p.adopt(p.Subscription, p.Offer)}, p.wake()))
 	default:
-		return p.unlessACSVWorks(p.replaceCSVs(nil, p.Offer))
+		return p.firstSafe(p.replaceCSVs(nil, p.Offer))
 	}
 }
 
@@ -47,23 +43,13 @@ func (p *planner) recreateSubscription() []Step {
 		return leftToPerson(why, append([]Step{p.general}, p.wake()...))
 	}
 	if !p.canAdopt() {
-		return p.unlessACSVWorks(p.reinstall())
+		return p.firstSafe(p.reinstall())
 	}
 	wake := p.wake()
 	wake[0] = wake[0].leaving("CSV " + p.OwnCSVs()[0].Name +
 		" is an orphan, which blocks every install and upgrade in namespace " + p.Home + ".")
 	return p.firstSafe(slices.Concat(p.labelForODLM(), wake,
 		[]Step{p.adopt(p.futureSubscription(), p.EntryOffer).onceCreated()}))
-}
-
-// unlessACSVWorks is for steps that leave no CSV of the package that works.
-func (p *planner) unlessACSVWorks(steps []Step) []Step {
-	for _, csv := range p.OwnCSVs() {
-		if csv.Status.Phase == olm.CSVPhaseSucceeded && csv.DeletionTimestamp == nil {
-			return leftToPerson("they delete CSV "+csv.Name+", which works", steps)
-		}
-	}
-	return p.firstSafe(steps)
 }
 
 // canAdopt is true for an operator that works, also in the middle of an upgrade.

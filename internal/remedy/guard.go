@@ -113,7 +113,7 @@ func (c change) obstacles() (all []string) {
 		// The object is ours.
 		c.foreignCSV(),
 		// The administrator asked for the result.
-		c.lostPin(), c.unwantedVersion(),
+		c.lostPin(), c.unwantedVersion(), c.lastWorkingCSV(),
 		// The end is in reach.
 		c.noNewSubscription(), c.noNewInstall(), c.stoppedPod(),
 		// Nobody else loses.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/opreqstatus/opreq-status/internal/demand"
 	"github.com/opreqstatus/opreq-status/internal/finding"
+	"github.com/opreqstatus/opreq-status/internal/install"
 	"github.com/opreqstatus/opreq-status/internal/text"
 	"github.com/opreqstatus/opreq-status/internal/view"
 )
@@ -49,6 +50,16 @@ func (c change) unwantedVersion() string {
 	default:
 		return ""
 	}
+}
+
+func (c change) lastWorkingCSV() string {
+	works := func(csv install.CSV) bool {
+		return csv.Status.Phase == olm.CSVPhaseSucceeded && csv.DeletionTimestamp == nil
+	}
+	if i := slices.IndexFunc(c.deleted, works); i >= 0 && !slices.ContainsFunc(c.kept, works) {
+		return "they delete CSV " + c.deleted[i].Name + ", which works"
+	}
+	return ""
 }
 
 // heldUpgrade exists because an operator's Upgradeable=False goes with its CSV.
