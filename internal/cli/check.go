@@ -124,11 +124,7 @@ func (c *checkCommand) foresee(files *change.Files) (answer *forecast.Answer, er
 			answer = forecast.Of(options, v, applied)
 		}
 	})
-	if c.input != nil {
-		c.tellSkipped()
-		err = cmp.Or(c.input.Err(), err)
-	}
-	return answer, err
+	return answer, cmp.Or(c.finishReading(), err)
 }
 
 func (c *checkCommand) survey(options forecast.Options, v *view.View) (*forecast.Answer, error) {

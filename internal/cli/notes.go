@@ -12,9 +12,13 @@ import (
 	"github.com/opreqstatus/opreq-status/internal/view"
 )
 
-// tellSkipped comes after a look, because that may parse more files.
-func (s *session) tellSkipped() {
+// finishReading tells which files were skipped, and returns the error of a broken one.
+// It comes after all other work, because that may parse more files.
+func (s *session) finishReading() error {
 	input := s.input
+	if input == nil {
+		return nil
+	}
 	const skippedShown = 3
 	for _, skipped := range input.Skipped[:min(len(input.Skipped), skippedShown)] {
 		s.tell("note: skipped %s", skipped)
@@ -25,6 +29,7 @@ func (s *session) tellSkipped() {
 	if input.PassedOver > 0 {
 		s.tell("note: passed over %d file(s) that do not hold Kubernetes objects", input.PassedOver)
 	}
+	return input.Err()
 }
 
 // tellGaps says what could not be seen, a line for each kind.

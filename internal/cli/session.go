@@ -219,12 +219,8 @@ func (s *session) look() (reports []*diagnose.Report, gaps []view.Gap, err error
 		v = &view.View{Source: s.source}
 		reports, err = s.diagnoseAll(v)
 	})
-	if s.input != nil {
-		s.tellSkipped()
-		err = cmp.Or(s.input.Err(), err)
-	}
 	if err != nil {
-		return nil, nil, err
+		return nil, nil, cmp.Or(s.finishReading(), err)
 	}
 	if v.Loading() {
 		return nil, nil, errLoading
@@ -234,7 +230,8 @@ func (s *session) look() (reports []*diagnose.Report, gaps []view.Gap, err error
 		s.previous[r.Subject()] = r
 	}
 	slices.SortStableFunc(reports, func(a, b *diagnose.Report) int { return a.Worst().Rank() - b.Worst().Rank() })
-	return reports, v.Gaps, s.quote(reports)
+	err = s.quote(reports)
+	return reports, v.Gaps, cmp.Or(s.finishReading(), err)
 }
 
 // lookOnce fails if nothing is in scope.
