@@ -3,7 +3,6 @@ package report
 import (
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 
@@ -24,12 +23,7 @@ func (s Style) Answer(
 	for _, c := range causesOf(reports, Unsettled) {
 		row := c.rows[0]
 		state := fmt.Sprintf(" (%s for %s)", row.Status, elapsed(row, now))
-		// Steps of a healthy install often read the same, such as an unpack for a whole namespace.
-		described := s.cause(c, state)
-		if slices.Contains(whole, described) {
-			continue
-		}
-		whole = append(whole, described)
+		whole = append(whole, s.cause(c, state))
 		brief = append(brief, s.Paragraph("Also: ", row.Reason+state+" "+row.Culprit.String()))
 	}
 	sections := Sections(reports, heading, Unsettled)

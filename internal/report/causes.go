@@ -38,7 +38,15 @@ func causesOf(reports []*diagnose.Report, keep func(*diagnose.Row) bool) []share
 	}
 	slices.SortStableFunc(rows, diagnose.Compare)
 	var causes []sharedCause
+	stepsTold := map[string]bool{}
 	for _, group := range diagnose.GroupByMessage(rows) {
+		// Steps of a healthy install often read the same, such as an unpack for a whole namespace.
+		if first := group[0]; !first.IsExplained() {
+			if stepsTold[first.Reason+first.Message] {
+				continue
+			}
+			stepsTold[first.Reason+first.Message] = true
+		}
 		c := sharedCause{rows: group}
 		for _, row := range group {
 			c.blocks = append(c.blocks, owner[row])
