@@ -15,7 +15,7 @@ import (
 
 // odlmPhrases come first, because ODLM's errors wrap those of other programs.
 func odlmPhrases() []workload.Phrase {
-	means := workload.Means
+	means := workload.Means[string]
 	return []workload.Phrase{
 		means(conditions.ReasonRequestNotReconciled, "No permission to update OperandRequest"),
 		means(conditions.ReasonRequestNotReconciled, "Please authorize service account").In(reasons.NotAuthorized),
@@ -38,7 +38,7 @@ func odlmPhrases() []workload.Phrase {
 // lastPhrases do not say who met the error, so they get the reason that a request most often has with it.
 // The last two are an operand's status, as a row quotes it.
 func lastPhrases() []workload.Phrase {
-	means := workload.Means
+	means := workload.Means[string]
 	return []workload.Phrase{
 		means(conditions.ReasonOperandNotCreated, "failed calling (admission )?webhook",
 			`admission webhook "[^"]*" denied`),

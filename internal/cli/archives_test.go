@@ -2,24 +2,14 @@ package cli_test
 
 import (
 	"os"
-	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/opreqstatus/opreq-status/internal/testbed/fixture"
+	"github.com/opreqstatus/opreq-status/internal/testbed/temp"
 )
-
-func folderOf(t *testing.T, files map[string]string) string {
-	t.Helper()
-	folder := t.TempDir()
-	for name, content := range files {
-		require.NoError(t, os.MkdirAll(filepath.Dir(filepath.Join(folder, name)), 0o755))
-		require.NoError(t, os.WriteFile(filepath.Join(folder, name), []byte(content), 0o644))
-	}
-	return folder
-}
 
 func withoutStatus(t *testing.T, subscription *fixture.Object) string {
 	t.Helper()
@@ -34,7 +24,7 @@ func withoutStatus(t *testing.T, subscription *fixture.Object) string {
 func TestFilesBesideTheObjectsChangeNoAnswer(t *testing.T) {
 	c := fixture.Load("image-pull")
 	cluster := string(c.Objects.YAML())
-	want := run(t, "", "status", "-f", folderOf(t, map[string]string{"m.yaml": cluster}))
+	want := run(t, "", "status", "-f", temp.Folder(t, map[string]string{"m.yaml": cluster}))
 	for name, content := range map[string]string{
 		"version.json":                  `{"spec": {"overrides": [{"kind": "Deployment"}]}}`,
 		"pod.json":                      `{"metadata": {"owner": {"apiVersion": "operators.coreos.com/v1"}}}`,
@@ -45,7 +35,8 @@ func TestFilesBesideTheObjectsChangeNoAnswer(t *testing.T) {
 		"config/subscriptions/n/s.json": withoutStatus(t, c.Objects.Only("Subscription")[0]),
 	} {
 		for _, folder := range []string{"a-first/", "z-last/"} {
-			got := run(t, "", "status", "-f", folderOf(t, map[string]string{"m.yaml": cluster, folder + name: content}))
+			archive := temp.Folder(t, map[string]string{"m.yaml": cluster, folder + name: content})
+			got := run(t, "", "status", "-f", archive)
 			assert.Equal(t, want.out, got.out, folder+name)
 		}
 	}
@@ -53,7 +44,7 @@ func TestFilesBesideTheObjectsChangeNoAnswer(t *testing.T) {
 
 func TestSubscriptionOfInsightsShowsNoFault(t *testing.T) {
 	bare := withoutStatus(t, fixture.Load("healthy").Objects.Only("Subscription")[0])
-	archive := folderOf(t, map[string]string{"config/subscriptions/n/s.json": bare})
+	archive := temp.Folder(t, map[string]string{"config/subscriptions/n/s.json": bare})
 	for _, args := range [][]string{{"-f", archive}, {"-f", archive, "--complete"}, {"-f", "-"}} {
 		got := run(t, bare, append([]string{"status"}, args...)...)
 		assert.Regexp(t, `^NotObservable (?s:.*)no\s+status`, got.out, args)
@@ -72,7 +63,7 @@ func TestOperatorsOwnContainerIsQuoted(t *testing.T) {
 	folder := t.TempDir()
 	require.NoError(t, os.CopyFS(folder, os.DirFS(c.File())))
 	const pod = "shop-workspace-manager-5c8f7-q2x9d"
-	more := folderOf(t, map[string]string{
+	more := temp.Folder(t, map[string]string{
 		"namespaces/shop/pods/" + pod + "/copy/copy/logs/current.log": "error: of the init container\n",
 		"namespaces/shop/pods/" + pod + "/pod.yaml": "apiVersion: v1\nkind: Pod\nmetadata:\n  name: " + pod +
 			"\n  namespace: shop\n  resourceVersion: '9999999'\n" +

@@ -94,11 +94,9 @@ func (q *quoter) quote(ctx context.Context, event events.Event, row *diagnose.Ro
 		return event
 	}
 	excerpt, err := q.reader.Quote(ctx, *row.LogQuery, row.OtherLogs...)
-	// The reconciler still has the row.
-	quoted := *row
-	quoted.Quote(row.LogQuery.OrLastWords(excerpt))
-	if quoted.Log != nil {
-		return announce.WithLogLine(event, row, quoted.Log.Lines[0])
+	excerpt = row.LogQuery.OrLastWords(excerpt)
+	if row.Quotes(excerpt) {
+		return announce.WithLogLine(event, row, excerpt.Lines[0])
 	}
 	if err != nil {
 		logr.FromContextOrDiscard(ctx).Info("Cannot read a log; the Warning is sent without it",

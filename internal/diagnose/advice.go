@@ -141,30 +141,44 @@ type adviceInputs struct {
 
 // Quote adds the lines of the row's log. They never change its verdict, but they may choose its step.
 func (r *Row) Quote(excerpt *logs.Excerpt) {
-	r.Log = excerpt
-	if excerpt == nil || len(excerpt.Lines) == 0 {
+	if !r.Quotes(excerpt) {
+		r.Log = nil
 		return
 	}
+	r.Log = excerpt
 	general := r.advice.reason
 	target := r.advice.target
-	fitted := general
+	fitted := r.reasonGiven(excerpt)
+	switch {
+	case r.LogQuery.Pod != "":
+		r.Remedy = remedy.Refit(r.Remedy, general, fitted, target)
+	case fitted != general:
+		// To wake ODLM would only repeat that error.
+		r.Remedy = remedy.For(fitted, nil, nil, target)
+	}
+	r.Advice = remedy.Advice(r.Remedy, fitted, target)
+}
+
+// Quotes reports whether the excerpt has lines that belong in the row.
+func (r *Row) Quotes(excerpt *logs.Excerpt) bool {
+	if excerpt == nil || len(excerpt.Lines) == 0 {
+		return false
+	}
+	// ODLM logs nothing about an API that is not served, so its other errors are about other operands.
+	return r.advice.reason.Situation != reasons.KindNotServed || r.reasonGiven(excerpt) != r.advice.reason
+}
+
+func (r *Row) reasonGiven(excerpt *logs.Excerpt) *reasons.Reason {
+	general := r.advice.reason
 	switch {
 	case r.LogQuery.Pod != "":
 		// The other lines of a container's log are less sure to be the cause.
-		fitted = general.Given(excerpt.Lines[0], excerpt.Lines[:1])
-		r.Remedy = remedy.Refit(r.Remedy, general, fitted, target)
+		return general.Given(excerpt.Lines[0], excerpt.Lines[:1])
 	// The errors of an ODLM that has since reached the phase Running are over.
 	case r.LogQuery.Deployment == string(reasons.ODLM) && r.Site.Request != nil &&
 		r.Site.Request.Status.Phase != odlm.Running:
-		fitted = general.GivenODLMsLog(excerpt.Lines)
-		if fitted != general {
-			// To wake ODLM would only repeat that error.
-			r.Remedy = remedy.For(fitted, nil, nil, target)
-		}
-	}
-	r.Advice = remedy.Advice(r.Remedy, fitted, target)
-	// ODLM logs nothing about an API that is not served, so its other errors are about other operands.
-	if general.Situation == reasons.KindNotServed && fitted == general {
-		r.Log = nil
+		return general.GivenODLMsLog(excerpt.Lines)
+	default:
+		return general
 	}
 }

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -23,6 +22,7 @@ import (
 
 	"github.com/opreqstatus/opreq-status/internal/dump"
 	"github.com/opreqstatus/opreq-status/internal/testbed/fixture"
+	"github.com/opreqstatus/opreq-status/internal/testbed/temp"
 	"github.com/opreqstatus/opreq-status/internal/view"
 )
 
@@ -179,12 +179,7 @@ func gzipped(t *testing.T, content []byte) string {
 // packed writes the files as a folder, a .tar.gz and a .zip.
 func packed(t *testing.T, files map[string]string) []string {
 	t.Helper()
-	root := t.TempDir()
-	folder := filepath.Join(root, "folder")
-	for name, content := range files {
-		require.NoError(t, os.MkdirAll(filepath.Dir(filepath.Join(folder, name)), 0o755))
-		require.NoError(t, os.WriteFile(filepath.Join(folder, name), []byte(content), 0o644))
-	}
+	folder := temp.Folder(t, files)
 	var tarred, zipped bytes.Buffer
 	tarWriter := tar.NewWriter(&tarred)
 	zipWriter := zip.NewWriter(&zipped)

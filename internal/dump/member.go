@@ -91,12 +91,7 @@ func (in *Input) parseMember(name string, text *bufio.Reader) error {
 	start, _ := text.Peek(peeked)
 	switch {
 	case isOtherJSON(start):
-		err := in.readManifests(name, text)
-		if _, inText := errors.AsType[*lineError](err); inText {
-			in.PassedOver++
-			return nil
-		}
-		return err
+		return in.parseUpToBadText(name, text, func(error) { in.PassedOver++ })
 	case neededFile.Match(start) && !isOtherYAML(start) && !bytes.Contains(start, []byte("{{ ")):
 		return in.readManifests(name, text)
 	default:
@@ -121,11 +116,15 @@ var (
 // isOtherYAML is the same for YAML. Such a file gets a note of its own, because it may have lost its first lines.
 func isOtherYAML(start []byte) bool { return topKey.Match(start) && !topType.Match(start) }
 
-// parseText takes the objects before the first error, and notes that error.
 func (in *Input) parseText(name string, text *bufio.Reader) error {
+	return in.parseUpToBadText(name, text, func(err error) { in.Skipped = append(in.Skipped, err.Error()) })
+}
+
+// parseUpToBadText takes the objects before the first error in the text, and gives that error to note.
+func (in *Input) parseUpToBadText(name string, text *bufio.Reader, note func(error)) error {
 	err := in.readManifests(name, text)
 	if _, inText := errors.AsType[*lineError](err); inText {
-		in.Skipped = append(in.Skipped, err.Error())
+		note(err)
 		return nil
 	}
 	return err

@@ -104,7 +104,7 @@ func (e *entry) continuesWith(line string) bool {
 	case noiseLine.MatchString(line):
 	case !indented:
 		return false
-	case strings.HasSuffix(e.text, ":") && e.severity >= failure && len(e.details) == 0:
+	case e.awaitsCause() && e.severity >= failure:
 		e.text = e.text + " " + trimmed
 	// Of the other lines that are indented, only a sentence can be a cause.
 	case strings.Count(trimmed, " ") > 2 && soundsWrong(trimmed):
@@ -112,6 +112,9 @@ func (e *entry) continuesWith(line string) bool {
 	}
 	return true
 }
+
+// awaitsCause is true for a headline that leaves its cause to the next line, whatever words that has.
+func (e *entry) awaitsCause() bool { return strings.HasSuffix(e.text, ":") && len(e.details) == 0 }
 
 func (e *entry) addDetail(line string) {
 	e.details = append(e.details, line)

@@ -132,8 +132,8 @@ func withLevel(level, text string) []*entry {
 		first = parsePlain(first.text)[0]
 	}
 	inner := parseAfter(first, rest)
-	// A headline that ends with a colon leaves its cause to the next line, whatever words that has.
-	if strings.HasSuffix(first.text, ":") && len(first.details) == 0 && len(inner) > 0 && !inner[0].dismissed {
+	// Within one field, the next line belongs to the headline even if it is not indented.
+	if first.awaitsCause() && len(inner) > 0 && !inner[0].dismissed {
 		first.text += " " + inner[0].text
 		first.details = inner[0].details
 		inner = inner[1:]

@@ -44,17 +44,21 @@ func ranked(entries []*entry, focus Focus) (lines []string) {
 	if focus != (Focus{}) {
 		perEntry = forSharedAge
 	}
+	telling := make([]bool, len(burst))
+	for i, e := range burst {
+		telling[i] = e.isTelling()
+	}
 	var candidates []candidate
 	age := 0
 	for i, e := range slices.Backward(burst) {
 		base := forSeverity[e.severity] + age
-		if focus == (Focus{}) || e.isTelling() {
+		if focus == (Focus{}) || telling[i] {
 			age += perEntry
 		}
 		if e.severity < unmarked && leadsToError(burst[i+1:]) {
 			base += forLeadUp
 		}
-		if e.isTelling() && !slices.ContainsFunc(burst[max(i-near, 0):i], (*entry).isTelling) {
+		if telling[i] && !slices.Contains(telling[max(i-near, 0):i], true) {
 			base += forFirst
 		}
 		switch {
@@ -84,19 +88,21 @@ func lastBurst(entries []*entry, focus Focus) (burst []*entry) {
 	var between []*entry
 	hasError := false
 	for _, e := range slices.Backward(entries) {
-		switch {
-		case len(burst) >= longest, hasError && len(between) > widestGap:
-		// A line of a low level counts only near the end, or near an error.
-		case (e.severity > plain || len(between) <= widestGap) && e.belongsTo(focus):
-			if focus == (Focus{}) && len(burst) > 0 && len(between) <= widestGap {
-				burst = append(burst, between...)
-			}
-			burst = append(burst, e)
-			between = nil
-			hasError = hasError || e.isTelling() || (len(burst) > 1 && systemCauses.MatchString(e.text))
-		default:
-			between = append(between, e)
+		isClose := len(between) <= widestGap
+		if len(burst) >= longest || (hasError && !isClose) {
+			break
 		}
+		// A line of a low level counts only near the end, or near an error.
+		if (e.severity == plain && !isClose) || !e.belongsTo(focus) {
+			between = append(between, e)
+			continue
+		}
+		if focus == (Focus{}) && len(burst) > 0 && isClose {
+			burst = append(burst, between...)
+		}
+		burst = append(burst, e)
+		between = nil
+		hasError = hasError || e.isTelling() || (len(burst) > 1 && systemCauses.MatchString(e.text))
 	}
 	slices.Reverse(burst)
 	return burst

@@ -28,7 +28,7 @@ func Words[T ~string](words ...T) *regexp.Regexp {
 }
 
 // Means makes a phrase of any of the words.
-func Means(reason string, words ...string) Phrase {
+func Means[T ~string](reason string, words ...T) Phrase {
 	return Phrase{Pattern: Words(words...), Reason: reason}
 }
 

@@ -63,9 +63,7 @@ func Phrases() []workload.Phrase {
 
 // Symptoms are OLM's words for a fault that it does not explain. The history of a healthy CSV has some of them too.
 func Symptoms() []workload.Phrase {
-	means := func(reason string, words ...olm.ConditionReason) workload.Phrase {
-		return workload.Phrase{Pattern: workload.Words(words...), Reason: reason}
-	}
+	means := workload.Means[olm.ConditionReason]
 	return []workload.Phrase{
 		means(conditions.ReasonCSVFailed, "install strategy failed", olm.CSVReasonComponentFailedNoRetry,
 			olm.CSVReasonInvalidStrategy, olm.CSVReasonInvalidInstallModes, olm.CSVReasonInvalidWebhookDescription),
