@@ -20,9 +20,14 @@ func (s Status) ofDatabase(said Assessment, subject Subject) Assessment {
 	annotation, fenced := fenceOf(subject)
 	fence := "instances are fenced by the annotation " + annotation
 	switch {
-	case len(fenced) == 0, said.State == Failed:
-	case noneReady, slices.Contains(fenced, "*"), slices.Contains(fenced, s.Primary):
-		return Assessment{State: Paused, Message: fence + ", so PostgreSQL is stopped"}
+	case len(fenced) == 0:
+	case slices.Contains(fenced, "*"), slices.Contains(fenced, s.Primary), noneReady && s.Primary == "":
+		// The fence keeps the pods from being ready, whatever else has failed.
+		message := fence + ", so PostgreSQL is stopped"
+		if said.State == Failed {
+			message += "; " + s.describe(said.Message, nil)
+		}
+		return Assessment{State: Paused, Message: message}
 	case said.State == Ready:
 		said.Failing = "some " + fence
 	}
