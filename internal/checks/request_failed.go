@@ -13,16 +13,18 @@ import (
 	"github.com/opreqstatus/opreq-status/pkg/conditions"
 )
 
-// addFailedPhase makes sure that ODLM's phase Failed is never ignored.
+// addFailedPhase makes sure that a failed try of ODLM's is never ignored.
 // Rows holds each service's results, its operator's first.
 func (c *requestCheck) addFailedPhase(rows [][]finding.Result) {
 	status := &c.request.Status
-	if status.Phase != odlm.Failed {
+	stoppedEarly := status.StoppedEarly()
+	if status.Phase != odlm.Failed && !stoppedEarly {
 		return
 	}
 	before := slices.Concat(rows...)
 	for i, s := range c.services {
-		if !status.MayHaveFailed(s.Operand.Name) || s.operator.Is(conditions.ReasonNoOp) {
+		suspected := stoppedEarly || status.MayHaveFailed(s.Operand.Name)
+		if !suspected || s.operator.Is(conditions.ReasonNoOp) {
 			continue
 		}
 		suspects := rows[i]
@@ -66,7 +68,7 @@ func (s *service) requestFailed(r finding.Result) *finding.Finding {
 		return meanwhile.ExplainedBy(blocker)
 	}
 	f := finding.New(conditions.ReasonRequestFailed, s.requestCulprit(),
-		"ODLM reports the phase Failed for %s, and gives the cause only in its log. %s", s.Operand.Name, detail)
+		"%s, and gives the cause only in its log. %s", s.whatODLMReports(), detail)
 	f.Stage = meanwhile.Stage
 	f.Depth = finding.Symptom
 	f.Cause = finding.ODLMStopped{WriteLost: s.odlmSilentFor(durations.ODLMSilentAfterError)}
@@ -77,9 +79,16 @@ func (s *service) requestFailed(r finding.Result) *finding.Finding {
 
 func (s *service) waitingAfterFailure() *finding.Finding {
 	f := finding.New(conditions.ReasonWaitingForODLM, s.requestCulprit(),
-		"ODLM reports the phase Failed for %s, and will try again.", s.Operand.Name)
+		"%s, and will try again.", s.whatODLMReports())
 	f.Stage = reasons.Operand
 	return f.WithNotBefore(s.request.Status.LastCondition)
+}
+
+func (s *service) whatODLMReports() string {
+	if s.request.Status.StoppedEarly() {
+		return "ODLM has gone back to the phase Pending because of an error"
+	}
+	return "ODLM reports the phase Failed for " + s.Operand.Name
 }
 
 // stopsODLM reports whether the entry ends ODLM's reconcile with an error.

@@ -90,6 +90,13 @@ func (s *RequestStatus) Member(name string) Member {
 // BlamesMember reports whether ODLM says which of the request's operands have failed.
 func (s *RequestStatus) BlamesMember() bool { return slices.ContainsFunc(s.Members, Member.Failed) }
 
+// StoppedEarly reports whether ODLM's last try has ended before it came to any member.
+// ODLM clears their phases at each try, so an early error replaces even Failed with Pending.
+func (s *RequestStatus) StoppedEarly() bool {
+	hasPhase := func(m Member) bool { return m.Phase != MemberPhase{} }
+	return s.Phase == Pending && len(s.Members) > 0 && !slices.ContainsFunc(s.Members, hasPhase)
+}
+
 // MayHaveFailed reports whether the request has failed, and ODLM blames this operand or none.
 func (s *RequestStatus) MayHaveFailed(name string) bool {
 	return s.Phase == Failed &&

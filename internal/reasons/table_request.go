@@ -109,7 +109,7 @@ var requestReasons = []Reason{
 		Patience:     Patience{ReportAfter: ErrorAfter, ErrorAfter: ErrorAfter},
 		FailsRequest: true,
 		OfODLM:       true,
-		Meaning: "ODLM reports the phase Failed, and no object shows why. " +
+		Meaning: "ODLM reports the phase Failed, or goes back to Pending, and no object shows why. " +
 			"Operators that wait for the phase Running do not continue.",
 		Fix:        "Fix the error in ODLM's log.",
 		Clues:      odlmErrors,
